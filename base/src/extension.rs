@@ -1,0 +1,117 @@
+//! The extensions that the compiler supports.
+
+use crate::Version;
+
+macro_rules! extensions {
+    ($($variant:ident = [$($name:literal),+], $first:ident..=$last:ident, implies [$($implied:ident),*];)*) => {
+        /// One feature. The EXT and OES spellings of an extension share a variant.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        pub enum Extension { $($variant,)* }
+
+        impl Extension {
+            pub const ALL: &'static [Self] = &[$(Self::$variant,)*];
+
+            pub const fn names(self) -> &'static [&'static str] {
+                match self { $(Self::$variant => &[$($name),+],)* }
+            }
+
+            pub fn from_name(name: &str) -> Option<Self> {
+                match name { $($($name)|+ => Some(Self::$variant),)* _ => None }
+            }
+
+            pub fn exists_in(self, version: Version) -> bool {
+                match self { $(Self::$variant => (Version::$first..=Version::$last).contains(&version),)* }
+            }
+
+            /// What turning this on also turns on.
+            pub const fn implies(self) -> ExtensionSet {
+                match self { $(Self::$variant => ExtensionSet::of(&[$(Self::$implied),*]),)* }
+            }
+        }
+    };
+}
+
+extensions! {
+    StandardDerivatives = ["GL_OES_standard_derivatives"], Es100..=Es100, implies [];
+    ShaderTextureLod = ["GL_EXT_shader_texture_lod"], Es100..=Es100, implies [];
+    FragDepth = ["GL_EXT_frag_depth"], Es100..=Es100, implies [];
+    DrawBuffers = ["GL_EXT_draw_buffers"], Es100..=Es100, implies [];
+    ShadowSamplers = ["GL_EXT_shadow_samplers"], Es100..=Es100, implies [];
+    Texture3D = ["GL_OES_texture_3D"], Es100..=Es100, implies [];
+    ImageExternal = ["GL_OES_EGL_image_external"], Es100..=Es320, implies [];
+    ImageExternalEssl3 = ["GL_OES_EGL_image_external_essl3"], Es300..=Es320, implies [];
+    SeparateShaderObjects = ["GL_EXT_separate_shader_objects"], Es100..=Es320, implies [];
+    NonConstantGlobalInitializers = ["GL_EXT_shader_non_constant_global_initializers"], Es100..=Es320, implies [];
+    BlendFuncExtended = ["GL_EXT_blend_func_extended"], Es300..=Es320, implies [];
+    ClipCullDistance = ["GL_EXT_clip_cull_distance"], Es300..=Es320, implies [];
+    NoPerspective = ["GL_NV_shader_noperspective_interpolation"], Es300..=Es320, implies [];
+    IntegerMix = ["GL_EXT_shader_integer_mix"], Es300..=Es320, implies [];
+    OvrMultiview = ["GL_OVR_multiview", "GL_OVR_multiview2"], Es300..=Es320, implies [];
+    BlendEquationAdvanced = ["GL_KHR_blend_equation_advanced"], Es300..=Es320, implies [];
+    SampleVariables = ["GL_OES_sample_variables"], Es300..=Es320, implies [];
+    MultisampleInterpolation = ["GL_OES_shader_multisample_interpolation"], Es300..=Es320, implies [];
+    ImageAtomic = ["GL_OES_shader_image_atomic"], Es310..=Es320, implies [];
+    MultisampleArray = ["GL_OES_texture_storage_multisample_2d_array"], Es310..=Es320, implies [];
+    IoBlocks = ["GL_EXT_shader_io_blocks", "GL_OES_shader_io_blocks"], Es310..=Es320, implies [];
+    GeometryShader = ["GL_EXT_geometry_shader", "GL_OES_geometry_shader"], Es310..=Es320, implies [IoBlocks];
+    GeometryPointSize = ["GL_EXT_geometry_point_size", "GL_OES_geometry_point_size"], Es310..=Es320, implies [];
+    TessellationShader =
+        ["GL_EXT_tessellation_shader", "GL_OES_tessellation_shader"], Es310..=Es320, implies [IoBlocks];
+    TessellationPointSize =
+        ["GL_EXT_tessellation_point_size", "GL_OES_tessellation_point_size"], Es310..=Es320, implies [];
+    GpuShader5 = ["GL_EXT_gpu_shader5", "GL_OES_gpu_shader5"], Es310..=Es320, implies [];
+    BoundingBox = ["GL_EXT_primitive_bounding_box", "GL_OES_primitive_bounding_box"], Es310..=Es320, implies [];
+    TextureBuffer = ["GL_EXT_texture_buffer", "GL_OES_texture_buffer"], Es310..=Es320, implies [];
+    CubeMapArray = ["GL_EXT_texture_cube_map_array", "GL_OES_texture_cube_map_array"], Es310..=Es320, implies [];
+    AndroidPack = ["GL_ANDROID_extension_pack_es31a"], Es310..=Es320, implies [
+        BlendEquationAdvanced, SampleVariables, ImageAtomic, MultisampleInterpolation, MultisampleArray, GeometryShader,
+        GpuShader5, BoundingBox, IoBlocks, TessellationShader, TextureBuffer, CubeMapArray
+    ];
+    ImplicitConversions = ["GL_EXT_shader_implicit_conversions"], Es310..=Es320, implies [];
+    Multiview = ["GL_EXT_multiview"], Es310..=Es320, implies [];
+    InvocationDensity = ["GL_EXT_fragment_invocation_density"], Es310..=Es320, implies [];
+    Float16 = ["GL_EXT_shader_explicit_arithmetic_types_float16", "GL_AMD_gpu_shader_half_float"],
+        Es310..=Es320, implies [];
+    Int16 = ["GL_EXT_shader_explicit_arithmetic_types_int16", "GL_AMD_gpu_shader_int16"], Es310..=Es320, implies [];
+    Float32 = ["GL_EXT_shader_explicit_arithmetic_types_float32"], Es310..=Es320, implies [];
+    Int32 = ["GL_EXT_shader_explicit_arithmetic_types_int32"], Es310..=Es320, implies [];
+    ExplicitArithmeticTypes =
+        ["GL_EXT_shader_explicit_arithmetic_types"], Es310..=Es320, implies [Float16, Int16, Float32, Int32];
+    Storage16 = ["GL_EXT_shader_16bit_storage"], Es310..=Es320, implies [];
+    IncludeDirective = ["GL_GOOGLE_include_directive"], Es100..=Es320, implies [CppStyleLine];
+    CppStyleLine = ["GL_GOOGLE_cpp_style_line_directive"], Es100..=Es320, implies [];
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct ExtensionSet(u64);
+
+impl ExtensionSet {
+    pub const NONE: Self = Self(0);
+
+    pub const fn of(extensions: &[Extension]) -> Self {
+        match extensions {
+            [] => Self::NONE,
+            [first, rest @ ..] => Self(1 << *first as u8 | Self::of(rest).0),
+        }
+    }
+
+    pub const fn contains(self, extension: Extension) -> bool {
+        self.0 >> extension as u8 & 1 != 0
+    }
+
+    pub const fn intersects(self, other: Self) -> bool {
+        self.0 & other.0 != 0
+    }
+
+    pub const fn union(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+
+    pub const fn without(self, other: Self) -> Self {
+        Self(self.0 & !other.0)
+    }
+
+    pub fn iter(self) -> impl Iterator<Item = Extension> {
+        Extension::ALL.iter().copied().filter(move |&extension| self.contains(extension))
+    }
+}

@@ -1,0 +1,66 @@
+//! Which language a shader is written in.
+
+use crate::{ExtensionSet, named_enum};
+
+named_enum! {
+    /// In pipeline order.
+    pub enum Stage {
+        Vertex = "vertex",
+        TessControl = "tessellation control",
+        TessEvaluation = "tessellation evaluation",
+        Geometry = "geometry",
+        Fragment = "fragment",
+        Compute = "compute",
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct StageSet(u8);
+
+impl StageSet {
+    pub const ALL: Self = Self(0x3f);
+
+    pub const fn of(stages: &[Stage]) -> Self {
+        match stages {
+            [] => Self(0),
+            [first, rest @ ..] => Self(1 << *first as u8 | Self::of(rest).0),
+        }
+    }
+
+    pub const fn contains(self, stage: Stage) -> bool {
+        self.0 >> stage as u8 & 1 != 0
+    }
+}
+
+named_enum! {
+    pub enum Version {
+        Es100 = "1.00",
+        Es300 = "3.00",
+        Es310 = "3.10",
+        Es320 = "3.20",
+    }
+}
+
+impl Version {
+    /// The number in `#version`.
+    pub const fn number(self) -> u32 {
+        [100, 300, 310, 320][self as usize]
+    }
+}
+
+named_enum! {
+    pub enum Dialect {
+        Gles = "gles",
+        Vulkan = "vulkan",
+    }
+}
+
+/// Everything that decides which rules and builtins apply.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Language {
+    pub stage: Stage,
+    pub version: Version,
+    pub dialect: Dialect,
+    /// Those that the source turns on, and those that they imply.
+    pub extensions: ExtensionSet,
+}

@@ -1,0 +1,45 @@
+//! What every stage of glsl-compile shares: types, qualifiers, diagnostics and the opcode table.
+//!
+//! Internal to glsl-compile: nothing here is a stable interface.
+
+mod alu;
+mod arithmetic;
+mod diagnostic;
+mod extension;
+mod id;
+mod intrinsic;
+mod language;
+pub mod limits;
+mod named;
+mod precision;
+mod qualifiers;
+mod real;
+mod source;
+mod stack;
+mod stage_layout;
+mod types;
+mod vector;
+
+pub use alu::{Alu, AluFlags, Signature};
+pub use arithmetic::{Arithmetic, Lane, Value};
+pub use diagnostic::{Diagnostic, Diagnostics, Label, Severity};
+pub use extension::{Extension, ExtensionSet};
+pub use id::{Id, IdVec};
+pub use intrinsic::{AtomicOp, Barrier, Derivative, InterpolateAt, TextureKind, TextureOp, TextureOperand};
+pub use language::{Dialect, Language, Stage, StageSet, Version};
+pub use precision::{Origin, OriginId, OriginKind, Precision, Reason};
+pub use qualifiers::{
+    Direction, ImageFormat, Interpolation, Layout, MemoryAccess, Qualifiers, Sampling, Storage, SystemValue,
+};
+pub use real::{HALF_MAX, HALF_MIN_NORMAL, round_to_half};
+pub use source::{Location, SourceMap, Span};
+pub use stack::with_stack;
+pub use stage_layout::{Primitive, Spacing, StageLayout, Winding};
+pub use types::{
+    ArrayId, ArrayLength, ArrayType, Dimension, Member, Opaque, OpaqueKind, Packing, Shape, StructId, StructType, Type,
+    Types,
+};
+pub use vector::{Scalar, Vector, VectorType};
+
+/// An owned name. Nearly all fit inline, so making one rarely allocates.
+pub type Name = compact_str::CompactString;

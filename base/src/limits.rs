@@ -1,0 +1,16 @@
+//! How much a shader may ask of the compiler. Each limit is far above real shaders, and its refusal names it.
+
+/// Levels in one expression. A sum of N terms is N levels deep.
+pub const EXPRESSION_DEPTH: u32 = 100_000;
+/// Levels of nested statements. Each `else if` is one more level.
+pub const STATEMENT_DEPTH: u32 = 4096;
+/// Levels of branches and loops after inlining; SPIR-V allows no more.
+pub const CONTROL_FLOW_DEPTH: usize = 1023;
+/// Scalars in one variable or type.
+pub const SCALARS_IN_A_TYPE: u64 = 1 << 24;
+/// Levels of arrays and structs in one type.
+pub const TYPE_DEPTH: u32 = 64;
+/// Tree nodes translated, counting each inlined copy.
+pub const INLINED_NODES: u64 = 4_000_000;
+/// SSA instructions in one shader.
+pub const INSTRUCTIONS: usize = 1_000_000;

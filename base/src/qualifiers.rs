@@ -1,0 +1,177 @@
+//! What a declaration says about a variable or member, besides its type.
+
+use crate::{Precision, Scalar, named_enum};
+
+named_enum! {
+    pub enum Storage {
+        /// Declared in a function, or one of its parameters.
+        Local = "local",
+        /// A global that belongs to one invocation, `const` ones included.
+        Private = "private",
+        Input = "in",
+        Output = "out",
+        /// A uniform outside any block: plain data, an opaque type, or a struct that holds both.
+        Uniform = "uniform",
+        UniformBlock = "uniform_block",
+        Buffer = "buffer",
+        PushConstant = "push_constant",
+        Shared = "shared",
+        SpecConstant = "spec_constant",
+    }
+}
+
+impl Storage {
+    /// Whether no invocation can write it, so that every read gives the same value.
+    pub fn is_read_only(self) -> bool {
+        matches!(self, Self::Input | Self::Uniform | Self::UniformBlock | Self::PushConstant | Self::SpecConstant)
+    }
+
+    /// Whether it is invisible outside the invocation.
+    pub fn is_private(self) -> bool {
+        matches!(self, Self::Local | Self::Private)
+    }
+}
+
+named_enum! {
+    /// Which way a parameter is copied.
+    pub enum Direction {
+        In = "in",
+        Out = "out",
+        InOut = "inout",
+    }
+}
+
+named_enum! {
+    #[derive(Default)]
+    pub enum Interpolation {
+        #[default]
+        Smooth = "smooth",
+        Flat = "flat",
+        NoPerspective = "noperspective",
+    }
+}
+
+named_enum! {
+    #[derive(Default)]
+    pub enum Sampling {
+        #[default]
+        Center = "center",
+        Centroid = "centroid",
+        Sample = "sample",
+    }
+}
+
+bitflags::bitflags! {
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+    pub struct MemoryAccess: u8 {
+        const COHERENT = 1;
+        const VOLATILE = 2;
+        const RESTRICT = 4;
+        const READONLY = 8;
+        const WRITEONLY = 16;
+    }
+}
+
+named_enum! {
+    pub enum ImageFormat {
+        Rgba32f = "rgba32f",
+        Rgba16f = "rgba16f",
+        R32f = "r32f",
+        Rgba8 = "rgba8",
+        Rgba8Snorm = "rgba8_snorm",
+        Rgba32i = "rgba32i",
+        Rgba16i = "rgba16i",
+        Rgba8i = "rgba8i",
+        R32i = "r32i",
+        Rgba32ui = "rgba32ui",
+        Rgba16ui = "rgba16ui",
+        Rgba8ui = "rgba8ui",
+        R32ui = "r32ui",
+    }
+}
+
+impl ImageFormat {
+    /// The scalar type that a shader reads and writes.
+    pub fn scalar(self) -> Scalar {
+        match self {
+            Self::Rgba32f | Self::Rgba16f | Self::R32f | Self::Rgba8 | Self::Rgba8Snorm => Scalar::F32,
+            Self::Rgba32i | Self::Rgba16i | Self::Rgba8i | Self::R32i => Scalar::I32,
+            Self::Rgba32ui | Self::Rgba16ui | Self::Rgba8ui | Self::R32ui => Scalar::U32,
+        }
+    }
+}
+
+named_enum! {
+    /// The meaning of a builtin input or output. `gl_FragColor` and `gl_FragData` have none: they are ordinary
+    /// outputs at location 0. `gl_DepthRange` and `gl_NumSamples` are ordinary uniforms.
+    pub enum SystemValue {
+        Position = "position",
+        PointSize = "point_size",
+        ClipDistance = "clip_distance",
+        CullDistance = "cull_distance",
+        VertexIndex = "vertex_index",
+        /// Vulkan's, which counts from the base instance.
+        InstanceIndex = "instance_index",
+        /// OpenGL's, which counts from 0.
+        InstanceId = "instance_id",
+        ViewIndex = "view_index",
+        PrimitiveId = "primitive_id",
+        InvocationId = "invocation_id",
+        Layer = "layer",
+        PatchVertices = "patch_vertices",
+        TessCoord = "tess_coord",
+        TessLevelOuter = "tess_level_outer",
+        TessLevelInner = "tess_level_inner",
+        BoundingBox = "bounding_box",
+        FragCoord = "frag_coord",
+        FrontFacing = "front_facing",
+        PointCoord = "point_coord",
+        FragDepth = "frag_depth",
+        HelperInvocation = "helper_invocation",
+        SampleId = "sample_id",
+        SamplePosition = "sample_position",
+        SampleMask = "sample_mask",
+        FragSize = "frag_size",
+        FragInvocationCount = "frag_invocation_count",
+        NumWorkgroups = "num_workgroups",
+        WorkgroupId = "workgroup_id",
+        LocalInvocationId = "local_invocation_id",
+        GlobalInvocationId = "global_invocation_id",
+        LocalInvocationIndex = "local_invocation_index",
+    }
+}
+
+/// The contents of `layout(...)`. The checker leaves out what the source does; interface layout fills it in.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Layout {
+    pub location: Option<u32>,
+    /// The blend source of a fragment output.
+    pub index: Option<u32>,
+    pub set: Option<u32>,
+    pub binding: Option<u32>,
+    /// Bytes from the start of the buffer, for a block member, a loose uniform or an atomic counter.
+    pub offset: Option<u32>,
+    pub align: Option<u32>,
+    pub input_attachment: Option<u32>,
+    pub constant_id: Option<u32>,
+    pub format: Option<ImageFormat>,
+    /// On a block member: it holds for every matrix inside that member.
+    pub row_major: bool,
+}
+
+/// A block member's qualifiers include those that it inherits from its block.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Qualifiers {
+    /// `None` for bools, structs and explicit 16-bit types.
+    pub precision: Option<Precision>,
+    /// Whether `precision` came from a default and not from the declaration.
+    pub precision_is_default: bool,
+    pub interpolation: Interpolation,
+    pub sampling: Sampling,
+    pub patch: bool,
+    pub invariant: bool,
+    pub precise: bool,
+    pub memory: MemoryAccess,
+    pub system: Option<SystemValue>,
+    pub layout: Layout,
+}

@@ -1,0 +1,408 @@
+//! The types of variables and tree expressions.
+
+use std::fmt;
+use std::ops::{Index, IndexMut};
+
+use rustc_hash::FxHashMap;
+
+use crate::{IdVec, Name, Qualifiers, Scalar, Span, VectorType, define_id, named_enum};
+
+define_id!(pub ArrayId);
+define_id!(pub StructId);
+
+/// A scalar, vector or matrix.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Shape {
+    pub scalar: Scalar,
+    /// The lanes of a vector, or of one column.
+    pub rows: u8,
+    /// 1 unless this is a matrix.
+    pub columns: u8,
+}
+
+impl Shape {
+    pub const fn is_scalar(self) -> bool {
+        self.rows == 1
+    }
+
+    pub const fn is_vector(self) -> bool {
+        self.rows > 1 && self.columns == 1
+    }
+
+    pub const fn is_matrix(self) -> bool {
+        self.columns > 1
+    }
+
+    pub const fn column(self) -> VectorType {
+        VectorType::new(self.scalar, self.rows)
+    }
+
+    pub const fn scalar_count(self) -> usize {
+        self.rows as usize * self.columns as usize
+    }
+
+    pub const fn with_scalar(self, scalar: Scalar) -> Self {
+        Self { scalar, ..self }
+    }
+}
+
+/// The GLSL spelling.
+impl fmt::Display for Shape {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (scalar, prefix) = match self.scalar {
+            Scalar::Bool => ("bool", "b"),
+            Scalar::I16 => ("int16_t", "i16"),
+            Scalar::U16 => ("uint16_t", "u16"),
+            Scalar::F16 => ("float16_t", "f16"),
+            Scalar::I32 => ("int", "i"),
+            Scalar::U32 => ("uint", "u"),
+            Scalar::F32 => ("float", ""),
+        };
+        match (self.columns, self.rows) {
+            (1, 1) => f.write_str(scalar),
+            (1, rows) => write!(f, "{prefix}vec{rows}"),
+            (columns, rows) if columns == rows => write!(f, "{prefix}mat{rows}"),
+            (columns, rows) => write!(f, "{prefix}mat{columns}x{rows}"),
+        }
+    }
+}
+
+named_enum! {
+    pub enum OpaqueKind {
+        /// A texture with its sampler, such as `sampler2D`.
+        Combined = "combined",
+        /// Vulkan's `texture2D` and the like.
+        Texture = "texture",
+        /// Vulkan's `sampler` and `samplerShadow`.
+        Sampler = "sampler",
+        Image = "image",
+        SubpassInput = "subpassInput",
+        AtomicCounter = "atomic_uint",
+    }
+}
+
+named_enum! {
+    pub enum Dimension {
+        D2 = "2D",
+        D3 = "3D",
+        Cube = "Cube",
+        Buffer = "Buffer",
+        /// `samplerExternalOES`, which is 2D in every output.
+        External = "ExternalOES",
+    }
+}
+
+/// A field that a kind does not use has its value from [`Opaque::of`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Opaque {
+    pub kind: OpaqueKind,
+    pub dimension: Dimension,
+    pub texel: Scalar,
+    pub arrayed: bool,
+    pub shadow: bool,
+    pub multisampled: bool,
+}
+
+impl Opaque {
+    /// The plainest type of a kind: 2D, with float texels.
+    pub const fn of(kind: OpaqueKind) -> Self {
+        Self { kind, dimension: Dimension::D2, texel: Scalar::F32, arrayed: false, shadow: false, multisampled: false }
+    }
+
+    /// The lanes of a gradient or offset: a coordinate without its layer.
+    pub const fn spatial_lanes(self) -> u8 {
+        match self.dimension {
+            Dimension::Buffer => 1,
+            Dimension::D2 | Dimension::External => 2,
+            Dimension::D3 | Dimension::Cube => 3,
+        }
+    }
+
+    /// The lanes of a coordinate with its layer. A cube image folds the layer into the face.
+    pub const fn coordinate_lanes(self) -> u8 {
+        let cube_image = matches!((self.kind, self.dimension), (OpaqueKind::Image, Dimension::Cube));
+        self.spatial_lanes() + (self.arrayed && !cube_image) as u8
+    }
+
+    /// The lanes of `textureSize` or `imageSize`.
+    pub const fn size_lanes(self) -> u8 {
+        self.spatial_lanes() - matches!(self.dimension, Dimension::Cube) as u8 + self.arrayed as u8
+    }
+}
+
+/// The GLSL spelling.
+impl fmt::Display for Opaque {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let word = |present: bool, word: &'static str| if present { word } else { "" };
+        let prefix = [word(self.texel.is_signed_int(), "i"), word(self.texel.is_unsigned(), "u")].concat();
+        let (stem, dimension) = match self.kind {
+            OpaqueKind::Combined => ("sampler", self.dimension.name()),
+            OpaqueKind::Texture | OpaqueKind::Image => (self.kind.name(), self.dimension.name()),
+            _ => (self.kind.name(), ""),
+        };
+        let suffixes = [word(self.multisampled, "MS"), word(self.arrayed, "Array"), word(self.shadow, "Shadow")];
+        write!(f, "{prefix}{stem}{dimension}{}", suffixes.concat())
+    }
+}
+
+/// Arrays and structs are ids into one shader's [`Types`], within which equal types compare equal.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Type {
+    Void,
+    /// The type of an expression that already has an error.
+    Error,
+    Numeric(Shape),
+    Opaque(Opaque),
+    Array(ArrayId),
+    Struct(StructId),
+}
+
+const _: () = assert!(size_of::<Type>() == 8);
+
+impl Type {
+    pub const BOOL: Self = Self::vector(Scalar::Bool, 1);
+    pub const INT: Self = Self::vector(Scalar::I32, 1);
+    pub const UINT: Self = Self::vector(Scalar::U32, 1);
+    pub const FLOAT: Self = Self::vector(Scalar::F32, 1);
+
+    pub const fn vector(scalar: Scalar, lanes: u8) -> Self {
+        Self::Numeric(Shape { scalar, rows: lanes, columns: 1 })
+    }
+
+    pub const fn matrix(scalar: Scalar, columns: u8, rows: u8) -> Self {
+        Self::Numeric(Shape { scalar, rows, columns })
+    }
+
+    #[inline]
+    pub const fn shape(self) -> Option<Shape> {
+        if let Self::Numeric(shape) = self { Some(shape) } else { None }
+    }
+
+    pub const fn opaque(self) -> Option<Opaque> {
+        if let Self::Opaque(opaque) = self { Some(opaque) } else { None }
+    }
+
+    /// The SSA type of a scalar or vector.
+    #[inline]
+    pub fn as_vector(self) -> Option<VectorType> {
+        self.shape().filter(|shape| !shape.is_matrix()).map(Shape::column)
+    }
+}
+
+impl From<VectorType> for Type {
+    fn from(ty: VectorType) -> Self {
+        Self::vector(ty.scalar, ty.lanes)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum ArrayLength {
+    Fixed(u32),
+    /// The value of the specialisation constant with this `constant_id`.
+    Specialized {
+        constant_id: u32,
+        default: u32,
+    },
+    /// Set by the bound buffer. While checking, also a length that is still to be inferred.
+    Runtime,
+}
+
+impl ArrayLength {
+    /// The number of elements, unless a buffer decides it.
+    pub fn count(self) -> Option<u32> {
+        match self {
+            Self::Fixed(count) | Self::Specialized { default: count, .. } => Some(count),
+            Self::Runtime => None,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct ArrayType {
+    pub element: Type,
+    pub length: ArrayLength,
+}
+
+named_enum! {
+    /// `shared` and `packed` are laid out as `std140`. Input and output blocks carry `Shared`, which means nothing.
+    pub enum Packing {
+        Shared = "shared",
+        Packed = "packed",
+        Std140 = "std140",
+        Std430 = "std430",
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Member {
+    pub name: Name,
+    pub ty: Type,
+    pub qualifiers: Qualifiers,
+    pub span: Span,
+}
+
+/// A struct, or the contents of an interface block.
+#[derive(Clone, Debug, PartialEq)]
+pub struct StructType {
+    /// The struct's or block's name; empty for a nameless struct.
+    pub name: Name,
+    pub members: Vec<Member>,
+    /// `Some` for an interface block.
+    pub block: Option<Packing>,
+    pub span: Span,
+}
+
+/// What a type holds, counted once when it is made. A runtime array counts one element, and counts saturate.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+struct Contents {
+    scalars: u64,
+    leaves: u64,
+    depth: u32,
+    opaque: bool,
+}
+
+/// The arrays and structs of one shader.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Types {
+    arrays: IdVec<ArrayId, (ArrayType, Contents)>,
+    array_ids: FxHashMap<ArrayType, ArrayId>,
+    structs: IdVec<StructId, (StructType, Contents)>,
+}
+
+impl Types {
+    pub fn array(&mut self, element: Type, length: ArrayLength) -> Type {
+        let (array, inner, count) =
+            (ArrayType { element, length }, self.contents(element), length.count().unwrap_or(1));
+        let contents = Contents {
+            scalars: inner.scalars.saturating_mul(count.into()),
+            leaves: inner.leaves.saturating_mul(count.into()),
+            depth: inner.depth + 1,
+            opaque: inner.opaque,
+        };
+        Type::Array(*self.array_ids.entry(array).or_insert_with(|| self.arrays.add((array, contents))))
+    }
+
+    pub fn add_struct(&mut self, definition: StructType) -> StructId {
+        let mut contents = Contents::default();
+        for inner in definition.members.iter().map(|member| self.contents(member.ty)) {
+            contents.scalars = contents.scalars.saturating_add(inner.scalars);
+            contents.leaves = contents.leaves.saturating_add(inner.leaves);
+            contents.depth = contents.depth.max(inner.depth + 1);
+            contents.opaque |= inner.opaque;
+        }
+        self.structs.add((definition, contents))
+    }
+
+    /// A struct comes after every struct that it holds.
+    pub fn structs(&self) -> impl ExactSizeIterator<Item = (StructId, &StructType)> {
+        self.structs.entries().map(|(id, (definition, _))| (id, definition))
+    }
+
+    #[inline]
+    fn contents(&self, ty: Type) -> Contents {
+        match ty {
+            Type::Void | Type::Error => Contents::default(),
+            Type::Numeric(shape) => {
+                Contents { scalars: shape.scalar_count() as u64, leaves: shape.columns.into(), depth: 0, opaque: false }
+            }
+            Type::Opaque(_) => Contents { scalars: 1, leaves: 1, depth: 0, opaque: true },
+            Type::Array(id) => self.arrays[id].1,
+            Type::Struct(id) => self.structs[id].1,
+        }
+    }
+
+    /// The scalars in a value, which is the length of its flattened constant. An opaque value counts one.
+    pub fn scalar_count(&self, ty: Type) -> u64 {
+        self.contents(ty).scalars
+    }
+
+    /// The scalars, vectors, matrix columns and opaque values in a value: its SSA values.
+    pub fn leaf_count(&self, ty: Type) -> u64 {
+        self.contents(ty).leaves
+    }
+
+    /// Levels of arrays and structs.
+    pub fn depth(&self, ty: Type) -> u32 {
+        self.contents(ty).depth
+    }
+
+    pub fn contains_opaque(&self, ty: Type) -> bool {
+        self.contents(ty).opaque
+    }
+
+    /// The type inside all array dimensions.
+    pub fn innermost(&self, mut ty: Type) -> Type {
+        while let Type::Array(id) = ty {
+            ty = self[id].element;
+        }
+        ty
+    }
+
+    /// The type of member, element, column or lane `index`. Only a struct looks at `index`.
+    pub fn child(&self, ty: Type, index: u32) -> Option<Type> {
+        match ty {
+            Type::Struct(id) => self[id].members.get(index as usize).map(|member| member.ty),
+            Type::Array(id) => Some(self[id].element),
+            Type::Numeric(shape) if shape.is_matrix() => Some(shape.column().into()),
+            Type::Numeric(shape) if shape.is_vector() => Some(Type::vector(shape.scalar, 1)),
+            _ => None,
+        }
+    }
+
+    /// How many members, elements, columns or lanes there are; `None` for a runtime array or an indivisible type.
+    pub fn child_count(&self, ty: Type) -> Option<u32> {
+        match ty {
+            Type::Struct(id) => Some(self[id].members.len() as u32),
+            Type::Array(id) => self[id].length.count(),
+            Type::Numeric(shape) if shape.is_matrix() => Some(shape.columns.into()),
+            Type::Numeric(shape) if shape.is_vector() => Some(shape.rows.into()),
+            _ => None,
+        }
+    }
+
+    /// The GLSL spelling, such as `vec3[2][4]`.
+    pub fn display(&self, ty: Type) -> impl fmt::Display {
+        fmt::from_fn(move |f| {
+            match self.innermost(ty) {
+                Type::Numeric(shape) => write!(f, "{shape}")?,
+                Type::Opaque(opaque) => write!(f, "{opaque}")?,
+                Type::Struct(id) if self[id].name.is_empty() => f.write_str("struct")?,
+                Type::Struct(id) => f.write_str(&self[id].name)?,
+                Type::Void => f.write_str("void")?,
+                Type::Error | Type::Array(_) => f.write_str("<error>")?,
+            }
+            let mut rest = ty;
+            while let Type::Array(id) = rest {
+                match self[id].length.count() {
+                    Some(count) => write!(f, "[{count}]")?,
+                    None => f.write_str("[]")?,
+                }
+                rest = self[id].element;
+            }
+            Ok(())
+        })
+    }
+}
+
+impl Index<ArrayId> for Types {
+    type Output = ArrayType;
+
+    fn index(&self, id: ArrayId) -> &ArrayType {
+        &self.arrays[id].0
+    }
+}
+
+impl Index<StructId> for Types {
+    type Output = StructType;
+
+    fn index(&self, id: StructId) -> &StructType {
+        &self.structs[id].0
+    }
+}
+
+/// For qualifiers and widths: the counts of a struct are not taken again.
+impl IndexMut<StructId> for Types {
+    fn index_mut(&mut self, id: StructId) -> &mut StructType {
+        &mut self.structs[id].0
+    }
+}

@@ -1,0 +1,1 @@
+//! Internal to glsl-compile, with no stable interface: the SPIR-V and text writers.

@@ -1,0 +1,158 @@
+//! The instruction list. A pass reads one list and builds the next, so there are no use lists to keep up.
+
+use std::ops::{Index, IndexMut};
+
+use base::{IdVec, OriginId, Precision, Reason, Span, Value, Vector, VectorType, define_id};
+
+use crate::Op;
+
+define_id!(pub ConstantId);
+
+bitflags::bitflags! {
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+    pub struct InstFlags: u8 {
+        /// It feeds a `precise` or `invariant` result: no inexact rule may touch it, and nothing may fuse it.
+        const EXACT = 1;
+        /// A step of a builtin whose steps may leave the 16-bit range although its result would fit.
+        const FRAGILE = 2;
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Inst {
+    pub op: Op,
+    pub ty: VectorType,
+    /// The least that the source allows for the operation. For a comparison or conversion, that is the precision of
+    /// its numbers; for a load or sample, of its result. Its width is in `ty` and its operands' types.
+    pub precision: Precision,
+    pub flags: InstFlags,
+    first_operand: u32,
+    operand_count: u32,
+}
+
+const _: () = assert!(size_of::<Inst>() == 20);
+
+/// Where an instruction came from.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Source {
+    /// The expression.
+    pub span: Span,
+    /// Why it has its precision.
+    pub reason: Reason,
+    /// The variable that it was first assigned to, which gives it a name.
+    pub variable: Option<OriginId>,
+}
+
+impl Source {
+    pub const NONE: Self = Self { span: Span::NONE, reason: Reason::NONE, variable: None };
+}
+
+/// Instructions in program order. A [`Value`] is the index of the instruction that gives it.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Body {
+    insts: IdVec<Value, Inst>,
+    sources: IdVec<Value, Source>,
+    operands: Vec<Value>,
+    constants: IdVec<ConstantId, Vector>,
+}
+
+impl Body {
+    #[inline]
+    pub fn len(&self) -> usize {
+        self.insts.len()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.insts.is_empty()
+    }
+
+    /// Empties the list and keeps its memory.
+    pub fn clear(&mut self) {
+        self.insts.clear();
+        self.sources.clear();
+        self.operands.clear();
+        self.constants.clear();
+    }
+
+    pub fn values(&self) -> impl DoubleEndedIterator<Item = Value> + ExactSizeIterator + use<> {
+        self.insts.ids()
+    }
+
+    pub fn insts(&self) -> impl DoubleEndedIterator<Item = (Value, &Inst)> + ExactSizeIterator {
+        self.insts.entries()
+    }
+
+    #[inline]
+    pub fn operands(&self, value: Value) -> &[Value] {
+        let inst = &self.insts[value];
+        &self.operands[inst.first_operand as usize..][..inst.operand_count as usize]
+    }
+
+    /// The path of a memory access; empty for any other instruction.
+    pub fn path(&self, value: Value) -> &[Value] {
+        self[value].op.access().map_or(&[], |(_, skipped)| &self.operands(value)[skipped..])
+    }
+
+    #[inline]
+    pub fn source(&self, value: Value) -> Source {
+        self.sources[value]
+    }
+
+    #[inline]
+    pub fn source_mut(&mut self, value: Value) -> &mut Source {
+        &mut self.sources[value]
+    }
+
+    #[inline]
+    pub fn as_constant(&self, value: Value) -> Option<&Vector> {
+        if let Op::Constant(id) = self[value].op { Some(&self.constants[id]) } else { None }
+    }
+
+    /// The phis that follow a marker.
+    pub fn phis_after(&self, marker: Value) -> impl Iterator<Item = Value> {
+        (marker.0 + 1..self.len() as u32).map(Value).take_while(|&value| self[value].op == Op::Phi)
+    }
+
+    /// Appends an instruction as it is, highp and without a source. Passes go through the builder instead.
+    #[inline]
+    pub fn push(&mut self, op: Op, ty: VectorType, operands: &[Value]) -> Value {
+        let (first_operand, operand_count) = self.store_operands(operands);
+        self.sources.push(Source::NONE);
+        let (precision, flags) = (Precision::High, InstFlags::empty());
+        self.insts.add(Inst { op, ty, precision, flags, first_operand, operand_count })
+    }
+
+    pub fn push_constant(&mut self, constant: Vector) -> Value {
+        let id = self.constants.add(constant);
+        self.push(Op::Constant(id), constant.ty, &[])
+    }
+
+    pub fn set_operands(&mut self, value: Value, operands: &[Value]) {
+        let stored = self.store_operands(operands);
+        let inst = &mut self.insts[value];
+        (inst.first_operand, inst.operand_count) = stored;
+    }
+
+    #[inline]
+    fn store_operands(&mut self, operands: &[Value]) -> (u32, u32) {
+        let first = self.operands.len() as u32;
+        self.operands.extend(operands.iter().copied());
+        (first, operands.len() as u32)
+    }
+}
+
+impl Index<Value> for Body {
+    type Output = Inst;
+
+    #[inline]
+    fn index(&self, value: Value) -> &Inst {
+        &self.insts[value]
+    }
+}
+
+impl IndexMut<Value> for Body {
+    #[inline]
+    fn index_mut(&mut self, value: Value) -> &mut Inst {
+        &mut self.insts[value]
+    }
+}

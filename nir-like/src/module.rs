@@ -1,0 +1,46 @@
+//! One shader stage: its variables and its one function.
+
+use base::{IdVec, Language, Name, Origin, OriginId, Qualifiers, Span, StageLayout, Storage, Type, Types, define_id};
+
+use crate::Body;
+
+define_id!(pub VariableId);
+
+/// Something in memory. Most local variables of the source are SSA values and have no entry.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Variable {
+    /// Empty for a block without an instance name. Inlining may repeat the name of a local.
+    pub name: Name,
+    pub ty: Type,
+    pub storage: Storage,
+    pub qualifiers: Qualifiers,
+    /// The lanes of all its scalars, in order of member, element, column and row. A private variable with an
+    /// initialiser is a constant table, never written. For a specialisation constant this is the default.
+    pub initializer: Option<Box<[u32]>>,
+    /// Whether the source names it in any expression, even a dead one.
+    pub is_used: bool,
+    pub span: Span,
+}
+
+/// Where Vulkan finds the block that gathers the loose uniforms.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct DefaultBlock {
+    pub set: u32,
+    pub binding: u32,
+    pub size: u32,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Module {
+    pub language: Language,
+    pub layout: StageLayout,
+    pub types: Types,
+    /// The whole declared interface, used or not. Private and shared variables may have lost all their accesses.
+    pub variables: IdVec<VariableId, Variable>,
+    /// Set by interface layout, if there are loose uniforms.
+    pub default_block: Option<DefaultBlock>,
+    /// The declarations that the instructions' reasons name.
+    pub origins: IdVec<OriginId, Origin>,
+    /// `main`, with every call inlined.
+    pub body: Body,
+}

@@ -1,0 +1,1 @@
+//! The regression runner of glsl-compile.
