@@ -11,6 +11,7 @@ mod intrinsic;
 mod language;
 pub mod limits;
 mod named;
+mod operator;
 mod precision;
 mod qualifiers;
 mod real;
@@ -27,6 +28,7 @@ pub use extension::{Extension, ExtensionSet};
 pub use id::{Id, IdVec};
 pub use intrinsic::{AtomicOp, Barrier, Derivative, InterpolateAt, TextureKind, TextureOp, TextureOperand};
 pub use language::{Dialect, Language, Stage, StageSet, Version};
+pub use operator::{BinaryOp, UnaryOp};
 pub use precision::{Origin, OriginId, OriginKind, Precision, Reason};
 pub use qualifiers::{
     Direction, ImageFormat, Interpolation, Layout, MemoryAccess, Qualifiers, Sampling, Storage, SystemValue,

@@ -2,8 +2,7 @@
 //!
 //! Internal to glsl-compile: nothing here is a stable interface.
 
-mod operator;
 mod row;
 
-pub use operator::{BinaryOp, UnaryOp};
+pub use base::{BinaryOp, UnaryOp};
 pub use row::{Action, Columns, Expansion, Function, Parameter, ParameterPrecision, ResultPrecision, TextureRole};

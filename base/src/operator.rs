@@ -1,6 +1,6 @@
 //! The operators that evaluate all their operands.
 
-use base::named_enum;
+use crate::named_enum;
 
 named_enum! {
     pub enum UnaryOp {

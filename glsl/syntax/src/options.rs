@@ -1,0 +1,49 @@
+//! What the caller decides about one source.
+
+use base::{Dialect, Stage, Version};
+
+#[derive(Clone, Copy)]
+pub struct Options<'o> {
+    pub stage: Stage,
+    pub dialect: Dialect,
+    /// Overrides the source's `#version`.
+    pub version: Option<Version>,
+    /// Turns the errors that shipped shaders often have into warnings.
+    pub permissive: bool,
+    /// Applied in order before the first line.
+    pub macros: &'o [MacroOption],
+    /// Without one, `#include` is an error.
+    pub includer: Option<&'o Includer<'o>>,
+}
+
+impl Options<'_> {
+    /// Strict OpenGL ES.
+    pub fn new(stage: Stage) -> Self {
+        Self { stage, dialect: Dialect::Gles, version: None, permissive: false, macros: &[], includer: None }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum MacroOption {
+    /// What would follow `#define`.
+    Define(String),
+    Undefine(String),
+}
+
+/// Finds an included file, or says why it cannot.
+pub type Includer<'o> = dyn Fn(&IncludeRequest<'_>) -> Result<IncludedFile, String> + 'o;
+
+#[derive(Clone, Copy, Debug)]
+pub struct IncludeRequest<'r> {
+    /// What stands between the quotes or angle brackets.
+    pub path: &'r str,
+    pub angle_brackets: bool,
+    /// The name of the file that holds the directive.
+    pub from: &'r str,
+}
+
+#[derive(Clone, Debug)]
+pub struct IncludedFile {
+    pub name: String,
+    pub text: String,
+}
