@@ -9,6 +9,7 @@ mod extension;
 mod id;
 mod intrinsic;
 mod language;
+mod layout;
 pub mod limits;
 mod named;
 mod operator;
@@ -28,6 +29,7 @@ pub use extension::{Extension, ExtensionSet};
 pub use id::{Id, IdVec};
 pub use intrinsic::{AtomicOp, Barrier, Derivative, InterpolateAt, TextureKind, TextureOp, TextureOperand};
 pub use language::{Dialect, Language, Stage, StageSet, Version};
+pub use layout::{BufferRules, Extent, PlacedMember, is_per_vertex, location_count};
 pub use operator::{BinaryOp, UnaryOp};
 pub use precision::{Origin, OriginId, OriginKind, Precision, Reason};
 pub use qualifiers::{

@@ -3,6 +3,7 @@
 //! Internal to glsl-compile: nothing here is a stable interface.
 
 mod body;
+pub mod interface;
 mod module;
 mod op;
 mod structure;

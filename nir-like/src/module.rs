@@ -39,6 +39,9 @@ pub struct Module {
     pub variables: IdVec<VariableId, Variable>,
     /// Set by interface layout, if there are loose uniforms.
     pub default_block: Option<DefaultBlock>,
+    /// Set by interface layout: each array of resources that it made from several dimensions or from the members of
+    /// an array of structs, with its declaration, such as `s[2].t[3]`. In order of id.
+    pub flattened: Vec<(VariableId, Name)>,
     /// The declarations that the instructions' reasons name.
     pub origins: IdVec<OriginId, Origin>,
     /// `main`, with every call inlined.

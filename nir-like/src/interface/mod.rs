@@ -1,0 +1,71 @@
+//! The interface of a stage in Vulkan's resource model: giving everything a place, and describing the result.
+
+mod lookup;
+mod reflect;
+mod reflection;
+
+use base::{Name, OpaqueKind, Storage, StructId, Type, is_per_vertex};
+pub use reflect::reflect;
+pub use reflection::{
+    ArrayDimension, BufferPlace, Field, Reflection, Resource, ResourceKind, SpecConstant, StageVariable,
+};
+
+use crate::{Module, Variable};
+
+/// The name of the block that gathers the loose uniforms, as in glslang.
+pub const DEFAULT_BLOCK_NAME: &str = "gl_DefaultUniformBlock";
+/// The storage buffer for the atomic counters of one binding has this name, followed by the binding in the source.
+const COUNTER_BLOCK_PREFIX: &str = "gl_AtomicCounterBlock_";
+
+impl Module {
+    /// Whether a variable is a member of the default block, once the interface is laid out.
+    #[inline]
+    pub fn is_loose_uniform(&self, variable: &Variable) -> bool {
+        variable.storage == Storage::Uniform && !self.types.contains_opaque(variable.ty)
+    }
+
+    /// The contents of a variable that is an interface block or an array of them.
+    #[inline]
+    pub fn block_of(&self, variable: &Variable) -> Option<StructId> {
+        match self.types.innermost(variable.ty) {
+            Type::Struct(id) if self.types[id].block.is_some() => Some(id),
+            _ => None,
+        }
+    }
+
+    /// The name by which other stages and the application know a variable: for a block, that of the block.
+    pub fn interface_name<'m>(&'m self, variable: &'m Variable) -> &'m Name {
+        self.block_of(variable).map_or(&variable.name, |id| &self.types[id].name)
+    }
+
+    /// The type of an input or output for one vertex.
+    pub fn vertex_type(&self, variable: &Variable) -> Type {
+        match variable.ty {
+            Type::Array(id) if is_per_vertex(self.language.stage, variable.storage, &variable.qualifiers) => {
+                self.types[id].element
+            }
+            ty => ty,
+        }
+    }
+
+    /// What a variable is bound as; `None` for a loose uniform and for all that is no resource.
+    pub fn resource_kind(&self, variable: &Variable) -> Option<ResourceKind> {
+        Some(match variable.storage {
+            Storage::UniformBlock => ResourceKind::UniformBlock,
+            Storage::PushConstant => ResourceKind::PushConstants,
+            Storage::Buffer if self.interface_name(variable).starts_with(COUNTER_BLOCK_PREFIX) => {
+                ResourceKind::AtomicCounters
+            }
+            Storage::Buffer => ResourceKind::StorageBlock,
+            Storage::Uniform => match self.types.innermost(variable.ty).opaque()?.kind {
+                OpaqueKind::Combined => ResourceKind::CombinedSampler,
+                OpaqueKind::Texture => ResourceKind::Texture,
+                OpaqueKind::Sampler => ResourceKind::Sampler,
+                OpaqueKind::Image => ResourceKind::Image,
+                OpaqueKind::SubpassInput => ResourceKind::SubpassInput,
+                OpaqueKind::AtomicCounter => ResourceKind::AtomicCounters,
+            },
+            _ => return None,
+        })
+    }
+}
