@@ -321,6 +321,38 @@ impl Types {
         self.contents(ty).leaves
     }
 
+    /// How many leaves come before member, element or column `index`.
+    pub fn leaves_before(&self, ty: Type, index: u32) -> u32 {
+        self.count_before(ty, index, Self::leaf_count)
+    }
+
+    /// How many scalars come before member, element, column or lane `index`.
+    pub fn scalars_before(&self, ty: Type, index: u32) -> u32 {
+        self.count_before(ty, index, Self::scalar_count)
+    }
+
+    #[inline]
+    fn count_before(&self, ty: Type, index: u32, count: fn(&Self, Type) -> u64) -> u32 {
+        match ty {
+            Type::Struct(id) => self[id].members[..index as usize].iter().map(|m| count(self, m.ty) as u32).sum(),
+            _ => self.child(ty, index).map_or(0, |child| count(self, child) as u32 * index),
+        }
+    }
+
+    /// Visits each leaf in order, with the qualifiers of the nearest member or else `qualifiers`. An opaque leaf has
+    /// the type [`VectorType::NONE`].
+    pub fn for_each_leaf(&self, ty: Type, qualifiers: &Qualifiers, visit: &mut impl FnMut(VectorType, &Qualifiers)) {
+        match ty {
+            Type::Numeric(shape) => (0..shape.columns).for_each(|_| visit(shape.column(), qualifiers)),
+            Type::Opaque(_) => visit(VectorType::NONE, qualifiers),
+            Type::Array(id) => {
+                (0..self[id].length.count().unwrap_or(0)).for_each(|_| self.for_each_leaf(self[id].element, qualifiers, visit));
+            }
+            Type::Struct(id) => self[id].members.iter().for_each(|m| self.for_each_leaf(m.ty, &m.qualifiers, visit)),
+            Type::Void | Type::Error => {}
+        }
+    }
+
     /// Levels of arrays and structs.
     pub fn depth(&self, ty: Type) -> u32 {
         self.contents(ty).depth

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::{named_enum, round_to_half};
+use crate::{HALF_MAX, HALF_MIN_NORMAL, named_enum, round_to_half};
 
 named_enum! {
     pub enum Scalar {
@@ -214,6 +214,14 @@ impl Vector {
     /// The number in every lane, if they all hold the same.
     pub fn as_splat(&self) -> Option<f64> {
         self.as_slice().iter().all(|&lane| lane == self.lanes[0]).then(|| self.float(0))
+    }
+
+    /// Whether every lane is in the range of the 16-bit type of its kind. A float may still round, but is no subnormal.
+    pub fn fits_16_bits(&self) -> bool {
+        match self.ty.scalar.is_float() {
+            true => self.floats().all(|x| x == 0.0 || !x.is_finite() || (HALF_MIN_NORMAL..=HALF_MAX).contains(&x.abs())),
+            false => self.convert(self.ty.scalar.narrow()).lanes == self.lanes,
+        }
     }
 
     /// The same numbers in another scalar type, as a GLSL constructor converts them.

@@ -4,7 +4,7 @@ use std::ops::{Index, IndexMut};
 
 use base::{IdVec, OriginId, Precision, Reason, Span, Value, Vector, VectorType, define_id};
 
-use crate::Op;
+use crate::{Attributes, Op};
 
 define_id!(pub ConstantId);
 
@@ -116,10 +116,45 @@ impl Body {
     /// Appends an instruction as it is, highp and without a source. Passes go through the builder instead.
     #[inline]
     pub fn push(&mut self, op: Op, ty: VectorType, operands: &[Value]) -> Value {
+        self.push_with(op, ty, operands, Attributes::default())
+    }
+
+    #[inline]
+    pub(crate) fn push_with(&mut self, op: Op, ty: VectorType, operands: &[Value], attributes: Attributes) -> Value {
         let (first_operand, operand_count) = self.store_operands(operands);
-        self.sources.push(Source::NONE);
-        let (precision, flags) = (Precision::High, InstFlags::empty());
+        let Attributes { precision, flags, source } = attributes;
+        self.sources.push(source);
         self.insts.add(Inst { op, ty, precision, flags, first_operand, operand_count })
+    }
+
+    pub(crate) fn truncate(&mut self, length: usize) {
+        self.insts.truncate(length);
+        self.sources.truncate(length);
+    }
+
+    /// Drops instructions that no kept one uses, and closes the gaps.
+    pub(crate) fn retain(&mut self, keeps: impl Fn(Value) -> bool, renumbering: &mut Vec<Value>) {
+        renumbering.clear();
+        let mut kept = 0;
+        renumbering.extend(self.values().map(|value| {
+            let place = Value(kept);
+            kept += u32::from(keeps(value));
+            place
+        }));
+        for value in self.values().filter(|&value| keeps(value)) {
+            let (inst, place) = (self.insts[value], renumbering[value.0 as usize]);
+            for operand in &mut self.operands[inst.first_operand as usize..][..inst.operand_count as usize] {
+                *operand = renumbering[operand.0 as usize];
+            }
+            (self.insts[place], self.sources[place]) = (inst, self.sources[value]);
+        }
+        self.truncate(kept as usize);
+    }
+
+    /// Whether a phi can only ever hold its first operand.
+    pub(crate) fn is_unchanging_phi(&self, phi: Value) -> bool {
+        let operands = self.operands(phi);
+        operands.iter().all(|&operand| operand == phi || operand == operands[0])
     }
 
     pub fn push_constant(&mut self, constant: Vector) -> Value {

@@ -1,0 +1,55 @@
+//! What the passes are asked to do, and the memory that they reuse from one shader to the next.
+
+use base::named_enum;
+
+use crate::Builder;
+
+named_enum! {
+    #[derive(Default)]
+    pub enum LowerPrecision {
+        /// Everything runs at 32 bits.
+        None = "none",
+        /// 16 bits where the source allows it, it pays, and no known trap applies.
+        #[default]
+        Auto = "auto",
+        /// 16 bits wherever the source allows it.
+        All = "all",
+    }
+}
+
+bitflags::bitflags! {
+    /// What the target can do at 16 bits.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+    pub struct Capabilities: u8 {
+        const FLOAT = 1;
+        const INT = 2;
+        const IO = 4;
+        const UNIFORMS = 8;
+        const TEXTURES = 16;
+        const DERIVATIVES = 32;
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Options {
+    /// Without it, only what translation needs is done: inlining, folding, numbering and removing dead code.
+    pub optimize: bool,
+    pub lower_precision: LowerPrecision,
+    pub capabilities: Capabilities,
+    /// Whether `Auto` steers around the traps of 16-bit arithmetic.
+    pub safe_builtins: bool,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        let capabilities = Capabilities::FLOAT | Capabilities::INT;
+        Self { optimize: true, lower_precision: LowerPrecision::Auto, capabilities, safe_builtins: true }
+    }
+}
+
+#[derive(Default)]
+pub struct Workspace {
+    pub builder: Builder,
+    pub(crate) rewrite: crate::rewrite::Scratch,
+    pub(crate) liveness: crate::passes::Liveness,
+}
