@@ -2,7 +2,24 @@
 //!
 //! Internal to glsl-compile: nothing here is a stable interface.
 
+mod availability;
+mod expand;
+mod fold;
+mod overload;
+mod pattern;
+mod resource_limits;
 mod row;
+mod table;
+mod variables;
 
+pub use availability::Availability;
 pub use base::{BinaryOp, UnaryOp};
-pub use row::{Action, Columns, Expansion, Function, Parameter, ParameterPrecision, ResultPrecision, TextureRole};
+pub use expand::{binary, construct, unary};
+pub use fold::{Constant, Lanes, fold_binary, fold_call, fold_construct, fold_equal, fold_unary};
+pub use overload::{Call, Mismatch, Rank, Ranks, best_overload, conversion_rank, rank_argument, resolve};
+pub use resource_limits::ResourceLimits;
+pub use row::{
+    Action, Columns, Demand, Expansion, Function, Parameter, ParameterPrecision, ResultPrecision, TextureRole,
+};
+pub use table::{all_functions, is_function, overloads};
+pub use variables::{Declaration, Missing, variable, variable_names, vertex_count};

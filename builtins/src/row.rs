@@ -1,10 +1,15 @@
 //! What a row of the function table says.
 
+use std::ops::RangeInclusive;
+
 use base::{
-    Alu, Arithmetic, AtomicOp, Barrier, Derivative, Direction, InterpolateAt, Precision, TextureKind, TextureOperand,
-    Value,
+    Alu, Arithmetic, AtomicOp, Barrier, Derivative, Direction, InterpolateAt, Language, MemoryAccess, Precision,
+    TextureKind, TextureOperand, Value,
 };
 use smallvec::SmallVec;
+
+use crate::pattern::Pattern;
+use crate::{Availability, ResourceLimits};
 
 /// A scalar or vector as one value, or a matrix as one for each column.
 pub type Columns = SmallVec<[Value; 4]>;
@@ -40,6 +45,59 @@ pub enum TextureRole {
     Offsets,
 }
 
+/// What an argument must be, besides having the right type. An `out` argument must also be an l-value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Demand {
+    None,
+    /// A constant expression within the limits on texel offsets.
+    TexelOffset,
+    /// The offset of a gather, which need not be constant from ES 3.20 or with `gpu_shader5`.
+    GatherOffset,
+    /// A constant array of gather offsets.
+    GatherOffsets,
+    /// A constant expression from 0 to 3.
+    Component,
+    /// A writable l-value in a buffer block or a shared variable.
+    Memory,
+    /// A fragment input or an element of one, without a swizzle.
+    Interpolant,
+    /// An image that is not `writeonly`.
+    ReadableImage,
+    /// An image that is not `readonly`.
+    WritableImage,
+    /// An image that is neither, with the format `r32i`, `r32ui` or `r32f`.
+    AtomicImage,
+}
+
+impl Demand {
+    pub fn needs_constant(self, language: Language) -> bool {
+        match self {
+            Self::TexelOffset | Self::GatherOffsets | Self::Component => true,
+            Self::GatherOffset => !crate::availability::GPU_SHADER_5.holds(language),
+            _ => false,
+        }
+    }
+
+    /// Where every lane of a constant argument must lie. A gather offset out of range is undefined, but no error.
+    pub fn range(self, limits: &ResourceLimits) -> Option<RangeInclusive<i32>> {
+        match self {
+            Self::TexelOffset => Some(limits.min_program_texel_offset..=limits.max_program_texel_offset),
+            Self::Component => Some(0..=3),
+            _ => None,
+        }
+    }
+
+    /// The memory qualifiers that the argument must not have.
+    pub fn forbidden_access(self) -> MemoryAccess {
+        match self {
+            Self::ReadableImage => MemoryAccess::WRITEONLY,
+            Self::WritableImage => MemoryAccess::READONLY,
+            Self::AtomicImage | Self::Memory => MemoryAccess::READONLY | MemoryAccess::WRITEONLY,
+            _ => MemoryAccess::empty(),
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug)]
 pub struct Parameter {
     pub name: &'static str,
@@ -47,6 +105,8 @@ pub struct Parameter {
     pub precision: ParameterPrecision,
     /// `Some` for each parameter of an [`Action::Texture`] row.
     pub role: Option<TextureRole>,
+    pub demand: Demand,
+    pub(crate) pattern: Pattern,
 }
 
 /// What a call does.
@@ -79,4 +139,6 @@ pub struct Function {
     pub parameters: &'static [Parameter],
     pub result_precision: ResultPrecision,
     pub action: Action,
+    pub availability: Availability,
+    pub(crate) result: Pattern,
 }

@@ -1,0 +1,43 @@
+//! The integer functions that are not one opcode.
+
+use base::{Alu, Arithmetic, Scalar};
+use smallvec::smallvec;
+
+use super::vectors;
+use crate::Columns;
+
+pub fn add_with_carry(a: &mut dyn Arithmetic, arguments: &[Columns]) -> Columns {
+    let [x, y] = vectors(arguments);
+    let sum = a.alu(Alu::Add, &[x, y]);
+    let wrapped = a.alu(Alu::Less, &[sum, x]);
+    smallvec![sum, a.convert(wrapped, Scalar::U32)]
+}
+
+pub fn subtract_with_borrow(a: &mut dyn Arithmetic, arguments: &[Columns]) -> Columns {
+    let [x, y] = vectors(arguments);
+    let wrapped = a.alu(Alu::Less, &[x, y]);
+    smallvec![a.alu(Alu::Sub, &[x, y]), a.convert(wrapped, Scalar::U32)]
+}
+
+pub fn multiply_extended(a: &mut dyn Arithmetic, arguments: &[Columns]) -> Columns {
+    let factors = vectors::<2>(arguments);
+    smallvec![a.alu(Alu::MulHigh, &factors), a.alu(Alu::Mul, &factors)]
+}
+
+/// `v.x & 0xffff | v.y << 16`.
+pub fn pack_shorts(a: &mut dyn Arithmetic, arguments: &[Columns]) -> Columns {
+    let [pair] = vectors(arguments);
+    let pair = a.convert(pair, a.type_of(pair).scalar.wide());
+    let (low, high) = (a.lane(pair, 0), a.lane(pair, 1));
+    let (mask, sixteen) = (a.number_like(low, 65535.0), a.number_like(low, 16.0));
+    let fields = [a.alu(Alu::And, &[low, mask]), a.alu(Alu::ShiftLeft, &[high, sixteen])];
+    smallvec![a.alu(Alu::Or, &fields)]
+}
+
+pub fn unpack_shorts(a: &mut dyn Arithmetic, arguments: &[Columns]) -> Columns {
+    let [word] = vectors(arguments);
+    let sixteen = a.number_like(word, 16.0);
+    let high = a.alu(Alu::ShiftRight, &[word, sixteen]);
+    let pair = a.compose(&[word, high]);
+    smallvec![a.convert(pair, a.type_of(word).scalar.narrow())]
+}

@@ -1,0 +1,79 @@
+//! The functions that reach memory, other invocations or the pipeline.
+
+use base::AtomicOp::{Add, And, CompareExchange, Exchange, Max, Min, Or, Xor};
+use base::Extension::{ImageAtomic, MultisampleInterpolation, StandardDerivatives};
+use base::{AtomicOp, Barrier, Derivative, InterpolateAt, Stage, TextureKind};
+
+use super::words::*;
+use crate::Action::{self, Atomic, Counter, Interpolate, Texture};
+use crate::Availability;
+use crate::availability::{ES300, ES310, ES320};
+
+const IMAGE_ATOMICS: Availability = ES320.or(ImageAtomic);
+const DERIVATIVES: Availability = ES300.or(StandardDerivatives).fragment();
+const INTERPOLATION: Availability = ES320.or(MultisampleInterpolation).fragment();
+const GEOMETRY: Availability = ES310.stages(&[Stage::Geometry]);
+
+const fn on_image(op: AtomicOp) -> Action {
+    Texture(TextureKind::Atomic(op))
+}
+
+super::functions! {
+    atomicCounterIncrement(c: atomic_uint) -> highp uint, ES310 => Counter { step: 1 };
+    atomicCounterDecrement(c: atomic_uint) -> highp uint, ES310 => Counter { step: -1 };
+    atomicCounter(c: atomic_uint) -> highp uint, ES310 => Counter { step: 0 };
+
+    atomicAdd(mem: inout memory scalarIU32, data: ignored scalarIU32) -> scalarIU32, ES310 => Atomic(Add);
+    atomicMin(mem: inout memory scalarIU32, data: ignored scalarIU32) -> scalarIU32, ES310 => Atomic(Min);
+    atomicMax(mem: inout memory scalarIU32, data: ignored scalarIU32) -> scalarIU32, ES310 => Atomic(Max);
+    atomicAnd(mem: inout memory scalarIU32, data: ignored scalarIU32) -> scalarIU32, ES310 => Atomic(And);
+    atomicOr(mem: inout memory scalarIU32, data: ignored scalarIU32) -> scalarIU32, ES310 => Atomic(Or);
+    atomicXor(mem: inout memory scalarIU32, data: ignored scalarIU32) -> scalarIU32, ES310 => Atomic(Xor);
+    atomicExchange(mem: inout memory scalarIU32, data: ignored scalarIU32) -> scalarIU32, ES310 => Atomic(Exchange);
+    atomicCompSwap(mem: inout memory scalarIU32, compare: ignored scalarIU32, data: ignored scalarIU32) -> scalarIU32,
+        ES310 => Atomic(CompareExchange);
+
+    imageSize(image: gimage) -> highp extent, ES310 => Texture(TextureKind::Size);
+    imageLoad(image: readable gimage, P: texelCoordinate) -> gvec4, ES310 => Texture(TextureKind::Load);
+    imageStore(image: writable gimage, P: texelCoordinate, data: texel) -> void, ES310 => Texture(TextureKind::Store);
+    imageAtomicAdd(image: atomic gimage, P: texelCoordinate, data: intChannel) -> highp intChannel,
+        IMAGE_ATOMICS => on_image(Add);
+    imageAtomicMin(image: atomic gimage, P: texelCoordinate, data: intChannel) -> highp intChannel,
+        IMAGE_ATOMICS => on_image(Min);
+    imageAtomicMax(image: atomic gimage, P: texelCoordinate, data: intChannel) -> highp intChannel,
+        IMAGE_ATOMICS => on_image(Max);
+    imageAtomicAnd(image: atomic gimage, P: texelCoordinate, data: intChannel) -> highp intChannel,
+        IMAGE_ATOMICS => on_image(And);
+    imageAtomicOr(image: atomic gimage, P: texelCoordinate, data: intChannel) -> highp intChannel,
+        IMAGE_ATOMICS => on_image(Or);
+    imageAtomicXor(image: atomic gimage, P: texelCoordinate, data: intChannel) -> highp intChannel,
+        IMAGE_ATOMICS => on_image(Xor);
+    imageAtomicExchange(image: atomic gimage, P: texelCoordinate, data: channel) -> highp channel,
+        IMAGE_ATOMICS => on_image(Exchange);
+    imageAtomicCompSwap(image: atomic gimage, P: texelCoordinate, compare: intComparand, data: intChannel)
+        -> highp intChannel, IMAGE_ATOMICS => on_image(CompareExchange);
+    subpassLoad(subpass: gsubpassInput) -> gvec4, ES310.fragment().vulkan() => Texture(TextureKind::Load);
+    subpassLoad(subpass: gsubpassInputMS, sample: sampleIndex) -> gvec4,
+        ES310.fragment().vulkan() => Texture(TextureKind::Load);
+
+    EmitVertex() -> void, GEOMETRY => Action::EmitVertex;
+    EndPrimitive() -> void, GEOMETRY => Action::EndPrimitive;
+
+    dFdx(p: genFType) -> genFType, DERIVATIVES => Action::Derivative(Derivative::X);
+    dFdy(p: genFType) -> genFType, DERIVATIVES => Action::Derivative(Derivative::Y);
+    fwidth(p: genFType) -> genFType, DERIVATIVES => Action::Derivative(Derivative::Width);
+    interpolateAtCentroid(interpolant: input genFType) -> genFType,
+        INTERPOLATION => Interpolate(InterpolateAt::Centroid);
+    interpolateAtSample(interpolant: input genFType, sample: ignored int) -> genFType,
+        INTERPOLATION => Interpolate(InterpolateAt::Sample);
+    interpolateAtOffset(interpolant: input genFType, offset: ignored vec2) -> genFType,
+        INTERPOLATION => Interpolate(InterpolateAt::Offset);
+
+    barrier() -> void, ES310.stages(&[Stage::TessControl, Stage::Compute]) => Action::Barrier(Barrier::Execution);
+    memoryBarrier() -> void, ES310 => Action::Barrier(Barrier::Memory);
+    memoryBarrierAtomicCounter() -> void, ES310 => Action::Barrier(Barrier::AtomicCounter);
+    memoryBarrierBuffer() -> void, ES310 => Action::Barrier(Barrier::Buffer);
+    memoryBarrierImage() -> void, ES310 => Action::Barrier(Barrier::Image);
+    memoryBarrierShared() -> void, ES310.compute() => Action::Barrier(Barrier::Shared);
+    groupMemoryBarrier() -> void, ES310.compute() => Action::Barrier(Barrier::Group);
+}

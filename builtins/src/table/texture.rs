@@ -1,0 +1,166 @@
+//! The texture functions. Where an extension brings a sampler type, having the type is enough to use its rows.
+
+use base::Extension::{ImageExternal, ImageExternalEssl3, ShaderTextureLod, ShadowSamplers, Texture3D};
+use base::TextureKind;
+
+use super::words::*;
+use crate::availability::{ES100_ONLY, ES300, ES310, GPU_SHADER_5, with};
+use crate::{Action, Availability};
+
+const SAMPLE: Action = Action::Texture(TextureKind::Sample);
+const GATHER: Action = Action::Texture(TextureKind::Gather);
+const FETCH: Action = Action::Texture(TextureKind::Fetch);
+const SIZE: Action = Action::Texture(TextureKind::Size);
+
+const EXTERNAL: Availability = with(ImageExternalEssl3);
+const LOD: Availability = with(ShaderTextureLod);
+
+super::functions! {
+    textureSize(sampler: gsampler2D | gsampler3D | gsamplerCube | gsampler2DArray | gsamplerCubeArray, lod: level)
+        -> highp extent, ES300 => SIZE;
+    textureSize(sampler: sampler2DShadow | samplerCubeShadow | sampler2DArrayShadow | samplerCubeArrayShadow,
+        lod: level) -> highp extent, ES300 => SIZE;
+    textureSize(sampler: samplerExternalOES, lod: level) -> highp extent, EXTERNAL => SIZE;
+    textureSize(sampler: gsamplerBuffer | gsampler2DMS | gsampler2DMSArray) -> highp extent, ES310 => SIZE;
+
+    texture(sampler: gsampler2D | gsampler3D | gsamplerCube | gsampler2DArray | gsamplerCubeArray, P: coordinate)
+        -> gvec4, ES300 => SAMPLE;
+    texture(sampler: gsampler2D | gsampler3D | gsamplerCube | gsampler2DArray | gsamplerCubeArray, P: coordinate,
+        bias: bias) -> gvec4, ES300.fragment() => SAMPLE;
+    texture(sampler: sampler2DShadow | samplerCubeShadow | sampler2DArrayShadow, P: shadowCoordinate)
+        -> float, ES300 => SAMPLE;
+    texture(sampler: sampler2DShadow | samplerCubeShadow, P: shadowCoordinate, bias: bias)
+        -> float, ES300.fragment() => SAMPLE;
+    texture(sampler: samplerCubeArrayShadow, P: coordinate, compare: reference) -> float, ES310 => SAMPLE;
+    texture(sampler: samplerExternalOES, P: coordinate) -> vec4, EXTERNAL => SAMPLE;
+    texture(sampler: samplerExternalOES, P: coordinate, bias: bias) -> vec4, EXTERNAL.fragment() => SAMPLE;
+
+    textureProj(sampler: gsampler2D | gsampler3D, P: projective) -> gvec4, ES300 => SAMPLE;
+    textureProj(sampler: gsampler2D | gsampler3D, P: projective, bias: bias) -> gvec4, ES300.fragment() => SAMPLE;
+    textureProj(sampler: gsampler2D, P: projective4) -> gvec4, ES300 => SAMPLE;
+    textureProj(sampler: gsampler2D, P: projective4, bias: bias) -> gvec4, ES300.fragment() => SAMPLE;
+    textureProj(sampler: sampler2DShadow, P: projective4) -> float, ES300 => SAMPLE;
+    textureProj(sampler: sampler2DShadow, P: projective4, bias: bias) -> float, ES300.fragment() => SAMPLE;
+    textureProj(sampler: samplerExternalOES, P: projective) -> vec4, EXTERNAL => SAMPLE;
+    textureProj(sampler: samplerExternalOES, P: projective, bias: bias) -> vec4, EXTERNAL.fragment() => SAMPLE;
+    textureProj(sampler: samplerExternalOES, P: projective4) -> vec4, EXTERNAL => SAMPLE;
+    textureProj(sampler: samplerExternalOES, P: projective4, bias: bias) -> vec4, EXTERNAL.fragment() => SAMPLE;
+
+    textureLod(sampler: gsampler2D | gsampler3D | gsamplerCube | gsampler2DArray | gsamplerCubeArray, P: coordinate,
+        lod: lod) -> gvec4, ES300 => SAMPLE;
+    textureLod(sampler: sampler2DShadow, P: shadowCoordinate, lod: lod) -> float, ES300 => SAMPLE;
+
+    textureOffset(sampler: gsampler2D | gsampler3D | gsampler2DArray, P: coordinate, offset: offset)
+        -> gvec4, ES300 => SAMPLE;
+    textureOffset(sampler: gsampler2D | gsampler3D | gsampler2DArray, P: coordinate, offset: offset, bias: bias)
+        -> gvec4, ES300.fragment() => SAMPLE;
+    textureOffset(sampler: sampler2DShadow, P: shadowCoordinate, offset: offset) -> float, ES300 => SAMPLE;
+    textureOffset(sampler: sampler2DShadow, P: shadowCoordinate, offset: offset, bias: bias)
+        -> float, ES300.fragment() => SAMPLE;
+
+    texelFetch(sampler: gsampler2D | gsampler3D | gsampler2DArray, P: texelCoordinate, lod: level)
+        -> gvec4, ES300 => FETCH;
+    texelFetch(sampler: samplerExternalOES, P: texelCoordinate, lod: level) -> vec4, EXTERNAL => FETCH;
+    texelFetch(sampler: gsamplerBuffer, P: texelCoordinate) -> gvec4, ES310 => FETCH;
+    texelFetch(sampler: gsampler2DMS | gsampler2DMSArray, P: texelCoordinate, sample: sampleIndex)
+        -> gvec4, ES310 => FETCH;
+    texelFetchOffset(sampler: gsampler2D | gsampler3D | gsampler2DArray, P: texelCoordinate, lod: level, offset: offset)
+        -> gvec4, ES300 => FETCH;
+
+    textureProjOffset(sampler: gsampler2D | gsampler3D, P: projective, offset: offset) -> gvec4, ES300 => SAMPLE;
+    textureProjOffset(sampler: gsampler2D | gsampler3D, P: projective, offset: offset, bias: bias)
+        -> gvec4, ES300.fragment() => SAMPLE;
+    textureProjOffset(sampler: gsampler2D, P: projective4, offset: offset) -> gvec4, ES300 => SAMPLE;
+    textureProjOffset(sampler: gsampler2D, P: projective4, offset: offset, bias: bias)
+        -> gvec4, ES300.fragment() => SAMPLE;
+    textureProjOffset(sampler: sampler2DShadow, P: projective4, offset: offset) -> float, ES300 => SAMPLE;
+    textureProjOffset(sampler: sampler2DShadow, P: projective4, offset: offset, bias: bias)
+        -> float, ES300.fragment() => SAMPLE;
+
+    textureLodOffset(sampler: gsampler2D | gsampler3D | gsampler2DArray, P: coordinate, lod: lod, offset: offset)
+        -> gvec4, ES300 => SAMPLE;
+    textureLodOffset(sampler: sampler2DShadow, P: shadowCoordinate, lod: lod, offset: offset) -> float, ES300 => SAMPLE;
+
+    textureProjLod(sampler: gsampler2D | gsampler3D, P: projective, lod: lod) -> gvec4, ES300 => SAMPLE;
+    textureProjLod(sampler: gsampler2D, P: projective4, lod: lod) -> gvec4, ES300 => SAMPLE;
+    textureProjLod(sampler: sampler2DShadow, P: projective4, lod: lod) -> float, ES300 => SAMPLE;
+    textureProjLodOffset(sampler: gsampler2D | gsampler3D, P: projective, lod: lod, offset: offset)
+        -> gvec4, ES300 => SAMPLE;
+    textureProjLodOffset(sampler: gsampler2D, P: projective4, lod: lod, offset: offset) -> gvec4, ES300 => SAMPLE;
+    textureProjLodOffset(sampler: sampler2DShadow, P: projective4, lod: lod, offset: offset) -> float, ES300 => SAMPLE;
+
+    textureGrad(sampler: gsampler2D | gsampler3D | gsamplerCube | gsampler2DArray | gsamplerCubeArray, P: coordinate,
+        dPdx: gradientX, dPdy: gradientY) -> gvec4, ES300 => SAMPLE;
+    textureGrad(sampler: sampler2DShadow | samplerCubeShadow | sampler2DArrayShadow, P: shadowCoordinate,
+        dPdx: gradientX, dPdy: gradientY) -> float, ES300 => SAMPLE;
+    textureGradOffset(sampler: gsampler2D | gsampler3D | gsampler2DArray, P: coordinate, dPdx: gradientX,
+        dPdy: gradientY, offset: offset) -> gvec4, ES300 => SAMPLE;
+    textureGradOffset(sampler: sampler2DShadow | sampler2DArrayShadow, P: shadowCoordinate, dPdx: gradientX,
+        dPdy: gradientY, offset: offset) -> float, ES300 => SAMPLE;
+
+    textureProjGrad(sampler: gsampler2D | gsampler3D, P: projective, dPdx: gradientX, dPdy: gradientY)
+        -> gvec4, ES300 => SAMPLE;
+    textureProjGrad(sampler: gsampler2D, P: projective4, dPdx: gradientX, dPdy: gradientY) -> gvec4, ES300 => SAMPLE;
+    textureProjGrad(sampler: sampler2DShadow, P: projective4, dPdx: gradientX, dPdy: gradientY)
+        -> float, ES300 => SAMPLE;
+    textureProjGradOffset(sampler: gsampler2D | gsampler3D, P: projective, dPdx: gradientX, dPdy: gradientY,
+        offset: offset) -> gvec4, ES300 => SAMPLE;
+    textureProjGradOffset(sampler: gsampler2D, P: projective4, dPdx: gradientX, dPdy: gradientY, offset: offset)
+        -> gvec4, ES300 => SAMPLE;
+    textureProjGradOffset(sampler: sampler2DShadow, P: projective4, dPdx: gradientX, dPdy: gradientY, offset: offset)
+        -> float, ES300 => SAMPLE;
+
+    textureGather(sampler: gsampler2D | gsampler2DArray | gsamplerCube | gsamplerCubeArray, P: coordinate)
+        -> gvec4, ES310 => GATHER;
+    textureGather(sampler: gsampler2D | gsampler2DArray | gsamplerCube | gsamplerCubeArray, P: coordinate,
+        comp: component) -> gvec4, ES310 => GATHER;
+    textureGather(sampler: sampler2DShadow | sampler2DArrayShadow | samplerCubeShadow | samplerCubeArrayShadow,
+        P: coordinate, refZ: reference) -> vec4, ES310 => GATHER;
+    textureGatherOffset(sampler: gsampler2D | gsampler2DArray, P: coordinate, offset: gatherOffset)
+        -> gvec4, ES310 => GATHER;
+    textureGatherOffset(sampler: gsampler2D | gsampler2DArray, P: coordinate, offset: gatherOffset, comp: component)
+        -> gvec4, ES310 => GATHER;
+    textureGatherOffset(sampler: sampler2DShadow | sampler2DArrayShadow, P: coordinate, refZ: reference,
+        offset: gatherOffset) -> vec4, ES310 => GATHER;
+    textureGatherOffsets(sampler: gsampler2D | gsampler2DArray, P: coordinate, offsets: gatherOffsets)
+        -> gvec4, GPU_SHADER_5 => GATHER;
+    textureGatherOffsets(sampler: gsampler2D | gsampler2DArray, P: coordinate, offsets: gatherOffsets, comp: component)
+        -> gvec4, GPU_SHADER_5 => GATHER;
+    textureGatherOffsets(sampler: sampler2DShadow | sampler2DArrayShadow, P: coordinate, refZ: reference,
+        offsets: gatherOffsets) -> vec4, GPU_SHADER_5 => GATHER;
+
+    texture2D(sampler: gsampler2D, coord: coordinate) -> vec4, ES100_ONLY => SAMPLE;
+    texture2D(sampler: gsampler2D, coord: coordinate, bias: bias) -> vec4, ES100_ONLY.fragment() => SAMPLE;
+    texture2D(sampler: samplerExternalOES, coord: coordinate) -> vec4, with(ImageExternal) => SAMPLE;
+    texture2DProj(sampler: gsampler2D, coord: projective) -> vec4, ES100_ONLY => SAMPLE;
+    texture2DProj(sampler: gsampler2D, coord: projective, bias: bias) -> vec4, ES100_ONLY.fragment() => SAMPLE;
+    texture2DProj(sampler: gsampler2D, coord: projective4) -> vec4, ES100_ONLY => SAMPLE;
+    texture2DProj(sampler: gsampler2D, coord: projective4, bias: bias) -> vec4, ES100_ONLY.fragment() => SAMPLE;
+    texture2DProj(sampler: samplerExternalOES, coord: projective) -> vec4, with(ImageExternal) => SAMPLE;
+    texture2DProj(sampler: samplerExternalOES, coord: projective4) -> vec4, with(ImageExternal) => SAMPLE;
+    texture2DLod(sampler: gsampler2D, coord: coordinate, lod: lod) -> vec4, ES100_ONLY.vertex() => SAMPLE;
+    texture2DProjLod(sampler: gsampler2D, coord: projective, lod: lod) -> vec4, ES100_ONLY.vertex() => SAMPLE;
+    texture2DProjLod(sampler: gsampler2D, coord: projective4, lod: lod) -> vec4, ES100_ONLY.vertex() => SAMPLE;
+    textureCube(sampler: gsamplerCube, coord: coordinate) -> vec4, ES100_ONLY => SAMPLE;
+    textureCube(sampler: gsamplerCube, coord: coordinate, bias: bias) -> vec4, ES100_ONLY.fragment() => SAMPLE;
+    textureCubeLod(sampler: gsamplerCube, coord: coordinate, lod: lod) -> vec4, ES100_ONLY.vertex() => SAMPLE;
+
+    texture2DLodEXT(sampler: gsampler2D, coord: coordinate, lod: lod) -> vec4, LOD.fragment() => SAMPLE;
+    texture2DProjLodEXT(sampler: gsampler2D, coord: projective, lod: lod) -> vec4, LOD.fragment() => SAMPLE;
+    texture2DProjLodEXT(sampler: gsampler2D, coord: projective4, lod: lod) -> vec4, LOD.fragment() => SAMPLE;
+    textureCubeLodEXT(sampler: gsamplerCube, coord: coordinate, lod: lod) -> vec4, LOD.fragment() => SAMPLE;
+    texture2DGradEXT(sampler: gsampler2D, P: coordinate, dPdx: gradientX, dPdy: gradientY) -> vec4, LOD => SAMPLE;
+    texture2DProjGradEXT(sampler: gsampler2D, P: projective, dPdx: gradientX, dPdy: gradientY) -> vec4, LOD => SAMPLE;
+    texture2DProjGradEXT(sampler: gsampler2D, P: projective4, dPdx: gradientX, dPdy: gradientY) -> vec4, LOD => SAMPLE;
+    textureCubeGradEXT(sampler: gsamplerCube, P: coordinate, dPdx: gradientX, dPdy: gradientY) -> vec4, LOD => SAMPLE;
+
+    texture3D(sampler: gsampler3D, coord: coordinate) -> vec4, with(Texture3D) => SAMPLE;
+    texture3D(sampler: gsampler3D, coord: coordinate, bias: bias) -> vec4, with(Texture3D).fragment() => SAMPLE;
+    texture3DProj(sampler: gsampler3D, coord: projective) -> vec4, with(Texture3D) => SAMPLE;
+    texture3DProj(sampler: gsampler3D, coord: projective, bias: bias) -> vec4, with(Texture3D).fragment() => SAMPLE;
+    texture3DLod(sampler: gsampler3D, coord: coordinate, lod: lod) -> vec4, with(Texture3D).vertex() => SAMPLE;
+    texture3DProjLod(sampler: gsampler3D, coord: projective, lod: lod) -> vec4, with(Texture3D).vertex() => SAMPLE;
+
+    shadow2DEXT(sampler: sampler2DShadow, coord: shadowCoordinate) -> float, with(ShadowSamplers) => SAMPLE;
+    shadow2DProjEXT(sampler: sampler2DShadow, coord: projective4) -> float, with(ShadowSamplers) => SAMPLE;
+}
