@@ -35,7 +35,7 @@ impl Limit for [i32; 3] {
 
 macro_rules! limits {
     ($($name:ident $field:ident: $ty:ty = $default:expr, $availability:expr;)*
-     without_a_constant { $($(#[$doc:meta])* $other:ident = $other_default:expr;)* }) => {
+     @without_a_constant { $($(#[$doc:meta])* $other:ident = $other_default:expr;)* }) => {
         /// The defaults are those of a recent phone, and none is below the minimum of OpenGL ES 3.2.
         #[derive(Clone, Debug, PartialEq, Eq)]
         #[non_exhaustive]
@@ -139,7 +139,7 @@ limits! {
     gl_MaxDualSourceDrawBuffersEXT max_dual_source_draw_buffers: i32 = 1, with(BlendFuncExtended);
     gl_MaxInputAttachments max_input_attachments: i32 = 8, ES310.vulkan();
 
-    without_a_constant {
+    @without_a_constant {
         /// Locations of uniforms outside blocks.
         max_uniform_locations = 4096;
         /// Uniform blocks in one stage.
