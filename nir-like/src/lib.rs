@@ -4,6 +4,7 @@
 
 mod body;
 pub mod interface;
+pub mod interpreter;
 mod module;
 mod op;
 mod structure;

@@ -1,0 +1,56 @@
+//! Runs vertex, fragment and compute shaders on the CPU, with exact binary16.
+//!
+//! A [`Program`] is prepared once from a valid module whose interface is laid out, and threads may share it. It reads
+//! [`Resources`] as Vulkan would bind them. [`Program::dispatch`] runs a compute shader; [`Program::shade_vertices`]
+//! and then [`Program::rasterize`] draw.
+//!
+//! Invocations run in lockstep, many to an instruction, so decoding is paid once for all of them. A whole workgroup
+//! runs together, which satisfies every barrier. A read that is out of bounds or unbound gives zero, and such a write
+//! is dropped.
+
+mod address;
+mod arithmetic;
+mod memory;
+mod program;
+mod raster;
+mod resources;
+mod sampling;
+mod stages;
+#[cfg(test)]
+mod tests;
+mod texturing;
+mod wave;
+
+use std::fmt;
+
+use base::Span;
+
+pub use program::Program;
+pub use raster::{Fragment, Observer, Primitives, Region, Topology};
+pub use resources::{Filter, Level, Resources, Sampler, Slot, Texture, Wrap};
+pub use stages::{Attribute, Vertex};
+
+/// Four lanes in the form that [`base::Vector`] holds them: a texel, an attribute or a varying.
+pub type Lanes = [u32; 4];
+
+/// Why a shader did not run to its end.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Trap {
+    /// The loop at `span` was still running after `budget` instructions.
+    OutOfSteps { budget: u64, span: Span },
+    /// The values and variables of the invocations that must run together would take too much memory.
+    TooLarge,
+}
+
+impl fmt::Display for Trap {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::OutOfSteps { budget, .. } => {
+                write!(f, "a loop is still running after {budget} instructions, and may never end")
+            }
+            Self::TooLarge => f.write_str("the shader needs more memory than the interpreter allows"),
+        }
+    }
+}
+
+impl std::error::Error for Trap {}

@@ -1,0 +1,170 @@
+//! Filtering: which texels a coordinate selects, and their weights, as Vulkan defines them.
+
+use base::{Dimension, Opaque};
+
+use super::{Filter, Lanes, Level, Sampler, Texture, Wrap};
+
+/// For each cube face, the axis and sign that give its s and its t. The face's own axis is its number halved.
+const FACE_AXES: [[(usize, f32); 2]; 6] = [
+    [(2, -1.0), (1, -1.0)],
+    [(2, 1.0), (1, -1.0)],
+    [(0, 1.0), (2, 1.0)],
+    [(0, 1.0), (2, -1.0)],
+    [(0, 1.0), (1, -1.0)],
+    [(0, -1.0), (1, -1.0)],
+];
+
+/// The face that a direction points at, and the place on it from 0 to 1.
+fn project_on_cube(direction: [f32; 3]) -> (usize, [f32; 2]) {
+    let [x, y, z] = direction.map(f32::abs);
+    let axis = if z >= x && z >= y { 2 } else { usize::from(y >= x) };
+    let face = 2 * axis + usize::from(direction[axis] < 0.0);
+    (face, FACE_AXES[face].map(|(along, sign)| 0.5 * sign * direction[along] / direction[axis].abs() + 0.5))
+}
+
+/// The texel of a neighbouring face that stands for one just outside `face`.
+fn cross_cube_edge(face: usize, texel: [i32; 2], size: u32) -> (usize, [i32; 2]) {
+    let mut direction = [0.0; 3];
+    direction[face / 2] = if face.is_multiple_of(2) { 1.0 } else { -1.0 };
+    for ((along, sign), index) in FACE_AXES[face].into_iter().zip(texel) {
+        direction[along] = sign * ((2.0 * index as f32 + 1.0) / size as f32 - 1.0);
+    }
+    let (face, place) = project_on_cube(direction);
+    (face, place.map(|place| wrap(Wrap::ClampToEdge, (place * size as f32) as i32, size)))
+}
+
+#[inline]
+fn wrap(mode: Wrap, index: i32, size: u32) -> i32 {
+    if (index as u32) < size {
+        return index;
+    }
+    let (index, size) = (i64::from(index), i64::from(size.max(1)));
+    let wrapped = match mode {
+        Wrap::ClampToEdge => index.clamp(0, size - 1),
+        Wrap::Repeat => index.rem_euclid(size),
+        Wrap::MirroredRepeat => index.rem_euclid(2 * size).min((-1 - index).rem_euclid(2 * size)),
+    };
+    wrapped as i32
+}
+
+fn mix(from: [f32; 4], to: [f32; 4], weight: f32) -> [f32; 4] {
+    if weight == 0.0 { from } else { std::array::from_fn(|lane| from[lane] * (1.0 - weight) + to[lane] * weight) }
+}
+
+/// One invocation's filtered read. Integer texels pass through as the bits of floats, and are never mixed.
+pub(super) struct Lookup<'t> {
+    pub texture: &'t Texture,
+    pub sampler: &'t Sampler,
+    pub ty: Opaque,
+    pub coordinate: [f32; 4],
+    pub offset: [i32; 3],
+    pub reference: Option<f32>,
+}
+
+/// The first of the texels around a coordinate, and how far towards the next ones the coordinate lies.
+struct Footprint {
+    corner: [i32; 3],
+    weights: [f32; 3],
+    face: usize,
+}
+
+impl Lookup<'_> {
+    /// The level of detail for a coordinate that changes by `gradients` from pixel to pixel.
+    pub fn level_of_detail(&self, gradients: [[f32; 3]; 2]) -> f32 {
+        let [x, y, z, _] = self.coordinate;
+        let size = self.texture.levels.first().map_or([0; 3], |level| level.size);
+        let squared_step = |mut gradient: [f32; 3]| {
+            if self.ty.dimension == Dimension::Cube {
+                let (direction, (face, _)) = ([x, y, z], project_on_cube([x, y, z]));
+                let (major, change) = (direction[face / 2], gradient[face / 2]);
+                let slope =
+                    |along: usize| (gradient[along] * major - direction[along] * change) / (2.0 * major * major);
+                gradient = [slope(FACE_AXES[face][0].0), slope(FACE_AXES[face][1].0), 0.0];
+            }
+            gradient.iter().zip(size).map(|(change, extent)| (change * extent as f32).powi(2)).sum::<f32>()
+        };
+        0.5 * squared_step(gradients[0]).max(squared_step(gradients[1])).log2()
+    }
+
+    /// Whether the level of detail changes what is read.
+    pub fn needs_level_of_detail(&self) -> bool {
+        self.sampler.magnify != self.sampler.minify || self.sampler.mipmap.is_some() && self.texture.levels.len() > 1
+    }
+
+    pub fn sample(&self, level_of_detail: f32) -> Lanes {
+        let allowed = |filter| if self.ty.texel.is_float() { filter } else { Filter::Nearest };
+        let filter = allowed(if level_of_detail > 0.0 { self.sampler.minify } else { self.sampler.magnify });
+        let last = self.texture.levels.len().saturating_sub(1);
+        let level = if level_of_detail > 0.0 { level_of_detail.min(last as f32) } else { 0.0 };
+        let at = |index: f32| self.texture.levels.get(index as usize).map_or([0.0; 4], |it| self.filter(it, filter));
+        let colour = match self.sampler.mipmap.map(allowed) {
+            Some(Filter::Nearest) if level > 0.0 => at((level + 0.5).ceil() - 1.0),
+            Some(Filter::Linear) if level > 0.0 => mix(at(level), at(level.ceil()), level.fract()),
+            _ => at(0.0),
+        };
+        colour.map(f32::to_bits)
+    }
+
+    /// One channel of the four texels that linear filtering would mix.
+    pub fn gather(&self, channel: usize) -> Lanes {
+        let Some(level) = self.texture.levels.first() else { return [0; 4] };
+        let footprint = self.footprint(level, Filter::Linear);
+        [[0, 1, 0], [1, 1, 0], [1, 0, 0], [0, 0, 0]]
+            .map(|step| self.texel(level, &footprint, step)[channel % 4].to_bits())
+    }
+
+    fn filter(&self, level: &Level, filter: Filter) -> [f32; 4] {
+        let footprint = self.footprint(level, filter);
+        if filter == Filter::Nearest {
+            return self.texel(level, &footprint, [0; 3]);
+        }
+        let [across, down, deep] = footprint.weights;
+        let row =
+            |y, z| mix(self.texel(level, &footprint, [0, y, z]), self.texel(level, &footprint, [1, y, z]), across);
+        let slice = |z| mix(row(0, z), row(1, z), down);
+        if deep == 0.0 { slice(0) } else { mix(slice(0), slice(1), deep) }
+    }
+
+    fn footprint(&self, level: &Level, filter: Filter) -> Footprint {
+        let [x, y, z, w] = self.coordinate;
+        let layer = |layer: f32, count: u32| match self.ty.arrayed {
+            true => wrap(Wrap::ClampToEdge, layer.round_ties_even() as i32, count),
+            false => 0,
+        };
+        let (place, axes, depth, face) = match self.ty.dimension {
+            Dimension::D3 => ([x, y, z], 3, 0, 0),
+            Dimension::Cube => {
+                let (face, [s, t]) = project_on_cube([x, y, z]);
+                ([s, t, 0.0], 2, 6 * layer(w, level.size[2] / 6), face)
+            }
+            _ => ([x, y, 0.0], 2, layer(z, level.size[2]), 0),
+        };
+        let mut footprint = Footprint { corner: [0, 0, depth], weights: [0.0; 3], face };
+        for (axis, place) in place.into_iter().enumerate().take(axes) {
+            let scaled = place * level.size[axis] as f32 - if filter == Filter::Linear { 0.5 } else { 0.0 };
+            let below = scaled.floor();
+            footprint.corner[axis] = (below as i32).wrapping_add(self.offset[axis]);
+            footprint.weights[axis] = if scaled.is_finite() { scaled - below } else { 0.0 };
+            if self.ty.dimension == Dimension::Cube && filter == Filter::Nearest {
+                footprint.corner[axis] = wrap(Wrap::ClampToEdge, footprint.corner[axis], level.size[axis]);
+            }
+        }
+        footprint
+    }
+
+    #[inline]
+    fn texel(&self, level: &Level, footprint: &Footprint, step: [i32; 3]) -> [f32; 4] {
+        let index = |axis: usize| footprint.corner[axis].wrapping_add(step[axis]);
+        let wrapped = |axis: usize| wrap(self.sampler.wrap[axis], index(axis), level.size[axis]);
+        let position = match self.ty.dimension {
+            Dimension::D3 => [wrapped(0), wrapped(1), wrapped(2)],
+            Dimension::Cube => {
+                let (face, [x, y]) = cross_cube_edge(footprint.face, [index(0), index(1)], level.size[0]);
+                [x, y, index(2) + face as i32]
+            }
+            _ => [wrapped(0), wrapped(1), index(2)],
+        };
+        let texel = level.texel(position).map(f32::from_bits);
+        self.reference.map_or(texel, |reference| [u8::from(self.sampler.passes(reference, texel[0])).into(); 4])
+    }
+}

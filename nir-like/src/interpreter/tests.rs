@@ -1,0 +1,222 @@
+//! The interpreter's own machinery. Whole shaders are tested from source, in the suite that `piglit-lite` runs.
+
+use base::{
+    Alu, ArrayLength, Derivative, Dialect, Dimension, ExtensionSet, Language, Opaque, OpaqueKind, Qualifiers, Scalar,
+    Span, Stage, Storage, SystemValue, Type, Value, Vector, VectorType, Version,
+};
+use pretty_assertions::assert_eq;
+
+use super::sampling::Lookup;
+use super::wave::Wave;
+use super::*;
+use crate::{Module, Op, Shuffle, Variable, VariableId};
+
+fn module(stage: Stage) -> Module {
+    Module {
+        language: Language {
+            stage,
+            version: Version::Es320,
+            dialect: Dialect::Gles,
+            extensions: ExtensionSet::of(&[]),
+        },
+        layout: Default::default(),
+        types: Default::default(),
+        variables: Default::default(),
+        default_block: None,
+        flattened: Vec::new(),
+        origins: Default::default(),
+        body: Default::default(),
+    }
+}
+
+fn declare(module: &mut Module, storage: Storage, ty: impl Into<Type>, system: Option<SystemValue>) -> VariableId {
+    let qualifiers = Qualifiers { system, ..Qualifiers::default() };
+    let (name, ty) = ("v".into(), ty.into());
+    module.variables.add(Variable { name, ty, storage, qualifiers, initializer: None, is_used: true, span: Span::NONE })
+}
+
+fn input(module: &mut Module, ty: VectorType, system: Option<SystemValue>) -> Value {
+    let variable = declare(module, Storage::Input, ty, system);
+    module.body.push(Op::Load(variable), ty, &[])
+}
+
+fn output(module: &mut Module, value: Value) {
+    let variable = declare(module, Storage::Output, module.body[value].ty, None);
+    module.body.push(Op::Store(variable), VectorType::NONE, &[value]);
+}
+
+fn int(module: &mut Module, number: i32) -> Value {
+    module.body.push_constant(Vector::splat(VectorType::I32, number.into()))
+}
+
+fn markers(module: &mut Module, ops: &[Op]) {
+    for &op in ops {
+        module.body.push(op, VectorType::NONE, &[]);
+    }
+}
+
+/// The first lane of the output of each vertex.
+fn shade(module: &Module, count: usize) -> Result<Vec<u32>, Trap> {
+    let mut program = Program::new(module)?;
+    program.step_budget = 10_000;
+    let vertices = program.shade_vertices(count, &[], &mut Resources::default())?;
+    Ok(vertices.iter().map(|vertex| vertex.varyings[0][0]).collect())
+}
+
+fn random_lane(random: &mut fastrand::Rng, scalar: Scalar) -> u32 {
+    const EDGES: [f64; 10] = [0.0, 0.5, 1.0, 2.5, 6e-8, 255.9, 65504.0, 8_388_607.5, f64::INFINITY, f64::NAN];
+    match random.u8(..3) {
+        0 => scalar.lane_from_float(EDGES[random.usize(..EDGES.len())] * if random.bool() { 1.0 } else { -1.0 }),
+        1 => scalar.lane_from_float(random.f64() * 8.0 - 4.0),
+        _ => scalar.lane_from_memory(random.u32(..)),
+    }
+}
+
+#[test]
+fn every_opcode_has_the_value_that_the_table_gives() {
+    let mut random = fastrand::Rng::with_seed(1);
+    let mut checked = 0;
+    for (&op, &scalar) in Alu::ALL.iter().flat_map(|op| Scalar::ALL.iter().map(move |scalar| (op, scalar))) {
+        let mut types = vec![VectorType::new(scalar, 3); op.arity()];
+        if op == Alu::Select {
+            types[0].scalar = Scalar::Bool;
+        }
+        let results = Scalar::ALL.iter().map(|&scalar| op.result_type(&types).with_scalar(scalar));
+        for ty in results.filter(|&ty| op.accepts(ty, &types)) {
+            let mut module = module(Stage::Vertex);
+            let operands: Vec<_> = types.iter().map(|&ty| input(&mut module, ty, None)).collect();
+            let result = module.body.push(Op::Alu(op), ty, &operands);
+            let program = Program::new(&module).unwrap();
+            let mut wave = Wave::new(&program, 256).unwrap();
+            wave.start(wave.width());
+            for (port, invocation) in program.inputs.iter().flat_map(|port| (0..256).map(move |at| (port, at))) {
+                wave.set_input(port, invocation, [(); 4].map(|()| random_lane(&mut random, port.ty.scalar)));
+            }
+            wave.run(&mut Resources::default(), None).unwrap();
+            for invocation in 0..wave.width() {
+                let arguments: Vec<_> = operands.iter().map(|&operand| wave.vector(operand, invocation)).collect();
+                let (expected, actual) = (op.evaluate(ty, &arguments), wave.vector(result, invocation));
+                let agree = expected.floats().zip(actual.floats()).all(|(a, b)| a == b || a.is_nan() && b.is_nan());
+                assert!(agree, "{op} of {arguments:?} is {expected:?}, not {actual:?}");
+            }
+            checked += 1;
+        }
+    }
+    assert!(checked > 200, "{checked}");
+}
+
+#[test]
+fn an_invocation_that_leaves_a_loop_early_keeps_its_values() {
+    // for (i = 0, a = 0, b = 1; i != index; i++) { a, b = b, a + b } output a
+    let mut module = module(Stage::Vertex);
+    let index = input(&mut module, VectorType::I32, Some(SystemValue::VertexIndex));
+    let (zero, one) = (int(&mut module, 0), int(&mut module, 1));
+    markers(&mut module, &[Op::Loop]);
+    let [i, b, a] = [(); 3].map(|()| module.body.push(Op::Phi, VectorType::I32, &[]));
+    let is_done = module.body.push(Op::Alu(Alu::Equal), VectorType::BOOL, &[i, index]);
+    module.body.push(Op::If, VectorType::NONE, &[is_done]);
+    markers(&mut module, &[Op::Break, Op::Else, Op::EndIf]);
+    let [next, sum] = [[i, one], [a, b]].map(|terms| module.body.push(Op::Alu(Alu::Add), VectorType::I32, &terms));
+    markers(&mut module, &[Op::Continue, Op::EndLoop]);
+    for (phi, operands) in [(i, [zero, next]), (b, [one, sum]), (a, [zero, b])] {
+        module.body.set_operands(phi, &operands);
+    }
+    output(&mut module, a);
+    assert_eq!(shade(&module, 9), Ok(vec![0, 1, 1, 2, 3, 5, 8, 13, 21]));
+}
+
+#[test]
+fn an_endless_loop_runs_out_of_steps() {
+    let mut module = module(Stage::Vertex);
+    markers(&mut module, &[Op::Loop, Op::Continue, Op::EndLoop]);
+    assert_eq!(shade(&module, 1), Err(Trap::OutOfSteps { budget: 10_000, span: Span::NONE }));
+}
+
+#[test]
+fn an_index_out_of_bounds_reads_zero_and_writes_nothing() {
+    let mut module = module(Stage::Vertex);
+    let index = input(&mut module, VectorType::I32, Some(SystemValue::VertexIndex));
+    let (one, seven) = (int(&mut module, 1), int(&mut module, 7));
+    let shifted = module.body.push(Op::Alu(Alu::Sub), VectorType::I32, &[index, one]);
+    let ty = module.types.array(Type::INT, ArrayLength::Fixed(2));
+    let array = declare(&mut module, Storage::Local, ty, None);
+    module.body.push(Op::Store(array), VectorType::NONE, &[seven, shifted]);
+    let read = module.body.push(Op::Load(array), VectorType::I32, &[shifted]);
+    output(&mut module, read);
+    assert_eq!(shade(&module, 4), Ok(vec![0, 7, 7, 0]));
+}
+
+#[test]
+fn a_workgroup_too_large_for_memory_is_refused() {
+    let mut module = module(Stage::Compute);
+    module.layout.workgroup_size = Some([u32::MAX; 3]);
+    assert_eq!(Program::new(&module).unwrap().dispatch([1; 3], &mut Resources::default()), Err(Trap::TooLarge));
+}
+
+#[test]
+fn two_triangles_cover_each_pixel_once_and_an_observer_sees_only_its_region() {
+    let mut module = module(Stage::Fragment);
+    let coordinate = input(&mut module, VectorType::new(Scalar::F32, 4), Some(SystemValue::FragCoord));
+    let x = module.body.push(Op::Shuffle(Shuffle::default()), VectorType::F32, &[coordinate]);
+    let square = module.body.push(Op::Alu(Alu::Mul), VectorType::F32, &[x, x]);
+    let slope = module.body.push(Op::Derivative(Derivative::X), VectorType::F32, &[square]);
+    output(&mut module, slope);
+    let corners = [[-1.0, -1.0], [1.0, -1.0], [-1.0, 1.0], [1.0, 1.0]];
+    let vertices = corners.map(|[x, y]| Vertex { position: [x, y, 0.0, 1.0], ..Vertex::default() });
+    let quad = Primitives { topology: Topology::Triangles, vertices: &vertices, indices: &[0, 1, 2, 2, 1, 3] };
+    let (program, mut resources) = (Program::new(&module).unwrap(), Resources::default());
+
+    let mut drawn = Vec::new();
+    let sink = |fragment: Fragment<'_>| drawn.push((fragment.pixel, fragment.output(0).unwrap().float(0) as u32));
+    program.rasterize(quad, &Region::whole([13, 13]), &mut resources, None, sink).unwrap();
+    drawn.sort_unstable();
+    assert_eq!(drawn, (0..13).flat_map(|x| (0..13).map(move |y| ([x, y], 2 * (x | 1)))).collect::<Vec<_>>());
+
+    let mut seen = Vec::new();
+    let mut observer = |pixel, value, vector: Vector| seen.push((pixel, value, vector.float(0)));
+    let region = Region { viewport: [13, 13], columns: 3..4, rows: 5..6 };
+    program.rasterize(quad, &region, &mut resources, Some(&mut observer), |_| {}).unwrap();
+    assert_eq!(seen, [(coordinate, 3.5), (x, 3.5), (square, 12.25), (slope, 6.0)].map(|(it, x)| ([3, 5], it, x)));
+}
+
+/// The first channel of a sample of levels whose texels hold their x, plus 10 y, 100 z and 1000 times their level.
+fn sample(dimension: Dimension, sizes: &[[u32; 3]], sampler: Sampler, [x, y, z]: [f32; 3], level: f32) -> f32 {
+    let fill = |(level, &size): (u32, _)| {
+        Level::from_fn(size, |[x, y, z]| [((x + 10 * y + 100 * z + 1000 * level) as f32).to_bits(); 4])
+    };
+    let texture = &Texture::new((0..).zip(sizes).map(fill).collect());
+    let ty = Opaque { dimension, ..Opaque::of(OpaqueKind::Combined) };
+    let lookup = Lookup { texture, sampler: &sampler, ty, coordinate: [x, y, z, 0.0], offset: [0; 3], reference: None };
+    f32::from_bits(lookup.sample(level)[0])
+}
+
+const LINEAR: Sampler = Sampler {
+    magnify: Filter::Linear,
+    minify: Filter::Linear,
+    mipmap: Some(Filter::Linear),
+    wrap: [Wrap::ClampToEdge; 3],
+    compare: [false; 3],
+};
+
+#[test]
+fn filtering_mixes_texels_slices_and_levels() {
+    assert_eq!(sample(Dimension::D2, &[[2, 2, 1]], LINEAR, [0.5, 0.375, 0.0], 0.0), 3.0);
+    assert_eq!(sample(Dimension::D3, &[[2, 2, 2]], LINEAR, [0.25, 0.25, 0.5], 0.0), 50.0);
+    assert_eq!(sample(Dimension::D2, &[[2, 2, 1], [1, 1, 1]], LINEAR, [0.25, 0.25, 0.0], 0.25), 250.0);
+}
+
+#[test]
+fn coordinates_outside_wrap_by_their_mode() {
+    let at = |wrap, x| sample(Dimension::D2, &[[4, 1, 1]], Sampler { wrap: [wrap; 3], ..LINEAR }, [x, 0.5, 0.0], 0.0);
+    assert_eq!([-0.375, 1.375].map(|x| at(Wrap::ClampToEdge, x)), [0.0, 3.0]);
+    assert_eq!([-0.375, 1.375].map(|x| at(Wrap::Repeat, x)), [2.0, 1.0]);
+    assert_eq!([-0.375, 1.375].map(|x| at(Wrap::MirroredRepeat, x)), [1.0, 2.0]);
+    assert!([f32::NAN, f32::INFINITY, f32::MIN].iter().all(|&x| at(Wrap::MirroredRepeat, x).is_finite()));
+}
+
+#[test]
+fn a_cube_is_filtered_across_its_edges() {
+    assert_eq!(sample(Dimension::Cube, &[[2, 2, 6]], LINEAR, [0.5, -1.0, -0.5], 0.0), 311.0);
+    // Halfway between the right column of +Z and the left column of +X.
+    assert_eq!(sample(Dimension::Cube, &[[2, 2, 6]], LINEAR, [1.0, 0.5, 1.0], 0.0), 200.5);
+}

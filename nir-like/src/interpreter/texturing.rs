@@ -1,0 +1,166 @@
+//! Texture and image instructions.
+
+use std::sync::Arc;
+
+use base::{
+    Dimension, ImageFormat, Opaque, OpaqueKind, Scalar, Stage, TextureKind, TextureOp, TextureOperand as Operand,
+    Value, Vector,
+};
+
+use super::address::Space;
+use super::memory::atomic_result;
+use super::sampling::Lookup;
+use super::wave::Wave;
+use super::{Lanes, Resources, Sampler, Slot, Texture};
+
+/// One instruction, with what its texture's declaration says.
+struct Access<'m> {
+    op: TextureOp,
+    operands: &'m [Value],
+    ty: Opaque,
+    format: Option<ImageFormat>,
+}
+
+impl Access<'_> {
+    fn operand(&self, operand: Operand) -> Option<Value> {
+        self.op.get(operand, self.operands)
+    }
+}
+
+/// A texel as an image of `format` would give it back.
+fn quantize(format: Option<ImageFormat>, texel: Lanes) -> Lanes {
+    let normalized = |low: f32, steps: f32| {
+        texel.map(|lane| (((f32::from_bits(lane).max(low).min(1.0) * steps).round_ties_even() + 0.0) / steps).to_bits())
+    };
+    match format {
+        Some(ImageFormat::Rgba16f) => texel.map(|lane| Scalar::F16.lane_from_float(f32::from_bits(lane).into())),
+        Some(ImageFormat::Rgba8) => normalized(0.0, 255.0),
+        Some(ImageFormat::Rgba8Snorm) => normalized(-1.0, 127.0),
+        Some(ImageFormat::Rgba16i) => texel.map(|lane| lane as i16 as u32),
+        Some(ImageFormat::Rgba8i) => texel.map(|lane| lane as i8 as u32),
+        Some(ImageFormat::Rgba16ui) => texel.map(|lane| lane & 0xffff),
+        Some(ImageFormat::Rgba8ui) => texel.map(|lane| lane & 0xff),
+        Some(ImageFormat::R32f) => [texel[0], 0, 0, 1.0_f32.to_bits()],
+        Some(ImageFormat::R32i | ImageFormat::R32ui) => [texel[0], 0, 0, 1],
+        Some(ImageFormat::Rgba32f | ImageFormat::Rgba32i | ImageFormat::Rgba32ui) | None => texel,
+    }
+}
+
+impl Wave<'_> {
+    pub(super) fn texture(&mut self, op: TextureOp, value: Value, resources: &mut Resources) {
+        let module = self.program.module;
+        let (result, operands) = (module.body[value].ty, module.body.operands(value));
+        let variable = module.body[operands[0]].op.access().map(|(variable, _)| &module.variables[variable]);
+        let ty = variable.and_then(|variable| module.types.innermost(variable.ty).opaque());
+        let format = variable.and_then(|variable| variable.qualifiers.layout.format);
+        let access = Access { op, operands, ty: ty.unwrap_or(Opaque::of(OpaqueKind::Combined)), format };
+        let sampler_handle = access.operand(Operand::Sampler).unwrap_or(operands[0]);
+        let default_sampler = Sampler::default();
+        self.for_each_running(|wave, invocation| {
+            let slot = wave.slot(operands[0], invocation);
+            let lanes = if matches!(op.kind, TextureKind::Store | TextureKind::Atomic(_)) {
+                let image = slot.and_then(|slot| resources.textures.get_mut(&slot));
+                image.and_then(|image| wave.write_image(&access, Arc::make_mut(image), invocation))
+            } else {
+                let sampler = wave.slot(sampler_handle, invocation).and_then(|slot| resources.samplers.get(&slot));
+                let texture = slot.and_then(|slot| resources.textures.get(&slot));
+                texture.and_then(|it| wave.read_texture(&access, it, sampler.unwrap_or(&default_sampler), invocation))
+            };
+            let wide = Vector { ty: result.wide(), lanes: lanes.unwrap_or_default() };
+            let fitted = if result.scalar.is_16_bit() { wide.convert(result.scalar) } else { wide };
+            wave.result.set_lanes(invocation, fitted.lanes);
+        });
+    }
+
+    fn slot(&self, handle: Value, invocation: usize) -> Option<Slot> {
+        let address = self.program.addresses[handle].as_deref()?;
+        let Space::Descriptor(slot) = address.space else { return None };
+        Some(Slot { element: self.target(address, invocation)?.element, ..slot })
+    }
+
+    /// Zero if the instruction has no such operand.
+    #[inline]
+    fn operand(&self, access: &Access<'_>, operand: Operand, invocation: usize) -> Lanes {
+        access.operand(operand).map_or([0; 4], |value| self.lanes(value, invocation))
+    }
+
+    /// The texel that an integer coordinate, offset and sample number name.
+    fn position(&self, access: &Access<'_>, texture: &Texture, invocation: usize) -> [i32; 3] {
+        let [x, y] = self.pixels[invocation];
+        let is_subpass = access.ty.kind == OpaqueKind::SubpassInput;
+        let coordinate = if is_subpass { [x, y, 0, 0] } else { self.operand(access, Operand::Coordinate, invocation) };
+        let offset = self.operand(access, Operand::Offset, invocation);
+        let [x, y, z] = [0, 1, 2].map(|axis| coordinate[axis].wrapping_add(offset[axis]));
+        let sample = self.operand(access, Operand::Sample, invocation)[0];
+        let depth =
+            if sample < texture.samples { z.saturating_mul(texture.samples).saturating_add(sample) } else { !0 };
+        [x as i32, y as i32, depth as i32]
+    }
+
+    fn read_texture(
+        &self,
+        access: &Access<'_>,
+        texture: &Texture,
+        sampler: &Sampler,
+        invocation: usize,
+    ) -> Option<Lanes> {
+        let operand = |operand| self.operand(access, operand, invocation);
+        let level = || texture.levels.get(operand(Operand::Lod)[0] as usize);
+        let lookup = || {
+            let [x, y, z, _] = operand(Operand::Offset).map(|lane| lane as i32);
+            let coordinate = operand(Operand::Coordinate).map(f32::from_bits);
+            let reference = access.op.has(Operand::Reference).then(|| f32::from_bits(operand(Operand::Reference)[0]));
+            Lookup { texture, sampler, ty: access.ty, coordinate, offset: [x, y, z], reference }
+        };
+        Some(match access.op.kind {
+            TextureKind::Sample => {
+                let lookup = lookup();
+                let is_needed = lookup.needs_level_of_detail();
+                lookup.sample(if is_needed { self.level_of_detail(access, &lookup, invocation) } else { 0.0 })
+            }
+            TextureKind::SampleClampedToEdge => {
+                let mut lookup = lookup();
+                for (place, extent) in lookup.coordinate.iter_mut().zip(level()?.size).take(2) {
+                    *place = place.max(0.5 / extent as f32).min(1.0 - 0.5 / extent as f32);
+                }
+                lookup.sample(0.0)
+            }
+            TextureKind::Gather => lookup().gather(operand(Operand::Component)[0] as usize),
+            TextureKind::Size => {
+                let [width, height, depth] = level()?.size;
+                let per_layer = if access.ty.dimension == Dimension::Cube { 6 } else { texture.samples };
+                [width, height, depth.checked_div(per_layer)?, 0]
+            }
+            _ => quantize(access.format, level()?.texel(self.position(access, texture, invocation))),
+        })
+    }
+
+    fn level_of_detail(&self, access: &Access<'_>, lookup: &Lookup<'_>, invocation: usize) -> f32 {
+        let floats = |operand| self.operand(access, operand, invocation).map(f32::from_bits);
+        let mut gradients = [Operand::GradientX, Operand::GradientY].map(floats).map(|[x, y, z, _]| [x, y, z]);
+        if access.op.uses_derivatives() && self.program.module.language.stage == Stage::Fragment {
+            let rows = access.operand(Operand::Coordinate).map_or([0; 4], |value| self.program.rows[value]);
+            for (axis, row) in rows.into_iter().enumerate().take(access.ty.spatial_lanes().into()) {
+                [gradients[0][axis], gradients[1][axis]] =
+                    self.differences(row, invocation).map(|change| change as f32);
+            }
+        } else if !access.op.has(Operand::GradientX) {
+            return floats(Operand::Lod)[0];
+        }
+        lookup.level_of_detail(gradients) + floats(Operand::Bias)[0]
+    }
+
+    /// Gives the old texel.
+    fn write_image(&self, access: &Access<'_>, image: &mut Texture, invocation: usize) -> Option<Lanes> {
+        let position = self.position(access, image, invocation);
+        let level = image.levels.first_mut().filter(|_| !self.is_helper[invocation])?;
+        let index = level.index(position)?;
+        let (old, mut data) = (level.texels[index], self.vector(access.operand(Operand::Data)?, invocation));
+        if let TextureKind::Atomic(op) = access.op.kind {
+            let comparand = access.operand(Operand::Comparand).map(|value| self.lanes(value, invocation)[0]);
+            data.lanes[0] = atomic_result(op, Vector::from_lanes(data.ty.scalar, &old[..1]), data, comparand);
+        }
+        level.texels[index] = quantize(access.format, data.lanes);
+        Some(old)
+    }
+}
