@@ -36,7 +36,7 @@ pub use qualifiers::{
     Direction, ImageFormat, Interpolation, Layout, MemoryAccess, Qualifiers, Sampling, Storage, SystemValue,
 };
 pub use real::{HALF_MAX, HALF_MIN_NORMAL, round_to_half};
-pub use source::{Location, SourceMap, Span};
+pub use source::{Excerpt, Location, SourceMap, Span, line_ending_length};
 pub use stack::with_stack;
 pub use stage_layout::{Primitive, Spacing, StageLayout, Winding};
 pub use types::{

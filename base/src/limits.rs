@@ -1,5 +1,19 @@
 //! How much a shader may ask of the compiler. Each limit is far above real shaders, and its refusal names it.
 
+/// Bytes of source in one shader, counting each inclusion of a file.
+pub const SOURCE_BYTES: usize = 32 << 20;
+/// Tokens in one shader after preprocessing.
+pub const TOKENS: usize = 8_000_000;
+/// Characters in a name or number; the specification allows no more.
+pub const TOKEN_LENGTH: usize = 1024;
+/// Tokens that the macros of one shader take and produce, counting those that are replaced again.
+pub const MACRO_TOKENS: usize = 16_000_000;
+/// Levels of macro calls in macro arguments, and of operators and parentheses in an `#if`.
+pub const PREPROCESSOR_DEPTH: u32 = 1024;
+/// Levels of `#include`.
+pub const INCLUDE_DEPTH: usize = 200;
+/// `#include` directives carried out for one shader.
+pub const INCLUDES: usize = 50_000;
 /// Levels in one expression. A sum of N terms is N levels deep.
 pub const EXPRESSION_DEPTH: u32 = 100_000;
 /// Levels of nested statements. Each `else if` is one more level.

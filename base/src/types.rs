@@ -346,7 +346,8 @@ impl Types {
             Type::Numeric(shape) => (0..shape.columns).for_each(|_| visit(shape.column(), qualifiers)),
             Type::Opaque(_) => visit(VectorType::NONE, qualifiers),
             Type::Array(id) => {
-                (0..self[id].length.count().unwrap_or(0)).for_each(|_| self.for_each_leaf(self[id].element, qualifiers, visit));
+                (0..self[id].length.count().unwrap_or(0))
+                    .for_each(|_| self.for_each_leaf(self[id].element, qualifiers, visit));
             }
             Type::Struct(id) => self[id].members.iter().for_each(|m| self.for_each_leaf(m.ty, &m.qualifiers, visit)),
             Type::Void | Type::Error => {}

@@ -219,7 +219,9 @@ impl Vector {
     /// Whether every lane is in the range of the 16-bit type of its kind. A float may still round, but is no subnormal.
     pub fn fits_16_bits(&self) -> bool {
         match self.ty.scalar.is_float() {
-            true => self.floats().all(|x| x == 0.0 || !x.is_finite() || (HALF_MIN_NORMAL..=HALF_MAX).contains(&x.abs())),
+            true => {
+                self.floats().all(|x| x == 0.0 || !x.is_finite() || (HALF_MIN_NORMAL..=HALF_MAX).contains(&x.abs()))
+            }
             false => self.convert(self.ty.scalar.narrow()).lanes == self.lanes,
         }
     }

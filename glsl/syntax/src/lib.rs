@@ -3,21 +3,29 @@
 //! Internal to glsl-compile: nothing here is a stable interface.
 
 pub mod ast;
+mod keywords;
+mod lexer;
+mod literal;
 mod options;
+mod parser;
+mod preprocessor;
+mod token;
 
-use base::{Diagnostic, Diagnostics, SourceMap, Span};
+use base::{Diagnostics, SourceMap};
 use bumpalo::Bump;
 pub use options::{IncludeRequest, IncludedFile, Includer, MacroOption, Options};
+pub use parser::parse as parse_preprocessed;
+pub use preprocessor::{COMMAND_LINE, Preprocessed, preprocess};
 
 /// Preprocesses and parses one shader, adding it and its includes to `sources`. `None` means errors were reported.
 pub fn parse<'a>(
-    _arena: &'a Bump,
-    _sources: &mut SourceMap,
-    _name: &str,
-    _text: &str,
-    _options: &Options<'_>,
+    arena: &'a Bump,
+    sources: &mut SourceMap,
+    name: &str,
+    text: &str,
+    options: &Options<'_>,
     diagnostics: &mut Diagnostics,
 ) -> Option<ast::TranslationUnit<'a>> {
-    diagnostics.push(Diagnostic::error("unsupported", Span::NONE, "there is no parser yet"));
-    None
+    let input = preprocess(arena, sources, name, text, options, diagnostics)?;
+    parse_preprocessed(arena, &input, options.permissive, sources, diagnostics)
 }

@@ -1,0 +1,104 @@
+//! Splits text into preprocessing tokens. Keywords are only names here.
+
+use logos::{Filter, Lexer, Logos, Skip};
+
+macro_rules! kinds {
+    ($($punctuator:ident = $spelling:tt,)*) => {
+        #[derive(Logos, Clone, Copy, Debug, PartialEq, Eq)]
+        #[logos(skip r"[ \t\x0b\x0c]+")]
+        #[logos(skip("//", skip_line_comment))]
+        pub enum Kind {
+            #[regex("[A-Za-z_][A-Za-z0-9_]*")]
+            Name,
+            /// Takes in any letters that follow, so that `1x` is one bad number and `x` is not replaced.
+            #[regex(r"([0-9]+(\.[0-9]*)?|\.[0-9]+)([eE][+-][0-9]+)?([A-Za-z_][A-Za-z0-9_]*)?")]
+            Number,
+            /// A character outside the language.
+            Stray,
+            $(#[token($spelling)] $punctuator,)*
+            #[regex(r"[\r\n][ \t\r\n]*")]
+            Newline,
+            /// Seen only in version 1.00; later versions join lines before lexing.
+            #[regex(r"\\(\r\n?|\n\r?)")]
+            Continuation,
+            #[token("/*", skip_block_comment)]
+            UnclosedComment,
+            /// A `#` that starts a line.
+            Directive,
+            /// In a macro's body: the parameter whose index is the token's value.
+            Parameter,
+            /// Follows the replacement of the macro that is the token's value.
+            EndOfMacro,
+            /// Ends a file, or a run of tokens that is expanded on its own.
+            End,
+        }
+
+        impl Kind {
+            /// The text of a punctuator.
+            pub const fn spelling(self) -> &'static str {
+                match self { $(Self::$punctuator => $spelling,)* _ => "" }
+            }
+        }
+    };
+}
+
+kinds! {
+    OpenParen = "(", CloseParen = ")", OpenBracket = "[", CloseBracket = "]", OpenBrace = "{", CloseBrace = "}",
+    Dot = ".", Comma = ",", Semicolon = ";", Question = "?", Colon = ":", Hash = "#", Paste = "##",
+    Plus = "+", Minus = "-", Bang = "!", Tilde = "~", Increment = "++", Decrement = "--",
+    Star = "*", Slash = "/", Percent = "%", ShiftLeft = "<<", ShiftRight = ">>",
+    Less = "<", Greater = ">", LessEqual = "<=", GreaterEqual = ">=", Equal = "==", NotEqual = "!=",
+    Ampersand = "&", Caret = "^", Bar = "|", And = "&&", Xor = "^^", Or = "||",
+    Assign = "=", PlusAssign = "+=", MinusAssign = "-=", StarAssign = "*=", SlashAssign = "/=", PercentAssign = "%=",
+    ShiftLeftAssign = "<<=", ShiftRightAssign = ">>=", AmpersandAssign = "&=", CaretAssign = "^=", BarAssign = "|=",
+}
+
+impl Kind {
+    /// Whether a token of this kind has a symbol for its text.
+    #[inline]
+    pub fn is_word(self) -> bool {
+        matches!(self, Self::Name | Self::Number | Self::Stray)
+    }
+
+    /// How tightly a binary operator binds; 0 for every other token.
+    #[inline]
+    pub const fn precedence(self) -> u8 {
+        match self {
+            Self::Star | Self::Slash | Self::Percent => 11,
+            Self::Plus | Self::Minus => 10,
+            Self::ShiftLeft | Self::ShiftRight => 9,
+            Self::Less | Self::Greater | Self::LessEqual | Self::GreaterEqual => 8,
+            Self::Equal | Self::NotEqual => 7,
+            Self::Ampersand => 6,
+            Self::Caret => 5,
+            Self::Bar => 4,
+            Self::And => 3,
+            Self::Xor => 2,
+            Self::Or => 1,
+            _ => 0,
+        }
+    }
+}
+
+/// The bytes up to the end of the line.
+pub fn line_length(text: &[u8]) -> usize {
+    memchr::memchr2(b'\n', b'\r', text).unwrap_or(text.len())
+}
+
+/// The bytes that follow a `/*`, up to and including the `*/`.
+pub fn block_comment_length(text: &[u8]) -> Option<usize> {
+    // Banners are made of stars, so the slash is the rarer of the two.
+    memchr::memchr_iter(b'/', text).find(|&at| at > 0 && text[at - 1] == b'*').map(|at| at + 1)
+}
+
+fn skip_line_comment(lexer: &mut Lexer<'_, Kind>) -> Skip {
+    lexer.bump(line_length(lexer.remainder().as_bytes()));
+    Skip
+}
+
+fn skip_block_comment(lexer: &mut Lexer<'_, Kind>) -> Filter<()> {
+    let rest = lexer.remainder().as_bytes();
+    let length = block_comment_length(rest);
+    lexer.bump(length.unwrap_or(rest.len()));
+    if length.is_some() { Filter::Skip } else { Filter::Emit(()) }
+}

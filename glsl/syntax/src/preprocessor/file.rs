@@ -1,0 +1,120 @@
+//! One file being read, and the scans of its text that need no tokens.
+
+use base::{Span, line_ending_length};
+use bumpalo::Bump;
+use logos::{Lexer, Logos};
+
+use crate::lexer::{Kind, block_comment_length, line_length};
+use crate::token::Token;
+
+#[derive(Clone)]
+pub struct File<'a> {
+    pub name: &'a str,
+    /// How many conditionals were open when the file began.
+    pub outer_conditionals: usize,
+    lexer: Lexer<'a, Kind>,
+    /// The offset of the first byte in the source map.
+    start: u32,
+    at_line_start: bool,
+}
+
+impl<'a> File<'a> {
+    pub fn new(name: &'a str, text: &'a str, start: u32, outer_conditionals: usize) -> Self {
+        Self { name, outer_conditionals, lexer: Kind::lexer(text), start, at_line_start: true }
+    }
+
+    /// The next token, without its symbol.
+    #[inline(always)]
+    pub fn next(&mut self) -> Token {
+        let last_end = self.lexer.span().end;
+        let mut kind = self.lexer.next().map_or(Kind::End, |kind| kind.unwrap_or(Kind::Stray));
+        if kind == Kind::Hash && self.at_line_start {
+            kind = Kind::Directive;
+        }
+        let range = self.lexer.span();
+        let spaced = range.start != last_end || self.at_line_start;
+        self.at_line_start = kind == Kind::Newline;
+        let span = Span { start: self.start + range.start as u32, end: self.start + range.end as u32 };
+        Token { spaced, ..Token::new(kind, 0, span) }
+    }
+
+    /// The text of the last token.
+    #[inline]
+    pub fn slice(&self) -> &'a str {
+        self.lexer.slice()
+    }
+
+    pub fn text(&self) -> &'a str {
+        self.lexer.source()
+    }
+
+    /// Moves forward to a byte of the text.
+    pub fn skip_to(&mut self, byte: usize) {
+        self.lexer.bump(byte - self.lexer.span().end);
+        self.at_line_start = false;
+    }
+
+    /// Moves past the `#` of the next directive and returns its span, or else moves to the end.
+    pub fn skip_to_directive(&mut self) -> Option<Span> {
+        let (text, from) = (self.text(), self.lexer.span().end);
+        let found = find_directive(&text.as_bytes()[from..], self.at_line_start).map(|at| from + at);
+        self.skip_to(found.map_or(text.len(), |at| at + 1));
+        found.map(|at| Span { start: self.start + at as u32, end: self.start + at as u32 + 1 })
+    }
+
+    /// Takes the `"name"` or `<name>` that comes next on the line, with its delimiters.
+    pub fn take_quoted(&mut self, or_angle_brackets: bool) -> Option<&'a str> {
+        let rest = self.lexer.remainder().trim_start_matches([' ', '\t']);
+        let close = match rest.as_bytes().first()? {
+            b'"' => '"',
+            b'<' if or_angle_brackets => '>',
+            _ => return None,
+        };
+        let length = rest[1..line_length(rest.as_bytes())].find(close)? + 2;
+        self.skip_to(self.text().len() - rest.len() + length);
+        Some(&rest[..length])
+    }
+}
+
+/// The first `#` that is outside comments and has only blanks and comments before it on its line.
+fn find_directive(text: &[u8], mut at_line_start: bool) -> Option<usize> {
+    let mut from = 0;
+    loop {
+        let at = from + memchr::memchr2(b'#', b'/', &text[from..])?;
+        let before = text[from..at].iter().rfind(|byte| !matches!(byte, b' ' | b'\t' | 0x0b | 0x0c));
+        at_line_start = before.map_or(at_line_start, |byte| matches!(byte, b'\n' | b'\r'));
+        from = match &text[at..] {
+            [b'#', ..] if at_line_start => return Some(at),
+            [b'/', b'/', rest @ ..] => at + 2 + line_length(rest),
+            [b'/', b'*', rest @ ..] => at + 2 + block_comment_length(rest)?,
+            _ => {
+                at_line_start = false;
+                at + 1
+            }
+        };
+    }
+}
+
+/// Removes each `\` that ends a line, with the line ending. As many spaces are added at the next white space, so every
+/// later token keeps its offset.
+pub fn join_lines<'a>(arena: &'a Bump, text: &'a str) -> &'a str {
+    let bytes = text.as_bytes();
+    let mut continuations =
+        memchr::memchr_iter(b'\\', bytes).filter(|&at| line_ending_length(&bytes[at + 1..]) > 0).peekable();
+    if continuations.peek().is_none() {
+        return text;
+    }
+    let mut joined = bumpalo::collections::String::with_capacity_in(text.len(), arena);
+    let mut from = 0;
+    for end in continuations.chain([text.len()]) {
+        let piece = &text[from..end];
+        let (word, rest) = piece.split_at(piece.find([' ', '\t', '\n', '\r']).unwrap_or(piece.len()));
+        joined.push_str(word);
+        if !rest.is_empty() {
+            joined.extend(std::iter::repeat_n(' ', from + word.len() - joined.len()));
+            joined.push_str(rest);
+        }
+        from = end + 1 + line_ending_length(bytes.get(end + 1..).unwrap_or_default());
+    }
+    joined.into_bump_str()
+}

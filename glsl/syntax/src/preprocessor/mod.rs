@@ -1,0 +1,288 @@
+//! The preprocessor: from text to a vector of tokens, with every macro replaced.
+
+mod conditional;
+mod directive;
+mod expand;
+mod expression;
+mod file;
+mod include;
+mod macros;
+mod print;
+mod version;
+
+use base::{Diagnostic, Diagnostics, ExtensionSet, Language, Severity, SourceMap, Span, Version, limits};
+use bumpalo::Bump;
+use bumpalo::collections::Vec as ArenaVec;
+use rustc_hash::FxHashSet;
+
+use self::conditional::Conditional;
+use self::file::File;
+pub use self::include::COMMAND_LINE;
+use self::macros::Macro;
+use crate::Options;
+use crate::ast::Pragma;
+use crate::lexer::Kind;
+use crate::token::{Symbols, Token};
+
+pub struct Preprocessed<'a> {
+    pub language: Language,
+    pub warned_extensions: ExtensionSet,
+    pub names: Vec<&'a str>,
+    pub(crate) tokens: Vec<Token>,
+    pub pragmas: &'a [Pragma<'a>],
+    /// What the text form keeps besides tokens, each with the number of tokens before it.
+    marks: &'a [(usize, Mark<'a>)],
+}
+
+#[derive(Clone, Copy)]
+enum Mark<'a> {
+    /// A directive's name and the rest of its line.
+    Directive(&'static str, &'a str, Span),
+    /// The next token's line does not follow from the last one's.
+    Jump,
+}
+
+struct Preprocessor<'a, 'p> {
+    arena: &'a Bump,
+    options: &'p Options<'p>,
+    sources: &'p mut SourceMap,
+    diagnostics: &'p mut Diagnostics,
+    /// Its extensions are only those that are named, until the end.
+    language: Language,
+    warned_extensions: ExtensionSet,
+    /// Where the `#` of the `#version` in force is.
+    version_at: Option<u32>,
+
+    file: File<'a>,
+    /// The files that wait for an `#include` to end.
+    suspended: Vec<File<'a>>,
+    included_once: FxHashSet<&'a str>,
+    source_bytes: usize,
+    includes: usize,
+    conditionals: ArenaVec<'a, Conditional>,
+
+    symbols: Symbols<'a>,
+    /// Indexed by symbol.
+    macros: ArenaVec<'a, Option<&'a Macro<'a>>>,
+    /// Tokens to read before the file's next, last first.
+    pending: ArenaVec<'a, Token>,
+    /// A stack of runs of tokens: directive lines and macro arguments.
+    scratch: ArenaVec<'a, Token>,
+    macro_tokens: usize,
+    expansion_depth: u32,
+    /// Whether `defined` is an operator.
+    in_condition: bool,
+    stopped: bool,
+
+    output: Vec<Token>,
+    pragmas: ArenaVec<'a, Pragma<'a>>,
+    marks: ArenaVec<'a, (usize, Mark<'a>)>,
+}
+
+/// `None` means that errors were reported.
+pub fn preprocess<'a>(
+    arena: &'a Bump,
+    sources: &mut SourceMap,
+    name: &str,
+    text: &str,
+    options: &Options<'_>,
+    diagnostics: &mut Diagnostics,
+) -> Option<Preprocessed<'a>> {
+    let errors_before = diagnostics.error_count();
+    let mut preprocessor = Preprocessor {
+        arena,
+        options,
+        sources,
+        diagnostics,
+        language: Language {
+            stage: options.stage,
+            version: Version::Es100,
+            dialect: options.dialect,
+            extensions: ExtensionSet::NONE,
+        },
+        warned_extensions: ExtensionSet::NONE,
+        version_at: None,
+        file: File::new("", "", 0, 0),
+        suspended: Vec::new(),
+        included_once: FxHashSet::default(),
+        source_bytes: 0,
+        includes: 0,
+        conditionals: ArenaVec::new_in(arena),
+        symbols: Symbols::for_source(text.len()),
+        macros: ArenaVec::with_capacity_in(128, arena),
+        pending: ArenaVec::new_in(arena),
+        scratch: ArenaVec::with_capacity_in(32, arena),
+        macro_tokens: 0,
+        expansion_depth: 0,
+        in_condition: false,
+        stopped: false,
+        output: Vec::with_capacity((text.len() / 3).min(1 << 20)),
+        pragmas: ArenaVec::new_in(arena),
+        marks: ArenaVec::new_in(arena),
+    };
+    preprocessor.open_main_file(name, text);
+    preprocessor.run();
+    let Preprocessor { mut language, warned_extensions, symbols, output, pragmas, marks, .. } = preprocessor;
+    let without_warning = with_implied(language.extensions.without(warned_extensions));
+    language.extensions = with_implied(language.extensions);
+    (diagnostics.error_count() == errors_before).then(|| Preprocessed {
+        language,
+        warned_extensions: language.extensions.without(without_warning),
+        names: symbols.names,
+        tokens: output,
+        pragmas: pragmas.into_bump_slice(),
+        marks: marks.into_bump_slice(),
+    })
+}
+
+fn with_implied(extensions: ExtensionSet) -> ExtensionSet {
+    if extensions == ExtensionSet::NONE {
+        return extensions;
+    }
+    let more = extensions.iter().fold(extensions, |set, extension| set.union(extension.implies()));
+    if more == extensions { more } else { with_implied(more) }
+}
+
+impl<'a> Preprocessor<'a, '_> {
+    fn run(&mut self) {
+        loop {
+            let mut token = self.next();
+            let kind = token.kind;
+            match kind {
+                Kind::Name if self.macros[token.index()].is_some() && self.replace(&mut token) => {}
+                Kind::Directive => self.directive(token.span),
+                Kind::End if self.close_file() => {}
+                Kind::End => return,
+                _ if self.output.len() == limits::TOKENS => {
+                    self.pass_limit(token.span, "the shader has too many tokens", limits::TOKENS);
+                }
+                _ => self.output.push(token),
+            }
+        }
+    }
+
+    /// The next token, before any replacement.
+    #[inline(always)]
+    fn next(&mut self) -> Token {
+        while let Some(token) = self.pending.pop() {
+            if token.kind != Kind::EndOfMacro {
+                return token;
+            }
+            if let Some(finished) = self.macros[token.index()] {
+                finished.is_being_replaced.set(false);
+            }
+        }
+        loop {
+            let token = self.lex();
+            if token.kind != Kind::Newline {
+                return token;
+            }
+        }
+    }
+
+    /// The next token of the file.
+    #[inline(always)]
+    fn lex(&mut self) -> Token {
+        let mut token = self.file.next();
+        if token.kind.is_word() {
+            token.value = self.intern(self.file.slice(), token.span);
+        } else if matches!(token.kind, Kind::Continuation | Kind::UnclosedComment) {
+            return self.lex_past_fault(token);
+        }
+        token
+    }
+
+    #[cold]
+    fn lex_past_fault(&mut self, mut token: Token) -> Token {
+        while self.report_lexical_fault(token) {
+            token = self.file.next();
+        }
+        if token.kind.is_word() {
+            token.value = self.intern(self.file.slice(), token.span);
+        }
+        Token { spaced: true, ..token }
+    }
+
+    /// Whether `token` is one that only stands for a fault.
+    fn report_lexical_fault(&mut self, token: Token) -> bool {
+        let first = |length| Span { start: token.span.start, end: token.span.start + length };
+        match token.kind {
+            Kind::UnclosedComment => self.stop(Diagnostic::error("syntax", first(2), "this comment is never closed")),
+            Kind::Continuation => self.tolerate(Diagnostic::error(
+                "line-continuation",
+                first(1),
+                "GLSL ES 1.00 cannot continue a line with `\\`",
+            )),
+            _ => return false,
+        }
+        true
+    }
+
+    #[inline(always)]
+    fn intern(&mut self, text: &'a str, span: Span) -> u32 {
+        self.symbols.find(text).unwrap_or_else(|| self.add_symbol(text, span))
+    }
+
+    #[inline(never)]
+    fn add_symbol(&mut self, text: &'a str, span: Span) -> u32 {
+        if text.len() > limits::TOKEN_LENGTH {
+            self.pass_limit(span, "this name or number has too many characters", limits::TOKEN_LENGTH);
+        }
+        let predefined = macros::predefined(text, &self.language).map(|it| &*self.arena.alloc(it));
+        self.macros.push(predefined);
+        self.symbols.add(text)
+    }
+
+    fn text(&self, token: Token) -> &'a str {
+        token.text(&self.symbols.names)
+    }
+
+    #[cold]
+    fn report(&mut self, diagnostic: Diagnostic) {
+        // What follows a stop is only its echo.
+        if !self.stopped {
+            self.diagnostics.push(diagnostic);
+        }
+        if self.diagnostics.error_count() >= Diagnostics::MOST_KEPT {
+            self.discard_input();
+        }
+    }
+
+    #[cold]
+    fn error(&mut self, span: Span, message: impl Into<String>) {
+        self.report(Diagnostic::error("preprocessor", span, message));
+    }
+
+    /// Reports a fault that shipped shaders often have.
+    #[cold]
+    fn tolerate(&mut self, error: Diagnostic) {
+        self.report(tolerated(error, self.options.permissive));
+    }
+
+    #[cold]
+    fn stop(&mut self, error: Diagnostic) {
+        self.report(error);
+        self.discard_input();
+    }
+
+    #[cold]
+    fn pass_limit(&mut self, span: Span, what: &str, limit: usize) {
+        self.stop(Diagnostic::error("limit", span, format!("{what}: the limit is {limit}")));
+    }
+
+    /// Makes every later token an end of file.
+    fn discard_input(&mut self) {
+        self.stopped = true;
+        self.pending.clear();
+        self.suspended.clear();
+        self.file.skip_to(self.file.text().len());
+    }
+}
+
+/// The form of `error` for a fault that permissive mode accepts.
+pub fn tolerated(error: Diagnostic, permissive: bool) -> Diagnostic {
+    match permissive {
+        true => Diagnostic { severity: Severity::Warning, ..error },
+        false => error.with_note("`--permissive` accepts this"),
+    }
+}

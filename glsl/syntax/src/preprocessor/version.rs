@@ -1,0 +1,125 @@
+//! `#version` and `#extension`.
+
+use base::{Diagnostic, Dialect, Extension, ExtensionSet, Span, Version};
+
+use super::{Mark, Preprocessor, tolerated};
+use crate::lexer::Kind;
+
+const VERSIONS: &str = "the versions are `100`, `300 es`, `310 es` and `320 es`";
+
+impl Preprocessor<'_, '_> {
+    /// Finds the `#version` of the main file, ahead of everything else.
+    pub(super) fn read_version(&mut self) {
+        let mut first = self.file.next();
+        while first.kind == Kind::Newline {
+            first = self.file.next();
+        }
+        let mut hash = (first.kind == Kind::Directive).then_some(first.span);
+        loop {
+            if let Some(hash) = hash
+                && self.file.next().kind == Kind::Name
+                && self.file.slice() == "version"
+            {
+                let (text, span) = self.read_line_text(hash);
+                self.version_at = Some(hash.start);
+                if hash != first.span {
+                    let error = Diagnostic::error("late-version", span, "`#version` must come before everything else");
+                    self.tolerate(error.with_label(first.span, "this comes first"));
+                }
+                match self.options.version.map_or_else(|| parse_version(text, span), Ok) {
+                    Ok(version) => self.language.version = version,
+                    Err(error) => self.stop(*error),
+                }
+                return;
+            }
+            // Strict mode meets a late `#version` in its turn, which spares most shaders this search.
+            hash = if self.options.permissive { self.file.skip_to_directive() } else { None };
+            if hash.is_none() {
+                self.language.version = self.options.version.unwrap_or(Version::Es100);
+                return;
+            }
+        }
+    }
+
+    pub(super) fn version(&mut self, hash: Span) {
+        let (_, span) = self.read_line_text(hash);
+        let error = |message| Diagnostic::error("late-version", span, message);
+        match self.version_at {
+            Some(at) if at == hash.start => {}
+            Some(_) => self.stop(error("a shader has only one `#version`")),
+            None if !self.suspended.is_empty() => self.stop(error("`#version` cannot be in an included file")),
+            None => self.stop(tolerated(error("`#version` must come before everything else"), false)),
+        }
+    }
+
+    pub(super) fn extension(&mut self, hash: Span) {
+        let (text, span) = self.read_line_text(hash);
+        let is_name = |name: &str| {
+            name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
+                && name.starts_with(|first: char| !first.is_ascii_digit())
+        };
+        let parts = text.split_once(':').map(|(name, behavior)| (name.trim_ascii(), behavior.trim_ascii()));
+        let Some((name, behavior @ ("require" | "enable" | "warn" | "disable"))) = parts.filter(|it| is_name(it.0))
+        else {
+            let error = Diagnostic::error("preprocessor", span, "expected `#extension NAME : BEHAVIOR`");
+            return self.report(error.with_help("the behaviours are `require`, `enable`, `warn` and `disable`"));
+        };
+        if let Some(first) = self.output.first() {
+            let error = Diagnostic::error("late-extension", span, "`#extension` must come before any code");
+            // Vulkan shaders are written for glslang, which lets it stand anywhere.
+            let is_accepted = self.options.permissive || self.language.dialect == Dialect::Vulkan;
+            self.report(tolerated(error.with_label(first.span, "the code starts here"), is_accepted));
+        }
+        self.marks.push((self.output.len(), Mark::Directive("extension", text, span)));
+        let version = self.language.version;
+        let extensions = match Extension::from_name(name) {
+            Some(extension) if extension.exists_in(version) => ExtensionSet::of(&[extension]),
+            None if name == "all" && matches!(behavior, "require" | "enable") => {
+                return self.error(span, "`all` can only be `warn` or `disable`");
+            }
+            None if name == "all" => (Extension::ALL.iter().filter(|extension| extension.exists_in(version)))
+                .fold(ExtensionSet::NONE, |set, &extension| set.union(ExtensionSet::of(&[extension]))),
+            None if name == "GL_KHR_vulkan_glsl" && self.language.dialect == Dialect::Vulkan => ExtensionSet::NONE,
+            known => {
+                let message = match known {
+                    Some(_) => format!("`{name}` does not exist in GLSL ES {version}"),
+                    None => format!("`{name}` is not supported"),
+                };
+                let make = if behavior == "require" { Diagnostic::error } else { Diagnostic::warning };
+                return self.report(make("unsupported-extension", span, message));
+            }
+        };
+        let set = |set: ExtensionSet, on: bool| if on { set.union(extensions) } else { set.without(extensions) };
+        self.language.extensions = set(self.language.extensions, behavior != "disable");
+        self.warned_extensions = set(self.warned_extensions, behavior == "warn");
+    }
+}
+
+fn parse_version(text: &str, span: Span) -> Result<Version, Box<Diagnostic>> {
+    let error = |message: String| Diagnostic::error("version", span, message);
+    let (number, profile) = text.split_once(' ').unwrap_or((text, ""));
+    Err(Box::new(match (number, profile) {
+        ("100", "") => return Ok(Version::Es100),
+        ("300", "es") => return Ok(Version::Es300),
+        ("310", "es") => return Ok(Version::Es310),
+        ("320", "es") => return Ok(Version::Es320),
+        ("300" | "310" | "320", "") => {
+            error(format!("version {number} needs the word `es`")).with_help(format!("write `#version {number} es`"))
+        }
+        (
+            "110" | "120" | "130" | "140" | "150" | "330" | "400" | "410" | "420" | "430" | "440" | "450" | "460",
+            "" | "core" | "compatibility",
+        ) => {
+            let nearest = match number {
+                "110" | "120" => "100",
+                "130" | "140" | "150" | "330" => "300 es",
+                _ => "320 es",
+            };
+            error(format!("`#version {text}` is desktop GLSL, and only GLSL ES is supported")).with_help(format!(
+                "write `#version {nearest}` and, in a fragment shader, `precision highp float;`; \
+                 or compile this file with glslc"
+            ))
+        }
+        _ => error("unknown version".into()).with_help(VERSIONS),
+    }))
+}
