@@ -3,14 +3,22 @@
 //! Internal to glsl-compile: nothing here is a stable interface.
 
 mod body;
+mod builder;
 pub mod interface;
 pub mod interpreter;
 mod module;
 mod op;
+mod options;
+mod passes;
+mod rewrite;
 mod structure;
 
 pub use base::Value;
 pub use body::{Body, ConstantId, Inst, InstFlags, Source};
+pub use builder::{Attributes, Builder, Local, Operands, Rules};
 pub use module::{DefaultBlock, Module, Variable, VariableId};
 pub use op::{Op, Shuffle};
+pub use options::{Capabilities, LowerPrecision, Options, Workspace};
+pub use passes::{mark_exact, optimize, remove_dead_code};
+pub use rewrite::{Pass, Rewriter, rewrite, run_pass};
 pub use structure::Structure;

@@ -174,7 +174,11 @@ impl Rewriter<'_> {
                 }
                 Op::Break | Op::Continue => {
                     let top = structure.partner(value);
-                    self.feed_phis(pass, if op == Op::Break { structure.partner(top) } else { top }, structure.edge(value));
+                    self.feed_phis(
+                        pass,
+                        if op == Op::Break { structure.partner(top) } else { top },
+                        structure.edge(value),
+                    );
                     self.builder.jump(op);
                 }
                 Op::Discard => self.builder.jump(op),

@@ -70,6 +70,7 @@ impl Builder {
     /// Tells of a variable that was added to the module after `start`.
     pub fn note_variable(&mut self, variable: &Variable) {
         let is_table = variable.initializer.is_some();
+        // Of the loose uniforms that can be loaded, only atomic counters have a binding.
         let is_counter = variable.storage == Storage::Uniform && variable.qualifiers.layout.binding.is_some();
         self.is_read_only.push(is_table || variable.storage.is_read_only() && !is_counter);
     }

@@ -94,7 +94,8 @@ impl Builder {
         let hash = scramble(hash);
         let at = self.numbering.probe(hash, |candidate| {
             let (inst, known) = (&self.body[candidate], self.body.operands(candidate));
-            let swapped = || commutes && known[0] == operands[1] && known[1] == operands[0] && known[2..] == operands[2..];
+            let swapped =
+                || commutes && known[0] == operands[1] && known[1] == operands[0] && known[2..] == operands[2..];
             inst.op == op && inst.ty == ty && inst.precision == precision && (known.iter().eq(operands) || swapped())
         });
         let found = self.numbering.slots[at];

@@ -24,7 +24,8 @@ fn instantiate(builder: &mut Builder, pattern: &Pattern, ty: VectorType, is_root
                 Alu::Bitcast => ty.with_scalar(if is_root { Scalar::U32 } else { Scalar::I32 }),
                 _ => ty,
             };
-            let parts = patterns.iter().enumerate().map(|(at, part)| instantiate(builder, part, operand_type(at), false));
+            let parts =
+                patterns.iter().enumerate().map(|(at, part)| instantiate(builder, part, operand_type(at), false));
             let operands = parts.collect::<Option<Operands>>()?;
             let types: Vec<_> = operands.iter().map(|&operand| builder.type_of(operand)).collect();
             let result = if op.signature() == base::Signature::Conversion { ty } else { op.result_type(&types) };

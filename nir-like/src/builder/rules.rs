@@ -151,7 +151,13 @@ impl Match {
 
 impl Builder {
     #[inline]
-    pub(super) fn apply_rules(&mut self, op: Alu, ty: VectorType, operands: &[Value], kinds: OperandKinds) -> Option<Value> {
+    pub(super) fn apply_rules(
+        &mut self,
+        op: Alu,
+        ty: VectorType,
+        operands: &[Value],
+        kinds: OperandKinds,
+    ) -> Option<Value> {
         let (start, end) = RULES_BY_ROOT[op as usize];
         let mut candidates = RULES[start.into()..end.into()].iter().filter(|rule| rule.needs & !kinds.0 == 0);
         candidates.find_map(|rule| self.apply_rule(rule, ty, operands))

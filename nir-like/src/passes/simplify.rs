@@ -87,6 +87,8 @@ impl Simplify<'_> {
     fn improves(&self, body: &Body, value: Value) -> bool {
         self.liveness.is_named(value)
             && match body[value].op {
+                Op::Constant(_) | Op::Undefined => false,
+                _ if self.liveness.lanes(value) == 0 => true,
                 Op::Phi if body.is_unchanging_phi(value) => true,
                 _ => self.has_dead_lanes(body, value) && lane_wise_operands(body, value) > 0,
             }
