@@ -1,16 +1,25 @@
 //! The interface of a stage in Vulkan's resource model: giving everything a place, and describing the result.
 
+mod bindings;
+mod clip_space;
+mod counters;
+mod flatten;
+mod lay_out;
+mod locations;
 mod lookup;
 mod reflect;
 mod reflection;
+mod storage_width;
 
 use base::{Name, OpaqueKind, Storage, StructId, Type, is_per_vertex};
+pub use lay_out::{Options, lay_out};
 pub use reflect::reflect;
 pub use reflection::{
     ArrayDimension, BufferPlace, Field, Reflection, Resource, ResourceKind, SpecConstant, StageVariable,
 };
+pub use storage_width::narrow;
 
-use crate::{Module, Variable};
+use crate::{Builder, Module, Operands, Variable, VariableId, Workspace, rewrite};
 
 /// The name of the block that gathers the loose uniforms, as in glslang.
 pub const DEFAULT_BLOCK_NAME: &str = "gl_DefaultUniformBlock";
@@ -31,6 +40,12 @@ impl Module {
             Type::Struct(id) if self.types[id].block.is_some() => Some(id),
             _ => None,
         }
+    }
+
+    /// Whether a variable is `gl_in`, `gl_out` or another block of builtins.
+    pub fn is_builtin_block(&self, variable: &Variable) -> bool {
+        let first_member = self.block_of(variable).and_then(|block| self.types[block].members.first());
+        first_member.is_some_and(|member| member.qualifiers.system.is_some())
     }
 
     /// The name by which other stages and the application know a variable: for a block, that of the block.
@@ -68,4 +83,23 @@ impl Module {
             _ => return None,
         })
     }
+}
+
+/// Mends the body after the variables have changed. `route` gives the new variable for each access, and edits its path.
+fn redirect(
+    module: &mut Module,
+    workspace: &mut Workspace,
+    mut route: impl FnMut(&mut Builder, VariableId, &mut Operands) -> VariableId,
+) {
+    rewrite(module, workspace, |rewriter, value| {
+        let inst = rewriter.old[value];
+        let (variable, before_path) = inst.op.access()?;
+        let mut operands = rewriter.mapped_operands(value);
+        let mut path = operands.drain(before_path..).collect();
+        let attributes = rewriter.builder.attributes;
+        let variable = route(rewriter.builder, variable, &mut path);
+        operands.extend(path);
+        rewriter.builder.attributes = attributes;
+        Some(rewriter.builder.instruction(inst.op.with_variable(variable), inst.ty, &operands))
+    });
 }

@@ -1,0 +1,165 @@
+//! Assigns descriptor sets and bindings.
+
+use base::{Diagnostic, Diagnostics, Opaque, Type};
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use super::lay_out::in_pipeline_order;
+use super::{DEFAULT_BLOCK_NAME, ResourceKind};
+use crate::{Module, VariableId};
+
+/// OpenGL numbers each of these separately. The index of each is its set, when each has its own.
+const KINDS: [&str; 5] = ["uniform block", "sampler", "image", "storage buffer", "atomic counter"];
+
+fn numbered_as(kind: ResourceKind) -> Option<u32> {
+    match kind {
+        ResourceKind::DefaultBlock | ResourceKind::UniformBlock => Some(0),
+        ResourceKind::CombinedSampler | ResourceKind::Texture | ResourceKind::Sampler => Some(1),
+        ResourceKind::Image | ResourceKind::SubpassInput => Some(2),
+        ResourceKind::StorageBlock => Some(3),
+        ResourceKind::AtomicCounters => Some(4),
+        ResourceKind::PushConstants => None,
+    }
+}
+
+/// A resource as one stage declares it.
+#[derive(Clone, Copy)]
+struct Declaration {
+    module: usize,
+    /// `None` for the default block.
+    variable: Option<VariableId>,
+    kind: u32,
+    set: Option<u32>,
+    binding: Option<u32>,
+    /// The index of the first declaration of the same resource, which speaks for all of them.
+    first: usize,
+}
+
+type Declarations = SmallVec<[Declaration; 16]>;
+
+/// A set, an explicit binding in it, a kind, and the index of a declaration.
+type Claims = SmallVec<[(u32, u32, u32, usize); 16]>;
+
+pub(super) fn assign(modules: &mut [Module], set_per_kind: bool, diagnostics: &mut [Diagnostics]) {
+    let mut declarations = declarations(modules);
+    if modules.len() > 1 {
+        unite(&mut declarations, modules);
+    }
+    let mut claimed = claims(&declarations, set_per_kind);
+    let first_collision = collision(&claimed);
+    let per_kind = set_per_kind || first_collision.is_some();
+    if let Some(pair) = first_collision {
+        claimed = claims(&declarations, true);
+        let (pair, outcome) = match collision(&claimed) {
+            None => (
+                pair,
+                "each kind of resource moves to its own set: 0 uniform blocks, 1 samplers, 2 images, 3 storage buffers, 4 atomic counters",
+            ),
+            Some(pair) => (pair, "a `set` is explicit, so both are kept; no pipeline can use the two together"),
+        };
+        let pair = pair.map(|index| declarations[index]);
+        diagnostics[pair[1].module].push(warning(modules, pair).with_note(outcome));
+    }
+
+    // The next binding to try in each set.
+    let mut cursors: SmallVec<[(u32, u32); 8]> = SmallVec::new();
+    for index in 0..declarations.len() {
+        let Declaration { module, variable, first, .. } = declarations[index];
+        let shared = &mut declarations[first];
+        let set = set_of(shared, per_kind);
+        let binding = *shared.binding.get_or_insert_with(|| {
+            let cursor = cursors.iter().position(|&(known, _)| known == set).unwrap_or_else(|| {
+                cursors.push((set, 0));
+                cursors.len() - 1
+            });
+            let next = &mut cursors[cursor].1;
+            while claimed.binary_search_by_key(&(set, *next), |claim| (claim.0, claim.1)).is_ok() {
+                *next += 1;
+            }
+            std::mem::replace(next, *next + 1)
+        });
+        let module = &mut modules[module];
+        if let Some(variable) = variable {
+            let layout = &mut module.variables[variable].qualifiers.layout;
+            (layout.set, layout.binding) = (Some(set), Some(binding));
+        } else if let Some(block) = &mut module.default_block {
+            (block.set, block.binding) = (set, binding);
+        }
+    }
+}
+
+fn set_of(declaration: &Declaration, per_kind: bool) -> u32 {
+    declaration.set.unwrap_or(if per_kind { declaration.kind } else { 0 })
+}
+
+/// The default blocks come first.
+fn declarations(modules: &[Module]) -> Declarations {
+    let (order, mut all) = (in_pipeline_order(modules), Declarations::new());
+    for &module in order.iter().filter(|&&module| modules[module].default_block.is_some()) {
+        all.push(Declaration { module, variable: None, kind: 0, set: None, binding: None, first: all.len() });
+    }
+    for module in order {
+        for (id, variable) in modules[module].variables.entries() {
+            if let Some(kind) = modules[module].resource_kind(variable).and_then(numbered_as) {
+                let base::Layout { set, binding, .. } = variable.qualifiers.layout;
+                all.push(Declaration { module, variable: Some(id), kind, set, binding, first: all.len() });
+            }
+        }
+    }
+    all
+}
+
+/// Finds the resources that several stages declare. What one stage says of a set or binding holds for the others.
+fn unite(declarations: &mut Declarations, modules: &[Module]) {
+    let mut firsts: FxHashMap<(u32, &str, Option<Opaque>, Option<u32>), usize> = FxHashMap::default();
+    for index in 0..declarations.len() {
+        let later = declarations[index];
+        let module = &modules[later.module];
+        let key = later.variable.map_or((0, DEFAULT_BLOCK_NAME, None, None), |id| {
+            let variable = &module.variables[id];
+            let count = module.types.child_count(variable.ty).filter(|_| matches!(variable.ty, Type::Array(_)));
+            (later.kind, module.interface_name(variable), module.types.innermost(variable.ty).opaque(), count)
+        });
+        let at = *firsts.entry(key).or_insert(index);
+        let first = &mut declarations[at];
+        let agree = |a: Option<u32>, b: Option<u32>| a.zip(b).is_none_or(|(a, b)| a == b);
+        if agree(first.set, later.set) && agree(first.binding, later.binding) {
+            (first.set, first.binding) = (first.set.or(later.set), first.binding.or(later.binding));
+            declarations[index].first = at;
+        }
+    }
+}
+
+fn claims(declarations: &Declarations, per_kind: bool) -> Claims {
+    let firsts = declarations.iter().enumerate().filter(|&(index, declaration)| declaration.first == index);
+    let mut claims: Claims =
+        firsts.filter_map(|(index, d)| Some((set_of(d, per_kind), d.binding?, d.kind, index))).collect();
+    claims.sort_unstable();
+    claims
+}
+
+/// Two declarations of different kinds with one set and binding. Those of one kind may share, as in OpenGL.
+fn collision(claims: &Claims) -> Option<[usize; 2]> {
+    let [a, b] = claims.array_windows().find(|[a, b]| (a.0, a.1) == (b.0, b.1) && a.2 != b.2)?;
+    Some([a.3.min(b.3), a.3.max(b.3)])
+}
+
+#[cold]
+fn warning(modules: &[Module], pair: [Declaration; 2]) -> Diagnostic {
+    let [(first, first_span), (second, second_span)] = pair.map(|declaration| {
+        let module = &modules[declaration.module];
+        let variable = &module.variables[declaration.variable.expect("the default block has no explicit binding")];
+        let name = match module.block_of(variable) {
+            Some(block) if module.resource_kind(variable) == Some(ResourceKind::AtomicCounters) => {
+                &module.types[block].members[0].name
+            }
+            _ => module.interface_name(variable),
+        };
+        (format!("{} `{name}`", KINDS[declaration.kind as usize]), variable.span)
+    });
+    let binding = pair[1].binding.unwrap_or(0);
+    let message = format!("{first} and {second} both have binding {binding}, but Vulkan numbers all kinds together");
+    let warning = Diagnostic::warning("binding-collision", second_span, message);
+    // A span means something only in its own stage's source.
+    if pair[0].module == pair[1].module { warning.with_label(first_span, "the same binding") } else { warning }
+}

@@ -1,0 +1,91 @@
+//! Gives everything in the interface of a stage, or of a linked program, its place.
+
+use base::{BufferRules, Diagnostic, Diagnostics, Name, Stage};
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use super::{bindings, clip_space, counters, flatten, locations, storage_width};
+use crate::{DefaultBlock, Module, Workspace};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Options {
+    /// Whether each kind of resource has a set of its own even when no bindings collide.
+    pub set_per_kind: bool,
+    pub invert_y: bool,
+    pub depth_zero_to_one: bool,
+    /// Whether inputs and outputs may be stored in 16 bits.
+    pub storage_input_output_16: bool,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self { set_per_kind: false, invert_y: false, depth_zero_to_one: false, storage_input_output_16: true }
+    }
+}
+
+/// Brings the stages of one program, in any order, to Vulkan's resource model. Each has its own `diagnostics`.
+///
+/// Afterwards an opaque uniform or block is alone or in a plain array, no atomic counter is left, and every input,
+/// output, resource and loose uniform has its location, set and binding, or offset.
+pub fn lay_out(modules: &mut [Module], options: &Options, workspace: &mut Workspace, diagnostics: &mut [Diagnostics]) {
+    let feeds_rasteriser = |stage: &Stage| matches!(stage, Stage::Vertex | Stage::TessEvaluation | Stage::Geometry);
+    let last_before_rasteriser = modules.iter().map(|module| module.language.stage).filter(feeds_rasteriser).max();
+    for (module, diagnostics) in modules.iter_mut().zip(&mut *diagnostics) {
+        if let Err(error) = flatten::flatten_resources(module, workspace) {
+            return diagnostics.push(error);
+        }
+        counters::gather_counters(module, workspace);
+        if !options.storage_input_output_16 {
+            storage_width::widen_inputs_and_outputs(module, workspace);
+        }
+        if (options.invert_y || options.depth_zero_to_one) && Some(module.language.stage) == last_before_rasteriser {
+            clip_space::convert(module, options, workspace);
+        }
+    }
+    place_loose_uniforms(modules, diagnostics);
+    locations::assign(modules);
+    bindings::assign(modules, options.set_per_kind, diagnostics);
+}
+
+/// The indices of the modules in pipeline order, so that no result depends on the order of the inputs.
+pub(super) fn in_pipeline_order(modules: &[Module]) -> SmallVec<[usize; 8]> {
+    let mut order: SmallVec<[usize; 8]> = (0..modules.len()).collect();
+    order.sort_by_key(|&index| modules[index].language.stage);
+    order
+}
+
+/// One std140 block holds the loose uniforms of all the stages.
+fn place_loose_uniforms(modules: &mut [Module], diagnostics: &mut [Diagnostics]) {
+    let is_linked = modules.len() > 1;
+    // Separable stages may give one name to uniforms of different types.
+    let mut placed: FxHashMap<(Name, String, u32), u32> = FxHashMap::default();
+    let mut end = 0;
+    for index in in_pipeline_order(modules) {
+        let module = &mut modules[index];
+        for id in module.variables.ids() {
+            let uniform = &module.variables[id];
+            if !module.is_loose_uniform(uniform) {
+                continue;
+            }
+            let extent = BufferRules::STD140.extent(&module.types, uniform.ty);
+            let mut append = || {
+                let offset = extent.place_after(end);
+                end = offset.saturating_add(extent.size);
+                offset
+            };
+            let key =
+                is_linked.then(|| (uniform.name.clone(), module.types.display(uniform.ty).to_string(), extent.size));
+            let offset = match key {
+                Some(key) => *placed.entry(key).or_insert_with(append),
+                None => append(),
+            };
+            if end == u32::MAX {
+                let message = "the uniforms outside blocks take 4 GiB or more";
+                return diagnostics[index].push(Diagnostic::error("limit", uniform.span, message));
+            }
+            module.variables[id].qualifiers.layout.offset = Some(offset);
+            module.default_block = Some(DefaultBlock { set: 0, binding: 0, size: 0 });
+        }
+    }
+    modules.iter_mut().filter_map(|module| module.default_block.as_mut()).for_each(|block| block.size = end);
+}
