@@ -1,0 +1,251 @@
+//! Writes a module, whose interface has been laid out, as SPIR-V for Vulkan.
+
+mod alu;
+mod assembler;
+mod control;
+mod debug;
+mod disassemble;
+mod entry_point;
+mod memory;
+mod section;
+mod shuffle;
+mod texture;
+mod types;
+mod variables;
+
+use assembler::{Assembler, Id};
+use base::{Alu, Derivative, Diagnostic, IdVec, SourceMap, Span, Value, Vector, VectorType};
+pub use disassemble::disassemble;
+use nir::{Body, Inst, InstFlags, Module, Op, VariableId};
+use spirv::{Decoration, Op as Spv};
+
+#[derive(Clone, Copy, Debug)]
+pub struct Options<'s> {
+    /// From `(1, 0)` to `(1, 6)`.
+    pub version: (u8, u8),
+    /// Whether variables, types and members keep their names.
+    pub names: bool,
+    /// Whether mediump and lowp values that are left at 32 bits are marked `RelaxedPrecision`. The interface always is.
+    pub relaxed_values: bool,
+    /// The source, if the output is to have line information.
+    pub sources: Option<&'s SourceMap>,
+}
+
+impl Default for Options<'_> {
+    /// For Vulkan 1.1.
+    fn default() -> Self {
+        Self { version: (1, 3), names: true, relaxed_values: false, sources: None }
+    }
+}
+
+/// Writes one module. A [`Writer`] is faster over several.
+pub fn write(module: &Module, options: &Options) -> Result<Vec<u32>, Diagnostic> {
+    Writer::default().write(module, options)
+}
+
+/// The memory that writing takes, kept from one module to the next.
+#[derive(Default)]
+pub struct Writer {
+    out: Assembler,
+    values: IdVec<Value, ValueIds>,
+    variables: IdVec<VariableId, variables::Declared>,
+    types: types::Cache,
+    control: control::Stacks,
+    /// The variables that the entry point lists.
+    interface: Vec<Id>,
+}
+
+/// What stands for an SSA value in the output. An id is 0 until it is written.
+#[derive(Clone, Copy, Default)]
+struct ValueIds {
+    id: Id,
+    /// For a shuffle that repeats one lane: that lane.
+    repeated: Id,
+    is_used_whole: bool,
+    is_used_as_factor: bool,
+}
+
+impl Writer {
+    pub fn write(&mut self, module: &Module, options: &Options) -> Result<Vec<u32>, Diagnostic> {
+        let Self { out, values, variables, types, control, interface } = self;
+        out.reset(options.version, options.names);
+        values.clear();
+        values.resize(module.body.len(), ValueIds::default());
+        variables.clear();
+        variables.resize(module.variables.len(), variables::Declared::default());
+        types.clear();
+        interface.clear();
+        let (body, lines) = (&module.body, debug::Lines::default());
+        Emitter {
+            module,
+            body,
+            options,
+            out,
+            values,
+            variables,
+            types,
+            control,
+            interface,
+            lines,
+            block: None,
+            error: None,
+        }
+        .run()
+    }
+}
+
+struct Emitter<'a> {
+    module: &'a Module,
+    body: &'a Body,
+    options: &'a Options<'a>,
+    out: &'a mut Assembler,
+    values: &'a mut IdVec<Value, ValueIds>,
+    variables: &'a mut IdVec<VariableId, variables::Declared>,
+    types: &'a mut types::Cache,
+    control: &'a mut control::Stacks,
+    interface: &'a mut Vec<Id>,
+    lines: debug::Lines<'a>,
+    /// The label of the block being written; `None` after a jump.
+    block: Option<Id>,
+    /// The first refusal. Writing goes on after it, so that no step has to pass it up.
+    error: Option<Diagnostic>,
+}
+
+impl Emitter<'_> {
+    fn run(mut self) -> Result<Vec<u32>, Diagnostic> {
+        self.find_uses();
+        let main = self.begin_main();
+        self.declare_variables();
+        for (value, inst) in self.body.insts() {
+            self.instruction(value, inst);
+        }
+        if self.block.is_some() {
+            self.out.code.put(Spv::Return, []);
+        }
+        self.out.code.put(Spv::FunctionEnd, []);
+        self.entry_point(main);
+        self.source();
+        if let Some(excess) = self.out.excess() {
+            self.refuse(Span::NONE, excess);
+        }
+        self.error.map_or_else(|| Ok(self.out.finish()), Err)
+    }
+
+    #[cold]
+    fn refuse(&mut self, span: Span, what: &str) {
+        self.error.get_or_insert_with(|| {
+            Diagnostic::error("unsupported-in-spirv", span, format!("SPIR-V for Vulkan cannot express {what}"))
+        });
+    }
+
+    fn find_uses(&mut self) {
+        for (value, inst) in self.body.insts() {
+            if let Some((variable, _)) = inst.op.access() {
+                self.variables[variable].is_accessed = true;
+            }
+            if let Some((vector, factor)) = self.as_scaling(value, inst) {
+                self.values[vector].is_used_whole = true;
+                self.values[factor].is_used_as_factor = true;
+            } else {
+                self.body.operands(value).iter().for_each(|&operand| self.values[operand].is_used_whole = true);
+            }
+        }
+    }
+
+    #[inline]
+    fn instruction(&mut self, value: Value, inst: &Inst) {
+        if matches!(inst.op, Op::Constant(_) | Op::Undefined | Op::Handle(_) | Op::Phi) {
+            // Constants and handles are written where they are used, and phis with their marker.
+            return;
+        }
+        if self.options.sources.is_some() {
+            self.line(value);
+        }
+        let operands = self.body.operands(value);
+        let first_new = self.out.bound();
+        let id = match inst.op {
+            Op::Alu(Alu::Relax) => return self.values[value].id = self.id(operands[0]),
+            Op::Alu(alu) => self.alu(value, inst, alu),
+            Op::Shuffle(shuffle) => return self.shuffle(value, inst.ty, shuffle),
+            Op::Derivative(derivative) => self.derivative(derivative, inst.ty, operands[0]),
+            Op::Load(variable) => self.load(variable, inst.ty, operands),
+            Op::Store(variable) => return self.store(variable, operands[0], &operands[1..]),
+            Op::Atomic(variable, op) => self.atomic_in_memory(value, variable, op),
+            Op::ArrayLength(variable) => self.array_length(variable, operands),
+            Op::Interpolate(variable, at) => self.interpolate(value, variable, at),
+            Op::Texture(texture) => self.texture(value, texture),
+            Op::Barrier(barrier) => return self.barrier(barrier),
+            Op::EmitVertex => return self.out.code.put(Spv::EmitVertex, []),
+            Op::EndPrimitive => return self.out.code.put(Spv::EndPrimitive, []),
+            _ => return self.control(value, inst.op),
+        };
+        self.values[value].id = id;
+        if id >= first_new {
+            self.annotate(value, inst, id);
+        }
+    }
+
+    /// Decorates and names the instruction that gives `value`.
+    #[inline]
+    fn annotate(&mut self, value: Value, inst: &Inst, id: Id) {
+        let is_wide_number = inst.ty.scalar.narrow() != inst.ty.scalar;
+        if self.options.relaxed_values && inst.precision.is_relaxed() && is_wide_number {
+            self.out.decorate(id, Decoration::RelaxedPrecision);
+        }
+        if let Op::Alu(alu) = inst.op
+            && inst.ty.scalar.is_float()
+        {
+            // Drivers drop a round trip through 16 bits unless it is marked.
+            let must_round = alu == Alu::Convert && inst.ty.scalar.is_16_bit();
+            if must_round || inst.flags.contains(InstFlags::EXACT) {
+                self.out.decorate(id, Decoration::NoContraction);
+            }
+        }
+        if self.options.sources.is_some() {
+            self.name_value(value, id);
+        }
+    }
+
+    #[inline]
+    fn id(&mut self, value: Value) -> Id {
+        match self.values[value].id {
+            0 => self.constant_id(value),
+            id => id,
+        }
+    }
+
+    fn constant_id(&mut self, value: Value) -> Id {
+        debug_assert!(matches!(self.body[value].op, Op::Constant(_) | Op::Undefined), "{value:?} has not been written");
+        let zero = Vector { ty: self.body[value].ty, lanes: [0; 4] };
+        self.values[value].id = self.out.constant(self.body.as_constant(value).unwrap_or(&zero));
+        self.values[value].id
+    }
+
+    /// `value` at 32 bits, for an operand that Vulkan takes at no other width.
+    fn wide_id(&mut self, value: Value) -> Id {
+        let ty = self.body[value].ty;
+        match self.body.as_constant(value) {
+            Some(&constant) => self.out.constant(&Vector { ty: ty.wide(), ..constant }),
+            None => {
+                let id = self.id(value);
+                self.convert(id, ty, ty.wide().scalar)
+            }
+        }
+    }
+
+    /// Brings a result that Vulkan gives only at 32 bits to the type `ty`.
+    fn narrowed(&mut self, wide: Id, ty: VectorType) -> Id {
+        self.convert(wide, ty.wide(), ty.scalar)
+    }
+
+    fn derivative(&mut self, derivative: Derivative, ty: VectorType, operand: Value) -> Id {
+        let op = match derivative {
+            Derivative::X => Spv::DPdx,
+            Derivative::Y => Spv::DPdy,
+            Derivative::Width => Spv::Fwidth,
+        };
+        let operand = self.wide_id(operand);
+        let wide = self.out.compute(op, ty.wide(), &[operand]);
+        self.narrowed(wide, ty)
+    }
+}
