@@ -1,6 +1,6 @@
 //! Assigns descriptor sets and bindings.
 
-use base::{Diagnostic, Diagnostics, Opaque, Type};
+use base::{Diagnostic, Diagnostics, Type};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -111,7 +111,7 @@ fn declarations(modules: &[Module]) -> Declarations {
 
 /// Finds the resources that several stages declare. What one stage says of a set or binding holds for the others.
 fn unite(declarations: &mut Declarations, modules: &[Module]) {
-    let mut firsts: FxHashMap<(u32, &str, Option<Opaque>, Option<u32>), usize> = FxHashMap::default();
+    let mut firsts = FxHashMap::default();
     for index in 0..declarations.len() {
         let later = declarations[index];
         let module = &modules[later.module];
