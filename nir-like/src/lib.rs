@@ -12,6 +12,8 @@ mod options;
 mod passes;
 mod rewrite;
 mod structure;
+pub mod text;
+mod validate;
 
 pub use base::Value;
 pub use body::{Body, ConstantId, Inst, InstFlags, Source};
@@ -22,3 +24,4 @@ pub use options::{Capabilities, LowerPrecision, Options, Workspace};
 pub use passes::{mark_exact, optimize, remove_dead_code};
 pub use rewrite::{Pass, Rewriter, rewrite, run_pass};
 pub use structure::Structure;
+pub use validate::validate;
