@@ -1,0 +1,77 @@
+//! The table of declarations that reasons point at, filled as inference meets them.
+
+use base::{IdVec, Origin, OriginId, OriginKind, Precision, Qualifiers, Reason, Span, StructId};
+use glsl::tree::{FunctionId, Inferred, Shader, VariableId};
+use rustc_hash::FxHashMap;
+
+#[derive(PartialEq, Eq, Hash)]
+enum Key {
+    Member(StructId, u32),
+    Result(FunctionId),
+    Builtin(&'static str, Precision),
+}
+
+pub struct Origins<'s, 'a> {
+    shader: &'s Shader<'a>,
+    pub table: IdVec<OriginId, Origin>,
+    of_variables: IdVec<VariableId, Option<OriginId>>,
+    of_others: FxHashMap<Key, OriginId>,
+}
+
+fn declared(name: &str, span: Span, qualifiers: &Qualifiers) -> Origin {
+    let kind = match (span.is_none(), qualifiers.precision_is_default) {
+        (true, _) => OriginKind::Builtin,
+        (_, true) => OriginKind::Defaulted,
+        _ => OriginKind::Qualified,
+    };
+    Origin { name: name.into(), span, precision: qualifiers.precision.unwrap_or(Precision::High), kind }
+}
+
+impl<'s, 'a> Origins<'s, 'a> {
+    pub fn new(shader: &'s Shader<'a>) -> Self {
+        let of_variables = IdVec::filled(None, shader.variables.len());
+        Self { shader, table: IdVec::default(), of_variables, of_others: FxHashMap::default() }
+    }
+
+    #[inline]
+    pub fn id_of(&mut self, id: VariableId) -> OriginId {
+        *self.of_variables[id].get_or_insert_with(|| {
+            let variable = &self.shader.variables[id];
+            self.table.add(declared(variable.name, variable.span, &variable.qualifiers))
+        })
+    }
+
+    #[inline]
+    pub fn variable(&mut self, id: VariableId) -> Inferred {
+        match self.shader.variables[id].qualifiers.precision {
+            None => Inferred::NONE,
+            precision => Inferred { precision, reason: Reason::operand(self.id_of(id)) },
+        }
+    }
+
+    pub fn member(&mut self, owner: StructId, index: u32) -> Inferred {
+        let member = &self.shader.types[owner].members[index as usize];
+        let origin = || declared(&member.name, member.span, &member.qualifiers);
+        self.other(Key::Member(owner, index), member.qualifiers.precision, origin)
+    }
+
+    pub fn result(&mut self, id: FunctionId) -> Inferred {
+        let function = &self.shader.functions[id];
+        let origin = || declared(function.name, function.span, &function.result_qualifiers);
+        self.other(Key::Result(id), function.result_qualifiers.precision, origin)
+    }
+
+    /// A precision that the specification fixes for a builtin function's parameter or result.
+    pub fn builtin(&mut self, name: &'static str, precision: Precision) -> Inferred {
+        let origin = || Origin { name: name.into(), span: Span::NONE, precision, kind: OriginKind::Builtin };
+        self.other(Key::Builtin(name, precision), Some(precision), origin)
+    }
+
+    fn other(&mut self, key: Key, precision: Option<Precision>, origin: impl FnOnce() -> Origin) -> Inferred {
+        if precision.is_none() {
+            return Inferred::NONE;
+        }
+        let id = *self.of_others.entry(key).or_insert_with(|| self.table.add(origin()));
+        Inferred { precision, reason: Reason::operand(id) }
+    }
+}

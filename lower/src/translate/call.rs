@@ -1,0 +1,108 @@
+//! Calls of the shader's own functions, which are all inlined.
+
+use base::{Arithmetic, Direction, Span, Type, with_stack};
+use glsl::tree::{Expr, FunctionId, Parameter};
+use smallvec::SmallVec;
+
+use super::place::{Place, Root};
+use super::statement::Exits;
+use super::variables::Binding;
+use super::{Leaves, Outcome, Translator, refuse};
+use crate::infer::infer;
+
+enum Argument {
+    Copied(Leaves),
+    /// The parameter stands for memory that nothing can change, so nothing is copied.
+    Aliased(Binding),
+    Unset,
+}
+
+impl<'a> Translator<'_, '_, 'a> {
+    pub(super) fn call(&mut self, expr: &Expr<'a>, id: FunctionId, arguments: &[&Expr<'a>]) -> Outcome<Leaves> {
+        let parameters = self.shader.functions[id].parameters;
+        let mut passed = SmallVec::<[Argument; 4]>::new();
+        let mut copied_out = SmallVec::<[_; 1]>::new();
+        // An argument may call the same function, so no parameter is bound until all have been evaluated.
+        for (parameter, &argument) in parameters.iter().zip(arguments) {
+            if parameter.direction == Direction::In && argument.ty.shape().is_some() {
+                passed.push(Argument::Copied(self.leaves(argument)?));
+                continue;
+            }
+            let place = self.place(argument)?;
+            passed.push(self.pass(id, parameter, argument, &place)?);
+            if parameter.direction != Direction::In {
+                copied_out.push((parameter.variable, argument, place));
+            }
+        }
+        for ((parameter, argument), passed) in parameters.iter().zip(arguments).zip(passed) {
+            match passed {
+                Argument::Copied(leaves) => self.declare(parameter.variable, Some((leaves, argument.span)))?,
+                Argument::Aliased(binding) => self.bindings[parameter.variable] = binding,
+                Argument::Unset => self.declare(parameter.variable, None)?,
+            }
+        }
+        let result = self.inline(id, expr.span)?;
+        for (parameter, argument, place) in copied_out {
+            let (formal, inferred) = (self.variable_place(parameter)?, self.origins.variable(parameter));
+            self.at_span(argument.span, inferred);
+            let leaves = self.load(&formal)?;
+            self.copy_out(&place, argument, leaves)?;
+        }
+        Ok(result)
+    }
+
+    fn pass(
+        &mut self,
+        id: FunctionId,
+        parameter: &Parameter,
+        argument: &Expr<'a>,
+        place: &Place<'a>,
+    ) -> Outcome<Argument> {
+        if parameter.direction == Direction::Out {
+            return Ok(Argument::Unset);
+        }
+        if let Root::Memory(variable, path) = &place.root
+            && self.variables[*variable].storage.is_read_only()
+            && !self.usages.of_function(id).writes(parameter.variable)
+        {
+            return Ok(Argument::Aliased(Binding::Memory(*variable, path.clone())));
+        }
+        self.at(argument);
+        let leaves = self.load(place)?;
+        if leaves.len() as u64 != self.shader.types.leaf_count(argument.ty) {
+            let message = "a sampler constructor can be passed only to a builtin function";
+            return refuse("unsupported", argument.span, message.into());
+        }
+        Ok(Argument::Copied(leaves))
+    }
+
+    /// Writes an `out` argument, with any implicit conversion.
+    pub(super) fn copy_out(&mut self, place: &Place<'a>, argument: &Expr<'a>, mut leaves: Leaves) -> Outcome<()> {
+        if let Type::Numeric(shape) = argument.ty {
+            leaves.iter_mut().for_each(|leaf| *leaf = self.builder.convert(*leaf, shape.scalar));
+        }
+        self.write(place, argument, &mut leaves, argument)
+    }
+
+    /// Translates a function whose parameters are bound, and gives its result.
+    pub(super) fn inline(&mut self, id: FunctionId, call: Span) -> Outcome<Leaves> {
+        let function = &self.shader.functions[id];
+        let Some(body) = function.body else {
+            return refuse("undefined-function", call, format!("`{}` is called but never defined", function.name));
+        };
+        if !std::mem::replace(&mut self.is_inferred[id], true) {
+            infer(self.shader, &mut self.origins, body, Some(id));
+        }
+        let inferred = self.origins.result(id);
+        self.at_span(call, inferred);
+        self.spend(1 + self.shader.types.leaf_count(function.result), call)?;
+        let result = self.blank_locals(function.result, &function.result_qualifiers, false);
+        let exits = Exits::of_function(id, result, self.new_flag());
+        let caller = std::mem::replace(&mut self.exits, exits);
+        with_stack(|| self.statements(body))?;
+        self.exits = caller;
+        let leaves: Leaves = self.local_range(result, function.result).map(|local| self.builder.get(local)).collect();
+        self.mark_exact(&leaves, function.result_qualifiers.precise);
+        Ok(leaves)
+    }
+}

@@ -1,0 +1,173 @@
+//! Tree IR to SSA. Calls are inlined, small loops unrolled and variables turned into values on the way, so the
+//! builder sees constants wherever there are any.
+
+mod builtin;
+mod call;
+mod expression;
+mod loops;
+mod memory;
+mod place;
+mod statement;
+mod switch;
+mod texture;
+mod variables;
+
+use base::{Diagnostic, IdVec, Precision, Span, Value, limits};
+use builtins::Columns;
+use glsl::tree::{Expr, FunctionId, Inferred, Shader, VariableId};
+use indexmap::IndexSet;
+use nir::{Attributes, Builder, InstFlags, Module, Options, Rules, Source, Workspace};
+use rustc_hash::{FxBuildHasher, FxHashMap};
+
+use crate::infer::infer;
+use crate::origins::Origins;
+use crate::usage::Usages;
+use statement::Exits;
+use variables::Binding;
+
+/// The scalars, vectors, matrix columns and handles of a value, in order.
+type Leaves = Columns;
+type Outcome<T> = Result<T, Box<Diagnostic>>;
+
+struct Translator<'t, 's, 'a> {
+    shader: &'s Shader<'a>,
+    builder: &'t mut Builder,
+    origins: Origins<'s, 'a>,
+    usages: Usages<'s, 'a>,
+    variables: IdVec<nir::VariableId, nir::Variable>,
+    bindings: IdVec<VariableId, Binding>,
+    /// The constant arrays that have been put in memory, by their address in the tree.
+    tables: FxHashMap<(*const [u32], base::Type), nir::VariableId>,
+    is_inferred: IdVec<FunctionId, bool>,
+    /// Of the function being inlined.
+    exits: Exits<'a>,
+    /// Variables that were declared early, so that they outlive a guard.
+    hoisted: IndexSet<VariableId, FxBuildHasher>,
+    unrolls: bool,
+    nodes: u64,
+}
+
+/// Translates a shader that has no errors. Everything is 32 bits wide, but for the explicit 16-bit types.
+pub fn translate(shader: &Shader<'_>, options: &Options, workspace: &mut Workspace) -> Result<Module, Diagnostic> {
+    let main = shader.main.ok_or_else(|| Diagnostic::error("no-main", Span::NONE, "the shader has no `main`"))?;
+    let has_exact_results = variables::has_exact_results(shader);
+    // Which operations must stay exact is known only once the whole body exists.
+    let rules = match (options.optimize, has_exact_results) {
+        (false, _) => Rules::None,
+        (true, true) => Rules::Exact,
+        (true, false) => Rules::Inexact,
+    };
+    workspace.builder.start(rules, &[]);
+    let mut translator = Translator {
+        shader,
+        builder: &mut workspace.builder,
+        origins: Origins::new(shader),
+        usages: Usages::new(shader),
+        variables: IdVec::default(),
+        bindings: IdVec::filled(Binding::Unbound, shader.variables.len()),
+        tables: FxHashMap::default(),
+        is_inferred: IdVec::filled(false, shader.functions.len()),
+        exits: Exits::default(),
+        hoisted: IndexSet::default(),
+        unrolls: options.optimize,
+        nodes: 0,
+    };
+    translator.entry_point(main).map_err(|refusal| *refusal)?;
+    let mut module = Module {
+        language: shader.language,
+        layout: shader.layout,
+        types: shader.types.clone(),
+        variables: translator.variables,
+        default_block: None,
+        flattened: Vec::new(),
+        origins: translator.origins.table,
+        body: nir::Body::default(),
+    };
+    workspace.builder.finish(&mut module.body);
+    if has_exact_results {
+        nir::mark_exact(&mut module, workspace);
+    }
+    Ok(module)
+}
+
+#[cold]
+fn refuse<T>(code: &'static str, span: Span, message: String) -> Outcome<T> {
+    Err(Box::new(Diagnostic::error(code, span, message)))
+}
+
+impl<'a> Translator<'_, '_, 'a> {
+    fn entry_point(&mut self, main: FunctionId) -> Outcome<()> {
+        let held_outputs = self.bind_globals()?;
+        infer(self.shader, &mut self.origins, self.shader.initializers, None);
+        self.initialize_globals()?;
+        self.inline(main, self.shader.functions[main].span)?;
+        self.store_outputs(&held_outputs)
+    }
+
+    /// What follows is the work of `expr` itself.
+    #[inline]
+    fn at(&mut self, expr: &Expr<'a>) {
+        self.at_span(expr.span, expr.precision.get());
+    }
+
+    #[inline]
+    fn at_span(&mut self, span: Span, inferred: Inferred) {
+        self.builder.attributes = Attributes {
+            precision: inferred.precision.unwrap_or(Precision::High),
+            flags: InstFlags::empty(),
+            source: Source { span, reason: inferred.reason, variable: None },
+        };
+    }
+
+    fn span(&self) -> Span {
+        self.builder.attributes.source.span
+    }
+
+    /// Counts work against the limits on size.
+    #[inline]
+    fn spend(&mut self, nodes: u64, span: Span) -> Outcome<()> {
+        self.nodes += nodes;
+        if self.nodes <= limits::INLINED_NODES && self.builder.body().len() <= limits::INSTRUCTIONS {
+            return Ok(());
+        }
+        let (limit, unit) = match self.nodes > limits::INLINED_NODES {
+            true => (limits::INLINED_NODES, "nodes"),
+            false => (limits::INSTRUCTIONS as u64, "instructions"),
+        };
+        refuse("limit", span, format!("with its calls inlined, the shader passes the limit of {limit} {unit}"))
+    }
+
+    /// Makes sure that one more level of control flow is allowed.
+    fn deepen(&self, span: Span) -> Outcome<()> {
+        let limit = limits::CONTROL_FLOW_DEPTH;
+        if self.builder.depth() + 1 < limit {
+            return Ok(());
+        }
+        refuse("limit", span, format!("branches and loops nest deeper than the limit of {limit} levels"))
+    }
+
+    /// Builds `arm(true)` where the condition holds and `arm(false)` where it does not.
+    fn branch(
+        &mut self,
+        condition: Value,
+        span: Span,
+        mut arm: impl FnMut(&mut Self, bool) -> Outcome<()>,
+    ) -> Outcome<()> {
+        if let Some(truth) = self.builder.known_condition(condition) {
+            return arm(self, truth);
+        }
+        self.begin_if(condition, span)?;
+        arm(self, true)?;
+        self.builder.begin_else();
+        arm(self, false)?;
+        self.builder.end_if();
+        Ok(())
+    }
+
+    fn begin_if(&mut self, condition: Value, span: Span) -> Outcome<()> {
+        self.deepen(span)?;
+        self.at_span(span, Inferred::NONE);
+        self.builder.begin_if(condition);
+        Ok(())
+    }
+}
