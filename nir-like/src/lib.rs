@@ -14,6 +14,7 @@ mod rewrite;
 mod structure;
 pub mod text;
 mod validate;
+mod widths;
 
 pub use base::Value;
 pub use body::{Body, ConstantId, Inst, InstFlags, Source};
@@ -25,3 +26,4 @@ pub use passes::{mark_exact, optimize, remove_dead_code};
 pub use rewrite::{Pass, Rewriter, rewrite, run_pass};
 pub use structure::Structure;
 pub use validate::validate;
+pub use widths::select_widths;

@@ -52,4 +52,5 @@ pub struct Workspace {
     pub builder: Builder,
     pub(crate) rewrite: crate::rewrite::Scratch,
     pub(crate) liveness: crate::passes::Liveness,
+    pub(crate) widths: crate::widths::Scratch,
 }

@@ -1,0 +1,62 @@
+//! Width selection: which mediump operations run at 16 bits, and where the conversions go.
+//!
+//! Any mediump operation may also run at 32 bits. So the cheapest mix of arithmetic and conversions is a minimum cut
+//! between two labels, over the whole graph at once.
+
+mod apply;
+mod costs;
+mod cut;
+mod roles;
+mod traps;
+
+use base::{Alu, IdVec, Value};
+
+use crate::{LowerPrecision, Module, Op, Options, VariableId, Workspace};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Width {
+    Wide,
+    Narrow,
+    /// Not decided yet.
+    Open,
+}
+
+/// The width of each instruction's operation, then of each variable.
+#[derive(Default)]
+struct Widths {
+    of_values: IdVec<Value, Width>,
+    of_variables: IdVec<VariableId, Width>,
+}
+
+#[derive(Default)]
+pub(crate) struct Scratch {
+    widths: Widths,
+    traps: traps::Scratch,
+    costs: costs::Scratch,
+    apply: apply::Scratch,
+}
+
+/// Gives every operation its final width, and removes each `Relax`. The body must have no dead code.
+pub fn select_widths(module: &mut Module, options: &Options, workspace: &mut Workspace) {
+    let mut scratch = std::mem::take(&mut workspace.widths);
+    let Scratch { widths, traps, costs, apply } = &mut scratch;
+    let is_safe = options.lower_precision == LowerPrecision::Auto && options.safe_builtins;
+    let has_choice = roles::open_choices(module, options, widths);
+    if has_choice && options.lower_precision == LowerPrecision::Auto {
+        if is_safe {
+            traps::avoid(module, widths, traps);
+        }
+        costs::choose(module, options, widths, costs);
+    } else {
+        let all = widths.of_values.iter_mut().chain(widths.of_variables.iter_mut());
+        all.filter(|width| **width == Width::Open).for_each(|width| *width = Width::Narrow);
+    }
+    let changes = |(value, inst): (Value, &crate::Inst)| match inst.op {
+        Op::Alu(Alu::Relax) => true,
+        _ => widths.of_values[value] == Width::Narrow && !roles::operation_type(&module.body, value).scalar.is_16_bit(),
+    };
+    if module.body.insts().any(changes) {
+        apply::apply(module, options, widths, is_safe.then_some(traps), apply, workspace);
+    }
+    workspace.widths = scratch;
+}

@@ -1,0 +1,144 @@
+//! Rebuilds the list at the chosen widths, with a conversion wherever two widths meet.
+
+use base::{Alu, Arithmetic, IdVec, Precision, Scalar, Type, Types, Value, VectorType};
+
+use super::roles::{Demand, demand, width_of};
+use super::{Width, Widths, traps};
+use crate::{
+    Body, Builder, Module, Op, Operands, Options, Pass, Rewriter, Rules, Workspace, remove_dead_code, run_pass,
+};
+
+#[derive(Default)]
+pub(super) struct Scratch {
+    is_converted: IdVec<Value, bool>,
+}
+
+struct Apply<'p> {
+    options: &'p Options,
+    widths: &'p Widths,
+    traps: Option<&'p traps::Scratch>,
+    /// Whether some user wants the value at the other width.
+    is_converted: &'p mut IdVec<Value, bool>,
+}
+
+pub(super) fn apply(
+    module: &mut Module,
+    options: &Options,
+    widths: &Widths,
+    traps: Option<&traps::Scratch>,
+    scratch: &mut Scratch,
+    workspace: &mut Workspace,
+) {
+    for (variable, _) in widths.of_variables.entries().filter(|(_, width)| **width == Width::Narrow) {
+        module.variables[variable].ty = narrow_type(&mut module.types, module.variables[variable].ty);
+    }
+    let mut pass = Apply { options, widths, traps, is_converted: &mut scratch.is_converted };
+    pass.find_conversions(&module.body);
+    run_pass(module, workspace, Rules::Exact, &mut pass);
+    remove_dead_code(module, workspace);
+}
+
+fn narrow_type(types: &mut Types, ty: Type) -> Type {
+    match ty {
+        Type::Numeric(shape) => Type::Numeric(shape.with_scalar(shape.scalar.narrow())),
+        Type::Array(id) => {
+            let element = narrow_type(types, types[id].element);
+            types.array(element, types[id].length)
+        }
+        other => other,
+    }
+}
+
+#[inline]
+fn at_width(ty: VectorType, width: Width) -> VectorType {
+    if width == Width::Narrow { ty.narrow() } else { ty.wide() }
+}
+
+#[inline]
+fn resize(builder: &mut Builder, value: Value, width: Width) -> Value {
+    let ty = builder.type_of(value);
+    if ty == at_width(ty, width) {
+        return value;
+    }
+    // One precision for all, so that value numbering finds the conversion that stands beside the definition.
+    let outer = std::mem::replace(&mut builder.attributes.precision, Precision::Medium);
+    let op = if width == Width::Narrow { Alu::Narrow } else { Alu::Widen };
+    let resized = builder.alu_typed(op, at_width(ty, width), &[value]);
+    builder.attributes.precision = outer;
+    resized
+}
+
+impl Apply<'_> {
+    /// The width at which `user` takes an operand, if it minds.
+    #[inline]
+    fn wanted(&self, body: &Body, user: Value, position: usize) -> Option<Width> {
+        match demand(body, self.options, user, position) {
+            Demand::Own => Some(self.widths.of_values[user]),
+            Demand::Unchanged => Some(width_of(body[body.operands(user)[position]].ty)),
+            Demand::Any => None,
+        }
+    }
+
+    fn find_conversions(&mut self, body: &Body) {
+        self.is_converted.clear();
+        self.is_converted.resize(body.len(), false);
+        for user in body.values() {
+            for (position, &operand) in body.operands(user).iter().enumerate() {
+                let differs =
+                    self.wanted(body, user, position).is_some_and(|width| width != self.widths.of_values[operand]);
+                self.is_converted[operand] |= differs && body[operand].ty.scalar != Scalar::Bool;
+            }
+        }
+    }
+
+    /// Converts a value beside its definition: once, and outside any loop that only uses it.
+    #[inline]
+    fn finish(&self, builder: &mut Builder, value: Value, new: Value) -> Value {
+        if self.is_converted[value] {
+            let is_narrow = self.widths.of_values[value] == Width::Narrow;
+            resize(builder, new, if is_narrow { Width::Wide } else { Width::Narrow });
+        }
+        new
+    }
+}
+
+impl Pass for Apply<'_> {
+    fn instruction(&mut self, rewriter: &mut Rewriter<'_>, value: Value) -> Value {
+        let (old, width) = (rewriter.old, self.widths.of_values[value]);
+        let mut operands = Operands::new();
+        for (position, &operand) in old.operands(value).iter().enumerate() {
+            let new = rewriter.mapped(operand);
+            operands.push(self.wanted(old, value, position).map_or(new, |width| resize(rewriter.builder, new, width)));
+        }
+        let (builder, ty) = (&mut *rewriter.builder, at_width(old[value].ty, width));
+        let new = match old[value].op {
+            Op::Alu(Alu::Relax | Alu::Narrow | Alu::Widen) => resize(builder, operands[0], width),
+            Op::Alu(Alu::Convert) => builder.convert(operands[0], ty.scalar),
+            Op::Alu(Alu::Mix)
+                if ty != old[value].ty && self.traps.is_some_and(|traps| traps.is_lopsided_mix(old, value)) =>
+            {
+                // x * (1 - t) + y * t
+                let one = builder.number_like(operands[2], 1.0);
+                let rest = builder.alu(Alu::Sub, &[one, operands[2]]);
+                let ends =
+                    [builder.alu(Alu::Mul, &[operands[0], rest]), builder.alu(Alu::Mul, &[operands[1], operands[2]])];
+                builder.alu(Alu::Add, &ends)
+            }
+            op => builder.instruction(op, ty, &operands),
+        };
+        self.finish(builder, value, new)
+    }
+
+    fn phi_type(&self, old: &Body, phi: Value) -> VectorType {
+        at_width(old[phi].ty, self.widths.of_values[phi])
+    }
+
+    fn phi_operand(&mut self, rewriter: &mut Rewriter<'_>, phi: Value, operand: Value) -> Value {
+        let new = rewriter.mapped(operand);
+        resize(rewriter.builder, new, self.widths.of_values[phi])
+    }
+
+    fn phi_result(&mut self, rewriter: &mut Rewriter<'_>, phi: Value, new: Value) -> Value {
+        self.finish(rewriter.builder, phi, new)
+    }
+}

@@ -1,0 +1,181 @@
+//! The cost model: what each operation saves at 16 bits, and what each conversion costs.
+
+use base::{Alu, IdVec, Value};
+use smallvec::SmallVec;
+
+use super::cut::{Graph, UNBOUNDED};
+use super::roles::{Demand, demand, settle_variables, width_of};
+use super::{Width, Widths};
+use crate::{Body, Module, Op, Options, VariableId};
+
+/// What one scalar operation saves at 16 bits: half its cost.
+const SAVING: i32 = 16;
+/// One lane of a conversion costs a 16-bit operation, and a little more so that a tie has fewer instructions.
+const CONVERSION: i32 = 17;
+/// Mobile GPUs convert floats as they load, sample or store them.
+const FOLDED_CONVERSION: i32 = 1;
+/// What work counts for at each depth of loops.
+const LOOP_WEIGHTS: [i32; 4] = [1, 4, 16, 64];
+
+/// In place of a node, for a width that is fixed.
+const WIDE: u32 = u32::MAX;
+const NARROW: u32 = u32::MAX - 1;
+const NO_USE: u32 = u32::MAX;
+
+#[derive(Clone, Copy)]
+struct Definition {
+    node: u32,
+    first_use: u32,
+    weight: i32,
+    /// Whether it only moves what was loaded, and whether it is only moved on to be stored.
+    is_loaded: bool,
+    is_stored: bool,
+}
+
+#[derive(Clone, Copy)]
+struct Use {
+    node: u32,
+    user: Value,
+    next: u32,
+}
+
+#[derive(Default)]
+pub(super) struct Scratch {
+    graph: Graph,
+    definitions: IdVec<Value, Definition>,
+    uses: Vec<Use>,
+    variable_nodes: IdVec<VariableId, u32>,
+}
+
+fn is_move(op: Op) -> bool {
+    matches!(op, Op::Shuffle(_) | Op::Alu(Alu::Neg | Alu::Abs | Alu::Relax | Alu::Narrow | Alu::Widen))
+}
+
+/// Decides every open width.
+pub(super) fn choose(module: &Module, options: &Options, widths: &mut Widths, scratch: &mut Scratch) {
+    let body = &module.body;
+    settle_variables(body, widths);
+    scratch.add_nodes(body, widths);
+    scratch.add_uses(body, options);
+    body.values().rev().for_each(|value| scratch.add_conversions(body, value));
+    scratch.graph.solve();
+    let values = widths.of_values.iter_mut().zip(scratch.definitions.iter().map(|definition| definition.node));
+    let variables = widths.of_variables.iter_mut().zip(scratch.variable_nodes.iter().copied());
+    for (width, node) in values.chain(variables).filter(|(width, _)| **width == Width::Open) {
+        *width = if scratch.graph.is_wide(node) { Width::Wide } else { Width::Narrow };
+    }
+}
+
+impl Scratch {
+    #[inline]
+    fn node_for(&mut self, width: Width, gain: i32) -> u32 {
+        match width {
+            Width::Wide => WIDE,
+            Width::Narrow => NARROW,
+            Width::Open => self.graph.add_node(gain),
+        }
+    }
+
+    fn add_nodes(&mut self, body: &Body, widths: &Widths) {
+        self.graph.clear();
+        self.definitions.clear();
+        self.variable_nodes.clear();
+        for &width in widths.of_variables.iter() {
+            let node = self.node_for(width, 0);
+            self.variable_nodes.push(node);
+        }
+        let mut depth = 0;
+        for (value, inst) in body.insts() {
+            depth = depth + usize::from(inst.op == Op::Loop) - usize::from(inst.op == Op::EndLoop);
+            let (weight, width) = (LOOP_WEIGHTS[depth.min(LOOP_WEIGHTS.len() - 1)], widths.of_values[value]);
+            let saving = |cost: u32| SAVING * weight * cost as i32 * i32::from(body[body.operands(value)[0]].ty.lanes);
+            let node = match inst.op {
+                _ if width != Width::Open => self.node_for(width, 0),
+                Op::Load(variable) | Op::Store(variable) => self.variable_nodes[variable],
+                Op::Alu(op) if op != Alu::Widen => self.graph.add_node(saving(op.cost())),
+                Op::Derivative(_) => self.graph.add_node(saving(1)),
+                _ => self.graph.add_node(0),
+            };
+            let is_loaded = match inst.op {
+                Op::Constant(_) | Op::Undefined | Op::Load(_) | Op::Texture(_) | Op::Interpolate(..) => true,
+                op => is_move(op) && body.operands(value).iter().all(|&operand| self.definitions[operand].is_loaded),
+            };
+            let is_stored = matches!(inst.op, Op::Store(_));
+            self.definitions.push(Definition { node, first_use: NO_USE, weight, is_loaded, is_stored });
+        }
+    }
+
+    fn add_uses(&mut self, body: &Body, options: &Options) {
+        self.uses.clear();
+        for user in body.values() {
+            for (position, &operand) in body.operands(user).iter().enumerate() {
+                let inst = &body[operand];
+                if inst.ty.scalar == base::Scalar::Bool || matches!(inst.op, Op::Constant(_) | Op::Undefined) {
+                    continue;
+                }
+                let node = match demand(body, options, user, position) {
+                    Demand::Own => self.definitions[user].node,
+                    _ if body[user].op == Op::Alu(Alu::Narrow) => NARROW,
+                    Demand::Unchanged if width_of(inst.ty) == Width::Narrow => NARROW,
+                    Demand::Unchanged => WIDE,
+                    Demand::Any => continue,
+                };
+                let next = std::mem::replace(&mut self.definitions[operand].first_use, self.uses.len() as u32);
+                self.uses.push(Use { node, user, next });
+            }
+        }
+    }
+
+    /// A value is converted once if any user wants the other width. Users come first, so `is_stored` is known for them.
+    #[inline]
+    fn add_conversions(&mut self, body: &Body, value: Value) {
+        let Definition { node, first_use, weight, is_loaded, .. } = self.definitions[value];
+        if first_use == NO_USE {
+            return;
+        }
+        let inst = &body[value];
+        let (mut computing, mut storing) = (SmallVec::<[u32; 8]>::new(), SmallVec::<[u32; 8]>::new());
+        let mut at = first_use;
+        while at != NO_USE {
+            let used = self.uses[at as usize];
+            let pins = if self.definitions[used.user].is_stored { &mut storing } else { &mut computing };
+            if pins.last() != Some(&used.node) {
+                pins.push(used.node);
+            }
+            at = used.next;
+        }
+        self.definitions[value].is_stored = is_move(inst.op) && computing.is_empty();
+        let full = CONVERSION * weight * i32::from(inst.ty.lanes);
+        let folded = if inst.ty.scalar.is_float() { FOLDED_CONVERSION } else { full };
+        for (pins, cost) in [(&mut computing, if is_loaded { folded } else { full }), (&mut storing, folded)] {
+            if !pins.is_empty() {
+                pins.push(node);
+                self.charge_unless_equal(pins, cost);
+            }
+        }
+    }
+
+    /// Adds `cost` unless all the pins have one width.
+    fn charge_unless_equal(&mut self, pins: &mut SmallVec<[u32; 8]>, cost: i32) {
+        let (has_wide, has_narrow) = (pins.contains(&WIDE), pins.contains(&NARROW));
+        pins.retain(|pin| *pin < NARROW);
+        let graph = &mut self.graph;
+        match (pins.as_slice(), has_wide, has_narrow) {
+            ([], ..) | (_, true, true) | ([_], false, false) => {}
+            (&[only], ..) => graph.add_gain(only, if has_wide { -cost } else { cost }),
+            (&[a, b], false, false) => graph.connect(a, b, cost, cost),
+            _ => {
+                // `any_wide` is wide if some pin is, and `all_wide` can be only if they all are.
+                let any_wide = (!has_wide).then(|| graph.add_node(if has_narrow { cost } else { 0 }));
+                let all_wide = (!has_narrow).then(|| graph.add_node(if has_wide { -cost } else { 0 }));
+                for &pin in pins.iter() {
+                    any_wide.into_iter().for_each(|any_wide| graph.connect(pin, any_wide, UNBOUNDED, 0));
+                    all_wide.into_iter().for_each(|all_wide| graph.connect(all_wide, pin, UNBOUNDED, 0));
+                }
+                if let Some((any_wide, all_wide)) = any_wide.zip(all_wide) {
+                    graph.connect(any_wide, all_wide, cost, 0);
+                }
+            }
+        }
+    }
+}
