@@ -10,6 +10,8 @@ mod pattern;
 mod resource_limits;
 mod row;
 mod table;
+#[cfg(test)]
+mod tests;
 mod variables;
 
 pub use availability::Availability;

@@ -94,7 +94,13 @@ pub fn resolve(name: &str, arguments: &[Type], language: Language, types: &Types
         return Ok(call);
     }
 
-    let candidates: Vec<(Call, Ranks)> = available().flat_map(|row| site.converting(row)).collect();
+    let mut candidates: Vec<(Call, Ranks)> = Vec::new();
+    for candidate in available().flat_map(|row| site.converting(row)) {
+        // On scalars, rows such as `min(genFType, genFType)` and `min(genFType, float)` are one overload.
+        if candidates.iter().all(|(known, _)| known.parameters != candidate.0.parameters) {
+            candidates.push(candidate);
+        }
+    }
     if !candidates.is_empty() {
         return best_overload(&candidates).cloned().ok_or(Mismatch::Ambiguous);
     }

@@ -4,6 +4,8 @@
 
 mod formulas;
 mod table;
+#[cfg(test)]
+mod tests;
 
 use crate::real::Real;
 use crate::{Scalar, Vector, VectorType};

@@ -36,22 +36,22 @@ super::functions! {
     imageSize(image: gimage) -> highp extent, ES310 => Texture(TextureKind::Size);
     imageLoad(image: readable gimage, P: texelCoordinate) -> gvec4, ES310 => Texture(TextureKind::Load);
     imageStore(image: writable gimage, P: texelCoordinate, data: texel) -> void, ES310 => Texture(TextureKind::Store);
-    imageAtomicAdd(image: atomic gimage, P: texelCoordinate, data: intChannel) -> highp intChannel,
+    imageAtomicAdd(image: atomic gimage, P: texelCoordinate, data: intChannel) -> highp gscalar,
         IMAGE_ATOMICS => on_image(Add);
-    imageAtomicMin(image: atomic gimage, P: texelCoordinate, data: intChannel) -> highp intChannel,
+    imageAtomicMin(image: atomic gimage, P: texelCoordinate, data: intChannel) -> highp gscalar,
         IMAGE_ATOMICS => on_image(Min);
-    imageAtomicMax(image: atomic gimage, P: texelCoordinate, data: intChannel) -> highp intChannel,
+    imageAtomicMax(image: atomic gimage, P: texelCoordinate, data: intChannel) -> highp gscalar,
         IMAGE_ATOMICS => on_image(Max);
-    imageAtomicAnd(image: atomic gimage, P: texelCoordinate, data: intChannel) -> highp intChannel,
+    imageAtomicAnd(image: atomic gimage, P: texelCoordinate, data: intChannel) -> highp gscalar,
         IMAGE_ATOMICS => on_image(And);
-    imageAtomicOr(image: atomic gimage, P: texelCoordinate, data: intChannel) -> highp intChannel,
+    imageAtomicOr(image: atomic gimage, P: texelCoordinate, data: intChannel) -> highp gscalar,
         IMAGE_ATOMICS => on_image(Or);
-    imageAtomicXor(image: atomic gimage, P: texelCoordinate, data: intChannel) -> highp intChannel,
+    imageAtomicXor(image: atomic gimage, P: texelCoordinate, data: intChannel) -> highp gscalar,
         IMAGE_ATOMICS => on_image(Xor);
-    imageAtomicExchange(image: atomic gimage, P: texelCoordinate, data: channel) -> highp channel,
+    imageAtomicExchange(image: atomic gimage, P: texelCoordinate, data: channel) -> highp gscalar,
         IMAGE_ATOMICS => on_image(Exchange);
     imageAtomicCompSwap(image: atomic gimage, P: texelCoordinate, compare: intComparand, data: intChannel)
-        -> highp intChannel, IMAGE_ATOMICS => on_image(CompareExchange);
+        -> highp gscalar, IMAGE_ATOMICS => on_image(CompareExchange);
     subpassLoad(subpass: gsubpassInput) -> gvec4, ES310.fragment().vulkan() => Texture(TextureKind::Load);
     subpassLoad(subpass: gsubpassInputMS, sample: sampleIndex) -> gvec4,
         ES310.fragment().vulkan() => Texture(TextureKind::Load);

@@ -136,6 +136,8 @@ words! {
     matNxM = matrix(N, M);
     matMxN = matrix(M, N);
 
+    /// One texel channel.
+    gscalar = vector(Texel, Fixed(1));
     /// Four texel channels.
     gvec4 = vector(Texel, Fixed(4));
     /// The size of the row's texture or image.
