@@ -108,6 +108,14 @@ impl Body {
         if let Op::Constant(id) = self[value].op { Some(&self.constants[id]) } else { None }
     }
 
+    /// How many loops each instruction is in.
+    pub fn loop_depths(&self) -> impl Iterator<Item = u16> {
+        self.insts.iter().scan(0, |depth, inst| {
+            *depth = *depth + u16::from(inst.op == Op::Loop) - u16::from(inst.op == Op::EndLoop);
+            Some(*depth)
+        })
+    }
+
     /// The phis that follow a marker.
     pub fn phis_after(&self, marker: Value) -> impl Iterator<Item = Value> {
         (marker.0 + 1..self.len() as u32).map(Value).take_while(|&value| self[value].op == Op::Phi)

@@ -12,6 +12,8 @@ mod options;
 mod passes;
 mod rewrite;
 mod structure;
+#[cfg(test)]
+mod testing;
 pub mod text;
 mod validate;
 mod widths;

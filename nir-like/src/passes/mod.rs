@@ -19,3 +19,6 @@ pub fn optimize(module: &mut Module, options: &Options, workspace: &mut Workspac
     promote::promote_variables(module, workspace);
     simplify::simplify(module, workspace);
 }
+
+#[cfg(test)]
+mod tests;

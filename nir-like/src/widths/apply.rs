@@ -10,15 +10,16 @@ use crate::{
 
 #[derive(Default)]
 pub(super) struct Scratch {
+    /// Whether some user wants the value at the other width, other than after a loop that computes it.
     is_converted: IdVec<Value, bool>,
+    loop_depths: IdVec<Value, u16>,
 }
 
 struct Apply<'p> {
     options: &'p Options,
     widths: &'p Widths,
     traps: Option<&'p traps::Scratch>,
-    /// Whether some user wants the value at the other width.
-    is_converted: &'p mut IdVec<Value, bool>,
+    scratch: &'p mut Scratch,
 }
 
 pub(super) fn apply(
@@ -32,7 +33,7 @@ pub(super) fn apply(
     for (variable, _) in widths.of_variables.entries().filter(|(_, width)| **width == Width::Narrow) {
         module.variables[variable].ty = narrow_type(&mut module.types, module.variables[variable].ty);
     }
-    let mut pass = Apply { options, widths, traps, is_converted: &mut scratch.is_converted };
+    let mut pass = Apply { options, widths, traps, scratch };
     pass.find_conversions(&module.body);
     run_pass(module, workspace, Rules::Exact, &mut pass);
     remove_dead_code(module, workspace);
@@ -80,13 +81,17 @@ impl Apply<'_> {
     }
 
     fn find_conversions(&mut self, body: &Body) {
-        self.is_converted.clear();
-        self.is_converted.resize(body.len(), false);
+        let Scratch { is_converted, loop_depths } = self.scratch;
+        is_converted.clear();
+        is_converted.resize(body.len(), false);
+        loop_depths.clear();
+        loop_depths.extend(body.loop_depths());
         for user in body.values() {
             for (position, &operand) in body.operands(user).iter().enumerate() {
                 let differs =
                     self.wanted(body, user, position).is_some_and(|width| width != self.widths.of_values[operand]);
-                self.is_converted[operand] |= differs && body[operand].ty.scalar != Scalar::Bool;
+                let is_later = self.scratch.loop_depths[user] < self.scratch.loop_depths[operand];
+                self.scratch.is_converted[operand] |= differs && !is_later && body[operand].ty.scalar != Scalar::Bool;
             }
         }
     }
@@ -94,7 +99,7 @@ impl Apply<'_> {
     /// Converts a value beside its definition: once, and outside any loop that only uses it.
     #[inline]
     fn finish(&self, builder: &mut Builder, value: Value, new: Value) -> Value {
-        if self.is_converted[value] {
+        if self.scratch.is_converted[value] {
             let is_narrow = self.widths.of_values[value] == Width::Narrow;
             resize(builder, new, if is_narrow { Width::Wide } else { Width::Narrow });
         }

@@ -84,9 +84,7 @@ impl Scratch {
             let node = self.node_for(width, 0);
             self.variable_nodes.push(node);
         }
-        let mut depth = 0;
-        for (value, inst) in body.insts() {
-            depth = depth + usize::from(inst.op == Op::Loop) - usize::from(inst.op == Op::EndLoop);
+        for ((value, inst), depth) in body.insts().zip(body.loop_depths().map(usize::from)) {
             let (weight, width) = (LOOP_WEIGHTS[depth.min(LOOP_WEIGHTS.len() - 1)], widths.of_values[value]);
             let saving = |cost: u32| SAVING * weight * cost as i32 * i32::from(body[body.operands(value)[0]].ty.lanes);
             let node = match inst.op {
@@ -135,17 +133,18 @@ impl Scratch {
         }
         let inst = &body[value];
         let (mut computing, mut storing) = (SmallVec::<[u32; 8]>::new(), SmallVec::<[u32; 8]>::new());
-        let mut at = first_use;
+        let (mut at, mut heaviest_use) = (first_use, 1);
         while at != NO_USE {
             let used = self.uses[at as usize];
             let pins = if self.definitions[used.user].is_stored { &mut storing } else { &mut computing };
             if pins.last() != Some(&used.node) {
                 pins.push(used.node);
             }
+            heaviest_use = heaviest_use.max(self.definitions[used.user].weight);
             at = used.next;
         }
         self.definitions[value].is_stored = is_move(inst.op) && computing.is_empty();
-        let full = CONVERSION * weight * i32::from(inst.ty.lanes);
+        let full = CONVERSION * weight.min(heaviest_use) * i32::from(inst.ty.lanes);
         let folded = if inst.ty.scalar.is_float() { FOLDED_CONVERSION } else { full };
         for (pins, cost) in [(&mut computing, if is_loaded { folded } else { full }), (&mut storing, folded)] {
             if !pins.is_empty() {

@@ -60,3 +60,6 @@ pub fn select_widths(module: &mut Module, options: &Options, workspace: &mut Wor
     }
     workspace.widths = scratch;
 }
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,176 @@
+use expect_test::{Expect, expect};
+
+use crate::{LowerPrecision, Options, select_widths};
+
+const INTERFACE: &str = "in @m: f32 mediump\nin @h: f32\nin @v: f32x3 mediump\nin @n: i32 flat\nout @y: f32\n";
+
+/// In `body`, a line that ends in `~` is mediump.
+#[track_caller]
+fn check_with(options: Options, body: &str, expected: Expect) {
+    let source = format!("{INTERFACE}{body}").replace(" ~", " (mediump)");
+    crate::testing::check(&source, |module, workspace| select_widths(module, &options, workspace), expected);
+}
+
+#[track_caller]
+fn check(body: &str, expected: Expect) {
+    check_with(Options::default(), body, expected);
+}
+
+const BETWEEN_HIGHP: &str =
+    "%h = load @h\n%a = sin %h\n%r = relax %a ~\n%b = mul %r, 3.0 ~\n%c = add %b, %h\nstore @y, %c";
+
+#[test]
+fn conversions_on_loads_and_stores_are_free() {
+    check(
+        "%m = load @m ~\n%a = mul %m, 3.0 ~\nstore @y, %a",
+        expect![[r#"
+        %0: f32 = load @m
+        %1: f16 = narrow %0
+        %2: f16 = constant 3.0
+        %3: f16 = mul %1, %2
+        %4: f32 = widen %3
+        store @y, %4
+    "#]],
+    );
+}
+
+#[test]
+fn one_operation_does_not_pay_for_two_conversions() {
+    check(
+        BETWEEN_HIGHP,
+        expect![[r#"
+        %0: f32 = load @h
+        %1: f32 = sin %0
+        %2: f32 = constant 3.0
+        %3: f32 = mul %1, %2
+        %4: f32 = add %3, %0
+        store @y, %4
+    "#]],
+    );
+}
+
+#[test]
+fn all_narrows_it_anyway() {
+    check_with(
+        Options { lower_precision: LowerPrecision::All, ..Options::default() },
+        BETWEEN_HIGHP,
+        expect![[r#"
+        %0: f32 = load @h
+        %1: f32 = sin %0
+        %2: f16 = narrow %1
+        %3: f16 = constant 3.0
+        %4: f16 = mul %2, %3
+        %5: f32 = widen %4
+        %6: f32 = add %5, %0
+        store @y, %6
+    "#]],
+    );
+}
+
+#[test]
+fn a_loop_stays_narrow_across_its_phi_but_not_its_counter() {
+    check(
+        "%m = load @m ~\n%h = load @h\nloop {\n%t = phi %m, %u ~\n%p = phi %m, %q ~\n%q = sin %p ~\n%u = add %t, 1.0 ~\n\
+         %c = less %m, %u ~\nif %c {\nbreak\n}\ncontinue\n}\n%r = add %q, %h\nstore @y, %r",
+        expect![[r#"
+            %0: f32 = constant 1.0
+            %1: f32 = load @m
+            %2: f32 = load @h
+            loop {
+              %4: f32 = phi %1, %7
+              %5: f32 = phi %1, %6
+              %6: f32 = sin %5
+              %7: f32 = add %4, %0
+              %8: bool = less %1, %7
+              if %8 {
+                break
+              } else {
+              }
+              continue
+            }
+            %15: f32 = add %6, %2
+            store @y, %15
+        "#]],
+    );
+}
+
+#[test]
+fn a_private_array_narrows_with_its_accesses() {
+    check(
+        "local @a: f32[4] mediump\n%m = load @m ~\n%n = load @n\n%s = tan %m ~\nstore @a[%n], %s ~\n%l = load @a[2] ~\n\
+         %t = tan %l ~\nstore @y, %t",
+        expect![[r#"
+            %0: f32 = load @m
+            %1: f16 = narrow %0
+            %2: i32 = load @n
+            %3: f16 = tan %1
+            store @a[%2], %3
+            %5: i32 = constant 2
+            %6: f16 = load @a[%5]
+            %7: f16 = tan %6
+            %8: f32 = widen %7
+            store @y, %8
+        "#]],
+    );
+}
+
+const GUARDED: &str = "%m = load @m ~\n%g = max %m, 0.000001 ~\n%l = log %g ~\n%t = tan %l ~\nstore @y, %t";
+
+#[test]
+fn a_guard_too_small_for_16_bits_stays_wide_up_to_its_use() {
+    check(
+        GUARDED,
+        expect![[r#"
+        %0: f32 = load @m
+        %1: f32 = constant 1e-6
+        %2: f32 = max %0, %1
+        %3: f32 = log %2
+        %4: f16 = narrow %3
+        %5: f16 = tan %4
+        %6: f32 = widen %5
+        store @y, %6
+    "#]],
+    );
+}
+
+#[test]
+fn without_safe_builtins_the_guard_narrows() {
+    check_with(
+        Options { safe_builtins: false, ..Options::default() },
+        GUARDED,
+        expect![[r#"
+        %0: f32 = load @m
+        %1: f16 = narrow %0
+        %2: f16 = constant 1.013279e-6
+        %3: f16 = max %1, %2
+        %4: f16 = log %3
+        %5: f16 = tan %4
+        %6: f32 = widen %5
+        store @y, %6
+    "#]],
+    );
+}
+
+#[test]
+fn the_length_of_an_unknown_vector_stays_wide() {
+    check(
+        "%v = load @v ~\n%l = length %v ~\nstore @y, %l",
+        expect![[r#"
+        %0: f32x3 = load @v
+        %1: f32 = length %0
+        store @y, %1
+    "#]],
+    );
+}
+
+#[test]
+fn an_exact_operation_has_one_width_in_every_shader() {
+    check(
+        "%m = load @m ~\n%t = tan %m (mediump exact)\nstore @y, %t",
+        expect![[r#"
+        %0: f32 = load @m
+        %1: f32 = tan %0 (mediump exact)
+        store @y, %1
+    "#]],
+    );
+}
