@@ -22,6 +22,9 @@ const WIDE: u32 = u32::MAX;
 const NARROW: u32 = u32::MAX - 1;
 const NO_USE: u32 = u32::MAX;
 
+/// The nodes of a value and its users.
+type Pins = SmallVec<[u32; 8]>;
+
 #[derive(Clone, Copy)]
 struct Definition {
     node: u32,
@@ -132,30 +135,44 @@ impl Scratch {
             return;
         }
         let inst = &body[value];
-        let (mut computing, mut storing) = (SmallVec::<[u32; 8]>::new(), SmallVec::<[u32; 8]>::new());
-        let (mut at, mut heaviest_use) = (first_use, 1);
+        let [mut computing, mut after_loop, mut storing] = <[Pins; 3]>::default();
+        let (mut at, mut later_weight) = (first_use, 1);
         while at != NO_USE {
             let used = self.uses[at as usize];
-            let pins = if self.definitions[used.user].is_stored { &mut storing } else { &mut computing };
+            let user = self.definitions[used.user];
+            let pins = if user.is_stored {
+                &mut storing
+            } else if user.weight < weight {
+                later_weight = later_weight.max(user.weight);
+                &mut after_loop
+            } else {
+                &mut computing
+            };
             if pins.last() != Some(&used.node) {
                 pins.push(used.node);
             }
-            heaviest_use = heaviest_use.max(self.definitions[used.user].weight);
             at = used.next;
         }
-        self.definitions[value].is_stored = is_move(inst.op) && computing.is_empty();
-        let full = CONVERSION * weight.min(heaviest_use) * i32::from(inst.ty.lanes);
-        let folded = if inst.ty.scalar.is_float() { FOLDED_CONVERSION } else { full };
-        for (pins, cost) in [(&mut computing, if is_loaded { folded } else { full }), (&mut storing, folded)] {
+        self.definitions[value].is_stored = is_move(inst.op) && computing.is_empty() && after_loop.is_empty();
+        let cost = |weight: i32, folds: bool| match folds && inst.ty.scalar.is_float() {
+            true => FOLDED_CONVERSION,
+            false => CONVERSION * weight * i32::from(inst.ty.lanes),
+        };
+        let groups = [
+            (&mut computing, weight, is_loaded),
+            (&mut after_loop, later_weight, is_loaded),
+            (&mut storing, weight, true),
+        ];
+        for (pins, weight, folds) in groups {
             if !pins.is_empty() {
                 pins.push(node);
-                self.charge_unless_equal(pins, cost);
+                self.charge_unless_equal(pins, cost(weight, folds));
             }
         }
     }
 
     /// Adds `cost` unless all the pins have one width.
-    fn charge_unless_equal(&mut self, pins: &mut SmallVec<[u32; 8]>, cost: i32) {
+    fn charge_unless_equal(&mut self, pins: &mut Pins, cost: i32) {
         let (has_wide, has_narrow) = (pins.contains(&WIDE), pins.contains(&NARROW));
         pins.retain(|pin| *pin < NARROW);
         let graph = &mut self.graph;

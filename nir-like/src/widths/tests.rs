@@ -73,23 +73,25 @@ fn a_loop_stays_narrow_across_its_phi_but_not_its_counter() {
         "%m = load @m ~\n%h = load @h\nloop {\n%t = phi %m, %u ~\n%p = phi %m, %q ~\n%q = sin %p ~\n%u = add %t, 1.0 ~\n\
          %c = less %m, %u ~\nif %c {\nbreak\n}\ncontinue\n}\n%r = add %q, %h\nstore @y, %r",
         expect![[r#"
-            %0: f32 = constant 1.0
-            %1: f32 = load @m
+            %0: f32 = load @m
+            %1: f16 = narrow %0
             %2: f32 = load @h
             loop {
-              %4: f32 = phi %1, %7
-              %5: f32 = phi %1, %6
-              %6: f32 = sin %5
-              %7: f32 = add %4, %0
-              %8: bool = less %1, %7
-              if %8 {
+              %4: f32 = phi %0, %8
+              %5: f16 = phi %1, %6
+              %6: f16 = sin %5
+              %7: f32 = constant 1.0
+              %8: f32 = add %4, %7
+              %9: bool = less %0, %8
+              if %9 {
                 break
               } else {
               }
               continue
             }
-            %15: f32 = add %6, %2
-            store @y, %15
+            %16: f32 = widen %6
+            %17: f32 = add %16, %2
+            store @y, %17
         "#]],
     );
 }
