@@ -10,6 +10,8 @@ mod lookup;
 mod reflect;
 mod reflection;
 mod storage_width;
+#[cfg(test)]
+mod tests;
 
 use base::{Name, OpaqueKind, Storage, StructId, Type, is_per_vertex};
 pub use lay_out::{Options, lay_out};
