@@ -22,6 +22,8 @@ pub const STATEMENT_DEPTH: u32 = 4096;
 pub const CONTROL_FLOW_DEPTH: usize = 1023;
 /// Scalars in one variable or type.
 pub const SCALARS_IN_A_TYPE: u64 = 1 << 24;
+/// Scalars in all the constant arrays and structs that one shader makes or compares.
+pub const CONSTANT_SCALARS: u64 = 1 << 24;
 /// Levels of arrays and structs in one type.
 pub const TYPE_DEPTH: u32 = 64;
 /// Tree nodes translated, counting each inlined copy.

@@ -2,4 +2,28 @@
 //!
 //! Internal to glsl-compile: nothing here is a stable interface.
 
+mod check;
+mod claims;
+mod link;
+mod tally;
 pub mod tree;
+
+pub use builtins::ResourceLimits;
+pub use check::check;
+pub use link::{LinkDiagnostic, check_stage, link, validate_pipeline};
+
+/// The code of the error for a construct that only the Vulkan dialect has.
+pub const VULKAN_ONLY: &str = "vulkan-only";
+
+#[derive(Clone, Copy, Debug)]
+pub struct Options<'o> {
+    /// Turns the errors that shipped shaders often have into warnings.
+    pub permissive: bool,
+    pub limits: &'o ResourceLimits,
+}
+
+impl Default for Options<'_> {
+    fn default() -> Self {
+        Self { permissive: false, limits: &ResourceLimits::DEFAULT }
+    }
+}

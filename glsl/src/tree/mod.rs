@@ -1,11 +1,14 @@
 //! The tree IR: a checked shader, with every name resolved and every expression typed. Nodes live in an arena.
 
+mod print;
+
 use std::cell::Cell;
 
 use base::{
     Direction, IdVec, Language, Precision, Qualifiers, Reason, Span, StageLayout, Storage, Type, Types, define_id,
 };
 pub use builtins::{BinaryOp, UnaryOp};
+pub use print::print;
 
 define_id!(pub VariableId);
 define_id!(pub FunctionId);
@@ -17,9 +20,13 @@ pub struct Shader<'a> {
     /// Every variable and parameter that is declared, and each builtin variable that is used.
     pub variables: IdVec<VariableId, Variable<'a>>,
     pub functions: IdVec<FunctionId, Function<'a>>,
-    /// A [`Stmt::Declare`] for each global with an initialiser that is not `const`, in order. They run before `main`.
+    /// A [`Stmt::Declare`] for each initialised global without a constant value, in order. They run before `main`.
     pub initializers: &'a [Stmt<'a>],
     pub main: Option<FunctionId>,
+    /// Whether `#pragma STDGL invariant(all)` is why the outputs are `invariant`.
+    pub all_outputs_invariant: bool,
+    /// The last token, for errors about the shader as a whole.
+    pub end: Span,
 }
 
 /// An interface block is one variable of a block struct type, or of an array of one. If the block has no instance
@@ -40,13 +47,19 @@ pub struct Variable<'a> {
     pub is_indexed_dynamically: bool,
 }
 
+impl Variable<'_> {
+    pub fn is_builtin(&self) -> bool {
+        self.span.is_none()
+    }
+}
+
 #[derive(Clone, Copy)]
 pub struct Parameter {
     pub variable: VariableId,
     pub direction: Direction,
 }
 
-/// In a shader without errors, every function that `main` reaches has a body and none is recursive.
+/// In a shader without errors none is recursive. After [`crate::check_stage`], each that is used has a body.
 pub struct Function<'a> {
     pub name: &'a str,
     pub parameters: &'a [Parameter],
@@ -55,6 +68,8 @@ pub struct Function<'a> {
     pub result_qualifiers: Qualifiers,
     pub body: Option<&'a [Stmt<'a>]>,
     pub span: Span,
+    /// A call through which `main` or a global initialiser reaches it, or for `main` its name. `None` if it never runs.
+    pub first_use: Option<Span>,
 }
 
 #[derive(Clone, Copy)]

@@ -1,0 +1,370 @@
+//! Selecting from a value (members, swizzles, indices, lengths), and what may be read or written.
+
+use base::{ArrayLength, Extension, MemoryAccess, OpaqueKind, Span, Stage, Storage, SystemValue, Type};
+use syntax::ast::{self, Identifier};
+
+use super::Checker;
+use super::report::{Feature, counted};
+use super::scope::most_similar;
+use super::types::MemberPlace;
+use crate::tree::{Expr, ExprKind};
+
+const LANE_NAMES: [&[u8; 4]; 3] = [b"xyzw", b"rgba", b"stpq"];
+
+/// For each letter, its set times four plus its lane.
+const LANES: [u8; 256] = {
+    let (mut table, mut index) = ([u8::MAX; 256], 0);
+    while index < 12 {
+        table[LANE_NAMES[index / 4][index % 4] as usize] = index as u8;
+        index += 1;
+    }
+    table
+};
+
+/// An expression, what it selects from, what that selects from, and so on.
+pub(super) fn selection_path<'a>(expr: &'a Expr<'a>) -> impl Iterator<Item = &'a Expr<'a>> {
+    std::iter::successors(Some(expr), |expr| match expr.kind {
+        ExprKind::Member(base, _) | ExprKind::Index(base, _) | ExprKind::Swizzle(base, _) => Some(base),
+        _ => None,
+    })
+}
+
+impl<'a> Checker<'a, '_> {
+    pub(super) fn field(&mut self, base: &'a Expr<'a>, field: Identifier, span: Span) -> Option<&'a Expr<'a>> {
+        let name = self.name(field);
+        match base.ty {
+            Type::Numeric(shape) if shape.is_vector() => self.swizzle(base, shape, field, span),
+            Type::Struct(id) => {
+                let Some(place) = self.members.get(&(id, field.symbol)).copied() else {
+                    return self.builtin_member(base, id, field, span);
+                };
+                self.member_of(base, place, span)
+            }
+            ty => {
+                let help = match ty {
+                    Type::Array(_) if name == "length" => Some("write `.length()`".to_owned()),
+                    Type::Array(_) => Some("index the array first".to_owned()),
+                    Type::Numeric(shape) if shape.is_matrix() => Some("select a column first, as in `m[0]`".to_owned()),
+                    Type::Numeric(shape) if (2..=4).contains(&name.len()) => {
+                        Some(format!("write `{}(...)`", base::Shape { rows: name.len() as u8, ..shape }))
+                    }
+                    _ => None,
+                };
+                self.error("member", field.span, format!("{} has no member `{name}`", self.show(ty)))
+                    .help_if(help)
+                    .fail()
+            }
+        }
+    }
+
+    /// A member that the source did not declare.
+    fn builtin_member(
+        &mut self,
+        base: &'a Expr<'a>,
+        id: base::StructId,
+        field: Identifier,
+        span: Span,
+    ) -> Option<&'a Expr<'a>> {
+        let (name, members) = (self.name(field), &self.types[id].members);
+        let Some(index) = members.iter().position(|member| member.name == name) else {
+            let similar = most_similar(name, members.iter().map(|member| member.name.as_str()));
+            let help = similar.map(|similar| format!("did you mean `{similar}`?")).or_else(|| self.way_to_member(name));
+            let message = format!("{} has no member `{name}`", self.show(base.ty));
+            return self.error("member", field.span, message).help_if(help).fail();
+        };
+        self.member_of(base, MemberPlace { index: index as u32, offset: 0 }, span)
+    }
+
+    pub(super) fn member_of(&mut self, base: &'a Expr<'a>, place: MemberPlace, span: Span) -> Option<&'a Expr<'a>> {
+        let ty = self.types.child(base.ty, place.index).filter(|&ty| ty != Type::Error)?;
+        let constant =
+            base.constant.map(|lanes| &lanes[place.offset as usize..][..self.types.scalar_count(ty) as usize]);
+        Some(self.node(ExprKind::Member(base, place.index), ty, span, constant))
+    }
+
+    fn swizzle(
+        &mut self,
+        base: &'a Expr<'a>,
+        shape: base::Shape,
+        field: Identifier,
+        span: Span,
+    ) -> Option<&'a Expr<'a>> {
+        let name = self.name(field);
+        let letters = name.as_bytes();
+        let set = LANES[usize::from(letters[0])] / 4;
+        let mut lanes = [0; 4];
+        let mut is_valid = letters.len() <= 4;
+        for (lane, &letter) in lanes.iter_mut().zip(letters) {
+            let code = LANES[usize::from(letter)];
+            *lane = code % 4;
+            is_valid &= code != u8::MAX && code / 4 == set && *lane < shape.rows;
+        }
+        if !is_valid {
+            return self.invalid_swizzle(base.ty, shape.rows, field);
+        }
+        let picked = &lanes[..letters.len()];
+        if let (Some(parts), &[lane]) = (self.workgroup_size_parts(base), picked) {
+            return Some(self.arena.alloc(Expr {
+                span,
+                precision: base.precision.clone(),
+                ..*parts[usize::from(lane)]
+            }));
+        }
+        let constant =
+            base.constant.map(|all| &*self.arena.alloc_slice_fill_iter(picked.iter().map(|&it| all[it as usize])));
+        Some(self.node(ExprKind::Swizzle(base, lanes), Type::vector(shape.scalar, picked.len() as u8), span, constant))
+    }
+
+    #[cold]
+    fn invalid_swizzle<T>(&mut self, ty: Type, rows: u8, field: Identifier) -> Option<T> {
+        let (name, ty) = (self.name(field), self.show(ty));
+        let codes: Vec<u8> = name.bytes().map(|letter| LANES[usize::from(letter)]).collect();
+        let message = if codes.contains(&u8::MAX) {
+            format!("{ty} has no member `{name}`")
+        } else if let Some(at) = codes.iter().position(|code| code % 4 >= rows) {
+            format!("{ty} has no component `{}`", &name[at..=at])
+        } else if codes.len() > 4 {
+            format!("`{name}` selects more than four components")
+        } else {
+            format!("`{name}` mixes the letters of `xyzw`, `rgba` and `stpq`")
+        };
+        self.error("member", field.span, message).fail()
+    }
+
+    pub(super) fn index(
+        &mut self,
+        base: &'a ast::Expr<'a>,
+        index: &'a ast::Expr<'a>,
+        span: Span,
+    ) -> Option<&'a Expr<'a>> {
+        let (base, index) = (self.place(base), self.value(index));
+        let (base, index) = (base?, index?);
+        let Some(ty) = self.types.child(base.ty, 0).filter(|_| !matches!(base.ty, Type::Struct(_))) else {
+            let message = format!("only an array, vector or matrix can be indexed, not {}", self.show(base.ty));
+            return self.error("index", base.span, message).fail();
+        };
+        let Some(scalar) = index.ty.shape().filter(|it| it.is_scalar() && it.scalar.is_int()).map(|it| it.scalar)
+        else {
+            let help = (index.ty == Type::FLOAT).then_some("convert it with `int(...)`");
+            let message = format!("an index must be an integer, not {}", self.show(index.ty));
+            return self.error("index", index.span, message).help_if(help).fail();
+        };
+        let mut constant = None;
+        match index.constant {
+            Some(lanes) => {
+                let at = scalar.lane_to_int(lanes[0]);
+                self.check_bounds(base, at, index.span)?;
+                let size = self.types.scalar_count(ty) as usize;
+                constant = base.constant.map(|lanes| &lanes[at as usize * size..][..size]);
+            }
+            None => self.check_dynamic_index(base, index.span)?,
+        }
+        Some(self.node(ExprKind::Index(base, index), ty, span, constant))
+    }
+
+    fn check_bounds(&mut self, base: &'a Expr<'a>, at: i64, span: Span) -> Option<()> {
+        let count = match self.as_array(base.ty) {
+            Some((_, ArrayLength::Specialized { .. })) => None,
+            Some((_, ArrayLength::Runtime)) if at >= 0 => return self.note_index_of_unsized(base, at as u32, span),
+            _ => self.types.child_count(base.ty),
+        };
+        if at < 0 || count.is_some_and(|count| at >= count.into()) {
+            return self.error("index", span, format!("the index {at} is outside {}", self.show(base.ty))).fail();
+        }
+        Some(())
+    }
+
+    fn check_dynamic_index(&mut self, base: &'a Expr<'a>, span: Span) -> Option<()> {
+        // Swizzles can be chained without end, but an index of one ends the chain, so this walk is made once.
+        let Some(id) = base.root_variable() else { return Some(()) };
+        self.variables[id].is_indexed_dynamically = true;
+        let Some((_, length)) = self.as_array(base.ty) else { return Some(()) };
+        let (storage, is_builtin) = (self.variables[id].storage, self.variables[id].is_builtin());
+        let newer = Feature::ES320.or(Extension::GpuShader5);
+        let what = match self.types.innermost(base.ty) {
+            Type::Opaque(opaque) => match opaque.kind {
+                OpaqueKind::Image => "an array of images",
+                OpaqueKind::AtomicCounter => return Some(()),
+                // 1.00 leaves it to the implementation which indices it supports.
+                _ if self.is_es100() => return Some(()),
+                _ => return self.require(newer, span, "an index that is not constant into an array of samplers"),
+            },
+            _ if storage == Storage::UniformBlock && self.is_block(base.ty) => {
+                return self.require(newer, span, "an index that is not constant into an array of uniform blocks");
+            }
+            _ if storage == Storage::Buffer && self.is_block(base.ty) => "an array of buffer blocks",
+            _ if (storage, self.language.stage) == (Storage::Output, Stage::Fragment) && !is_builtin => {
+                "an array of fragment outputs"
+            }
+            _ if length == ArrayLength::Runtime && self.distance_kind(base).is_some() => {
+                return self
+                    .error("index", span, "this array has no size yet, so its index must be constant")
+                    .help("redeclare it with a size")
+                    .fail();
+            }
+            _ => return Some(()),
+        };
+        self.error("index", span, format!("the index into {what} must be a constant expression")).fail()
+    }
+
+    pub(super) fn length(&mut self, base: &'a ast::Expr<'a>, span: Span) -> Option<&'a Expr<'a>> {
+        let base = self.place(base)?;
+        self.require(Feature::ES300, span, "`.length()`")?;
+        let Some((_, length)) = self.as_array(base.ty) else {
+            let help = base.ty.as_vector().map(|_| "for the magnitude of a vector, write `length(v)`");
+            let message = format!("only an array has `.length()`, not {}", self.show(base.ty));
+            return self.error("member", span, message).help_if(help).fail();
+        };
+        match length {
+            ArrayLength::Fixed(count) => Some(self.literal(Type::INT, count, span)),
+            ArrayLength::Runtime if self.storage_of(base) != Some(Storage::Buffer) => self.still_unsized(base.span),
+            _ => Some(self.node(ExprKind::Length(base), Type::INT, span, None)),
+        }
+    }
+
+    #[cold]
+    pub(super) fn still_unsized<T>(&mut self, span: Span) -> Option<T> {
+        self.error("array", span, "the size of this array is not known here")
+            .help("declare its size, or the stage's `layout` that sets it, before this")
+            .fail()
+    }
+
+    pub(super) fn storage_of(&self, expr: &Expr<'a>) -> Option<Storage> {
+        expr.root_variable().map(|id| self.variables[id].storage)
+    }
+
+    /// The memory qualifiers of the image or buffer variable that `expr` selects from.
+    pub(super) fn memory_of(&self, expr: &'a Expr<'a>) -> MemoryAccess {
+        let qualifiers = selection_path(expr).map(|step| match step.kind {
+            ExprKind::Variable(id) => self.variables[id].qualifiers.memory,
+            ExprKind::Member(&Expr { ty: Type::Struct(id), .. }, index) => {
+                self.types[id].members[index as usize].qualifiers.memory
+            }
+            _ => MemoryAccess::empty(),
+        });
+        qualifiers.collect()
+    }
+
+    /// The name of the variable, or of the member of a nameless block, that `expr` selects from.
+    #[cold]
+    pub(super) fn root_name(&self, expr: &'a Expr<'a>) -> String {
+        let names = selection_path(expr).filter_map(|step| match step.kind {
+            ExprKind::Variable(id) => Some(self.variables[id].name),
+            ExprKind::Member(&Expr { ty: Type::Struct(id), .. }, index) => {
+                Some(&self.types[id].members[index as usize].name)
+            }
+            _ => None,
+        });
+        names.filter(|name| !name.is_empty()).last().unwrap_or_default().to_owned()
+    }
+
+    /// Reports `target` unless `action`, such as "assign to", may write it.
+    pub(super) fn check_writable(&mut self, target: &'a Expr<'a>, action: &str) -> Option<()> {
+        let mut root = target;
+        let mut outermost_index = None;
+        for step in selection_path(target) {
+            match step.kind {
+                ExprKind::Swizzle(_, lanes) => {
+                    let picked = &lanes[..step.ty.shape()?.rows.into()];
+                    if picked.iter().fold(0u8, |seen, lane| seen | 1 << lane).count_ones() != picked.len() as u32 {
+                        let message = format!("cannot {action} a swizzle that repeats a component");
+                        return self.error("not-writable", step.span, message).fail();
+                    }
+                }
+                ExprKind::Index(&Expr { kind: ExprKind::Variable(_), .. }, index) => outermost_index = Some(index),
+                _ => {}
+            }
+            root = step;
+        }
+        let ExprKind::Variable(id) = root.kind else {
+            let message = format!("cannot {action} this, as it is not a variable or a part of one");
+            return self.error("not-writable", target.span, message).fail();
+        };
+        let variable = &self.variables[id];
+        let reason = match variable.storage {
+            _ if self.facts[id].is_const => "it is `const`",
+            Storage::Input => "it is an input",
+            Storage::Uniform | Storage::UniformBlock | Storage::PushConstant => "it is a uniform",
+            Storage::Buffer if self.memory_of(target).contains(MemoryAccess::READONLY) => "it is `readonly`",
+            _ if self.types.contains_opaque(target.ty) => "it is or holds an opaque value",
+            Storage::Output => return self.check_output_write(target, id, outermost_index),
+            _ => return Some(()),
+        };
+        let declared = variable.span;
+        self.error("not-writable", target.span, format!("cannot {action} `{}`: {reason}", self.root_name(target)))
+            .label(declared, "declared here")
+            .fail()
+    }
+
+    fn check_output_write(
+        &mut self,
+        target: &'a Expr<'a>,
+        id: crate::tree::VariableId,
+        vertex: Option<&Expr<'a>>,
+    ) -> Option<()> {
+        let variable = &self.variables[id];
+        if variable.qualifiers.system == Some(SystemValue::FragDepth) {
+            self.depth_write = Some(target.span);
+        }
+        let is_own = |index: &Expr<'a>| match index.kind {
+            ExprKind::Variable(id) => self.variables[id].qualifiers.system == Some(SystemValue::InvocationId),
+            _ => false,
+        };
+        if base::is_per_vertex(self.language.stage, variable.storage, &variable.qualifiers)
+            && !vertex.is_some_and(is_own)
+        {
+            let name = variable.name;
+            return self
+                .error("not-writable", target.span, format!("an invocation can write only its own vertex of `{name}`"))
+                .help(format!("write `{name}[gl_InvocationID]`"))
+                .fail();
+        }
+        Some(())
+    }
+
+    /// The rules for reading an aggregate or a buffer variable as a whole.
+    pub(super) fn check_readable(&mut self, expr: &'a Expr<'a>) -> Option<()> {
+        self.check_whole(expr)?;
+        if self.has_write_only
+            && !self.types.contains_opaque(expr.ty)
+            && self.memory_of(expr).contains(MemoryAccess::WRITEONLY)
+        {
+            let message = format!("cannot read `{}`: it is `writeonly`", self.root_name(expr));
+            return self.error("not-readable", expr.span, message).fail();
+        }
+        Some(())
+    }
+
+    /// Blocks and arrays without a size are not values.
+    #[inline]
+    pub(super) fn check_whole(&mut self, expr: &'a Expr<'a>) -> Option<()> {
+        if !matches!(expr.ty, Type::Array(_) | Type::Struct(_)) {
+            return Some(());
+        }
+        if self.is_block(expr.ty) {
+            return self
+                .error("type-mismatch", expr.span, "a block is not a value")
+                .help("select one of its members")
+                .fail();
+        }
+        match self.as_array(expr.ty) {
+            Some((_, ArrayLength::Runtime)) if self.storage_of(expr) == Some(Storage::Buffer) => {
+                self.error("array", expr.span, "an array that its buffer sizes cannot be used as a whole").fail()
+            }
+            Some((_, ArrayLength::Runtime)) => self.still_unsized(expr.span),
+            _ => Some(()),
+        }
+    }
+
+    /// Reports a count of `what` that is not the one `wanted` by `owner`.
+    pub(super) fn wrong_count<T>(
+        &mut self,
+        code: &'static str,
+        span: Span,
+        owner: &str,
+        counts: [usize; 2],
+    ) -> Option<T> {
+        let [wanted, given] = counts;
+        self.error(code, span, format!("{owner} takes {}, not {given}", counted(wanted, "argument"))).fail()
+    }
+}

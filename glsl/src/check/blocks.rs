@@ -1,0 +1,320 @@
+//! Interface blocks.
+
+use base::{
+    ArrayLength, BufferRules, Dialect, Extension, Member, MemoryAccess, Packing, Qualifiers, Span, Stage, Storage,
+    StructId, Type,
+};
+use syntax::ast::{self, Identifier, QualifierWord as Word};
+
+use super::Checker;
+use super::layout::{Items, Key};
+use super::qualifiers::{Words, Written};
+use super::report::Feature;
+use super::scope::Entity;
+use super::types::member_names;
+use super::variables::VariableFacts;
+use crate::tally::element_count;
+
+/// What `layout(...) uniform;` or `layout(...) buffer;` has set.
+#[derive(Clone, Copy)]
+pub(super) struct BlockDefaults {
+    pub packing: Packing,
+    pub row_major: bool,
+}
+
+impl BlockDefaults {
+    /// For uniform blocks, then for buffer blocks.
+    pub fn initial(dialect: Dialect) -> [Self; 2] {
+        let packings =
+            if dialect == Dialect::Vulkan { [Packing::Std140, Packing::Std430] } else { [Packing::Shared; 2] };
+        packings.map(|packing| Self { packing, row_major: false })
+    }
+
+    pub fn overridden(self, items: &Items<'_>) -> Self {
+        Self {
+            packing: items.packing().unwrap_or(self.packing),
+            row_major: items.row_major().unwrap_or(self.row_major),
+        }
+    }
+}
+
+/// What the qualifiers before a block's name say.
+pub(super) struct Header {
+    pub word: Word,
+    pub storage: Storage,
+    pub qualifiers: Qualifiers,
+    defaults: BlockDefaults,
+}
+
+impl Header {
+    fn is_varying(&self) -> bool {
+        matches!(self.storage, Storage::Input | Storage::Output)
+    }
+}
+
+impl<'a> Checker<'a, '_> {
+    pub(super) fn block(&mut self, block: &'a ast::Block<'a>) -> Option<()> {
+        let header = self.block_header(block);
+        if let Some(header) =
+            header.as_ref().filter(|header| header.is_varying() && self.name(block.name) == "gl_PerVertex")
+        {
+            return self.redeclare_per_vertex(block, header);
+        }
+        let id = header.and_then(|header| self.block_variable(block, &header));
+        match block.instance {
+            Some(instance) => self.declare(instance.name, id.map_or(Entity::Broken, Entity::Variable)),
+            None => {
+                for (index, name) in (0..).zip(member_names(block.members)) {
+                    // A name that is reserved or repeated within the block has had its error.
+                    let is_repeated = self.scopes.get(name.symbol).is_some_and(
+                        |binding| matches!(binding.entity, Entity::BlockMember(block, _) if Some(block) == id),
+                    );
+                    match is_repeated || self.name(name).starts_with("gl_") {
+                        true => {}
+                        false => self.declare(name, id.map_or(Entity::Broken, |id| Entity::BlockMember(id, index))),
+                    }
+                }
+            }
+        }
+        Some(())
+    }
+
+    fn block_header(&mut self, block: &'a ast::Block<'a>) -> Option<Header> {
+        let (written, span) = (self.gather(block.qualifiers, false), block.name.span);
+        if !self.scopes.is_global() {
+            return self.error("block", span, "a block cannot be declared inside a function").fail();
+        }
+        match written.storage() {
+            Some(word @ (Word::Uniform | Word::Buffer)) => self.memory_block_header(&written, word, span),
+            Some(word @ (Word::In | Word::Out)) => self.varying_block_header(&written, word, span),
+            _ => self.error("block", span, "a block must be `uniform`, `buffer`, `in` or `out`").fail(),
+        }
+    }
+
+    fn memory_block_header(&mut self, written: &Written<'a>, word: Word, span: Span) -> Option<Header> {
+        use Key::{Align, Binding, PushConstant, RowMajor, Set};
+        let is_buffer = word == Word::Buffer;
+        let (feature, what, mut storage, mut defaults) = match is_buffer {
+            true => (Feature::ES310, "a buffer block", Storage::Buffer, self.buffer_defaults),
+            false => (Feature::ES300, "a uniform block", Storage::UniformBlock, self.uniform_defaults),
+        };
+        self.require(feature, span, what)?;
+        self.allow_only(written, Words::STORAGE.and(Words::LAYOUT).and(Words::MEMORY.when(is_buffer)), what);
+        let keys = [Key::Packing, RowMajor, Binding, Set, Align, PushConstant];
+        let items = self.layout_items(written, &keys[..keys.len() - usize::from(is_buffer)], what);
+        if let Some(item) = items.get(PushConstant) {
+            (storage, defaults.packing) = (Storage::PushConstant, Packing::Std430);
+            if let Some(earlier) = self.push_constants.replace(item.span) {
+                self.error("block", item.span, "a shader can have only one `push_constant` block")
+                    .label(earlier, "the first");
+            }
+            if let Some(item) = items.get(Set).or(items.get(Binding)) {
+                self.error("layout", item.span, format!("`{}` cannot qualify a `push_constant` block", item.name));
+            }
+        } else if !is_buffer {
+            self.check_uniform_packing(&items);
+        }
+        self.check_align(&items);
+        let qualifiers = Qualifiers { layout: items.resolve(), ..written.resolve() };
+        Some(Header { word, storage, qualifiers, defaults: defaults.overridden(&items) })
+    }
+
+    pub(super) fn check_uniform_packing(&mut self, items: &Items<'a>) {
+        if let Some(item) = items.get(Key::Packing).filter(|_| items.packing() == Some(Packing::Std430)) {
+            self.error("layout", item.span, "`std430` cannot qualify a uniform block")
+                .help("use `std140`, or a buffer block");
+        }
+    }
+
+    fn check_align(&mut self, items: &Items<'a>) {
+        if let Some(align) = items.get(Key::Align).filter(|align| !align.value.is_power_of_two()) {
+            self.error("layout", align.span, format!("`align` must be a power of two, not {}", align.value));
+        }
+    }
+
+    fn varying_block_header(&mut self, written: &Written<'a>, word: Word, span: Span) -> Option<Header> {
+        let (storage, stage) = (if word == Word::In { Storage::Input } else { Storage::Output }, self.language.stage);
+        if self.faces_application(storage) || stage == Stage::Compute {
+            return self.error("block", span, format!("a {stage} shader cannot have an `{word}` block")).fail();
+        }
+        self.require(Feature::ES320.or(Extension::IoBlocks), span, "`in` and `out` blocks")?;
+        let allowed = Words::STORAGE.and(Words::LAYOUT).with(&[Word::Precise]).and(self.patch_word(storage));
+        let what = if word == Word::In { "this `in` block" } else { "this `out` block" };
+        self.allow_only(written, allowed, what);
+        let qualifiers = Qualifiers { layout: self.varying_layout(written, storage).resolve(), ..written.resolve() };
+        Some(Header {
+            word,
+            storage,
+            qualifiers,
+            defaults: BlockDefaults { packing: Packing::Shared, row_major: false },
+        })
+    }
+
+    fn block_variable(&mut self, block: &'a ast::Block<'a>, header: &Header) -> Option<crate::tree::VariableId> {
+        let mut members = Vec::with_capacity(block.members.len());
+        for (index, declaration) in block.members.iter().enumerate() {
+            self.block_members(declaration, header, index + 1 == block.members.len(), &mut members);
+        }
+        let (name, packing) = (self.name(block.name), Some(header.defaults.packing));
+        self.declare_block_name(block.name, header.storage);
+        let id = self.define_struct(name, members, packing, block.members, block.name.span)?;
+        let span = block.instance.map_or(block.name.span, |instance| instance.name.span);
+        let ty = self.with_dimensions(Type::Struct(id), block.instance.map_or(&[], |instance| instance.dimensions))?;
+        let ty = self.place_block(id, ty, header, span)?;
+        let name = block.instance.map_or("", |instance| self.name(instance.name));
+        let mut qualifiers = header.qualifiers;
+        // The members have inherited it.
+        qualifiers.layout.align = None;
+        Some(self.add_variable(name, ty, header.storage, qualifiers, span, VariableFacts::default()))
+    }
+
+    /// One name can serve an input block, an output block, a uniform block and a buffer block.
+    fn declare_block_name(&mut self, name: Identifier, storage: Storage) {
+        let bit = Entity::block(storage);
+        match self.scopes.get(name.symbol).map(|binding| binding.entity) {
+            Some(Entity::Block(bits)) if bits & bit == 0 => self.scopes.bind(name, Entity::Block(bits | bit)),
+            _ => self.declare(name, Entity::Block(bit)),
+        }
+    }
+
+    /// The qualifiers of one line of a block, with those that it inherits.
+    pub(super) fn member_qualifiers(&mut self, written: &Written<'a>, header: &Header) -> Qualifiers {
+        let (inherited, storage) = (header.qualifiers, header.storage);
+        let (words, what) = match storage {
+            Storage::Input => (self.varying_words(storage, inherited.patch), "a member of this `in` block"),
+            Storage::Output => (self.varying_words(storage, inherited.patch), "a member of this `out` block"),
+            Storage::Buffer => (Words::COMMON.and(Words::LAYOUT).and(Words::MEMORY), "a member of a buffer block"),
+            _ => (Words::COMMON.and(Words::LAYOUT), "a member of a uniform block"),
+        };
+        self.allow_only(written, words.with(&[header.word]), what);
+        let items = match header.is_varying() {
+            true => self.varying_layout(written, storage),
+            false => self.layout_items(written, &[Key::RowMajor, Key::Offset, Key::Align], what),
+        };
+        if let Some(offset) = items.get(Key::Offset).filter(|_| !self.is_vulkan()) {
+            self.needs_vulkan(offset.span, "layout(offset) on a member");
+        }
+        self.check_align(&items);
+        let mut qualifiers = Qualifiers { layout: items.resolve(), ..written.resolve() };
+        qualifiers.layout.row_major = header.defaults.overridden(&items).row_major;
+        qualifiers.layout.align = qualifiers.layout.align.or(inherited.layout.align).filter(|it| it.is_power_of_two());
+        qualifiers.memory |= inherited.memory;
+        qualifiers.patch = inherited.patch;
+        qualifiers.precise |= inherited.precise;
+        self.has_write_only |= qualifiers.memory.contains(MemoryAccess::WRITEONLY);
+        qualifiers
+    }
+
+    fn block_members(
+        &mut self,
+        line: &'a ast::Variables<'a>,
+        header: &Header,
+        is_last: bool,
+        members: &mut Vec<Member>,
+    ) {
+        let written = self.gather(line.qualifiers, false);
+        let mut qualifiers = self.member_qualifiers(&written, header);
+        let base = self.existing_type(line.ty, "a block").and_then(|base| {
+            if base == Type::Void || self.types.contains_opaque(base) {
+                let help = (base != Type::Void).then_some("declare opaque uniforms outside any block");
+                return self
+                    .error("block", line.ty.span, format!("a block cannot hold {}", self.show(base)))
+                    .help_if(help)
+                    .fail();
+            }
+            self.resolve_precision(&mut qualifiers, written.precision, base, line.ty.span);
+            Some(base)
+        });
+        for (index, declarator) in line.declarators.iter().enumerate() {
+            let span = declarator.name.span;
+            let may_be_unsized = header.storage == Storage::Buffer && is_last && index + 1 == line.declarators.len();
+            let ty = base.and_then(|base| self.with_dimensions(base, declarator.dimensions)).filter(|&ty| {
+                let (sized, what) = match self.as_array(ty) {
+                    Some((element, ArrayLength::Runtime)) if may_be_unsized => (element, "the element of an array"),
+                    _ if header.storage == Storage::Buffer => (ty, "every member of a buffer block but the last"),
+                    _ => (ty, "a member of this block"),
+                };
+                self.require_sized(sized, span, what).is_some()
+            });
+            if let Some(ty) = ty.filter(|_| header.is_varying()) {
+                self.check_varying_scalars(header.storage, &qualifiers, ty, span);
+            }
+            members.push(self.member(declarator.name, ty, qualifiers));
+        }
+    }
+
+    /// Checks the array dimensions of a block and what it takes up, and gives its final type.
+    fn place_block(&mut self, id: StructId, ty: Type, header: &Header, span: Span) -> Option<Type> {
+        let (ty, own) = match header.is_varying() {
+            true => self.with_vertex_count(header.storage, &header.qualifiers, ty, span)?,
+            false => self.require_sized(ty, span, "an array of blocks").map(|ty| (ty, ty))?,
+        };
+        match self.as_array(own) {
+            Some((Type::Array(_), _)) => {
+                return self.error("block", span, "there are no arrays of arrays of blocks").fail();
+            }
+            Some(_) if header.storage == Storage::PushConstant => {
+                return self.error("block", span, "a `push_constant` block cannot be an array").fail();
+            }
+            _ => {}
+        }
+        if header.is_varying() {
+            self.claim_block_locations(id, own, header, span);
+            return Some(ty);
+        }
+        if let Some(binding) = header.qualifiers.layout.binding {
+            let limits = self.options.limits;
+            let is_buffer = header.storage == Storage::Buffer;
+            let limit = if is_buffer { limits.max_storage_buffer_bindings } else { limits.max_uniform_buffer_bindings };
+            self.check_range("binding", binding, element_count(&self.types, ty), limit, span);
+        }
+        self.check_offsets(id);
+        Some(ty)
+    }
+
+    fn claim_block_locations(&mut self, id: StructId, own: Type, header: &Header, span: Span) -> Option<()> {
+        let members = &self.types[id].members;
+        let mut next = header.qualifiers.layout.location;
+        let Some(located) = members.iter().find(|member| member.qualifiers.layout.location.is_some()) else {
+            self.claim_locations(header.storage, None, next?, self.types.leaf_count(own), span);
+            return Some(());
+        };
+        if own != Type::Struct(id) {
+            let span = located.span;
+            return self.error("layout", span, "a member of an array of blocks cannot have its own `location`").fail();
+        }
+        let has_block_location = next.is_some();
+        for index in 0..members.len() {
+            let Member { ty, qualifiers, span, .. } = self.types[id].members[index];
+            let Some(location) = qualifiers.layout.location.or(next.filter(|_| has_block_location)) else {
+                let message = "this member needs a `location`, since another has one and the block has none";
+                return self.error("layout", span, message).fail();
+            };
+            let count = self.types.leaf_count(ty);
+            self.claim_locations(header.storage, None, location, count, span);
+            next = Some(location.saturating_add(count as u32));
+        }
+        Some(())
+    }
+
+    /// Vulkan's `layout(offset = N)`.
+    fn check_offsets(&mut self, id: StructId) -> Option<()> {
+        self.types[id].members.iter().find(|member| member.qualifiers.layout.offset.is_some())?;
+        let mut placed: Vec<_> = BufferRules::of(&self.types, Type::Struct(id)).members(&self.types, id).collect();
+        placed.sort_by_key(|it| it.offset);
+        let misaligned = placed.iter().find_map(|it| {
+            let (offset, align) = (it.member.qualifiers.layout.offset?, it.extent.align);
+            (offset % align != 0).then(|| {
+                (it.member.span, format!("the offset {offset} is not a multiple of this member's alignment, {align}"))
+            })
+        });
+        let (span, message) = misaligned.or_else(|| {
+            let overlaps = |pair: &&[base::PlacedMember<'_>]| {
+                pair[0].extent.size == 0 || pair[0].offset.saturating_add(pair[0].extent.size) > pair[1].offset
+            };
+            let [outer, inner] = placed.windows(2).find(overlaps)? else { return None };
+            Some((inner.member.span, format!("the offset {} lies inside `{}`", inner.offset, outer.member.name)))
+        })?;
+        self.error("layout", span, message).fail()
+    }
+}

@@ -1,0 +1,104 @@
+//! Arrays that may get their size after their uses: per-vertex ones before the stage's layout declaration, and the
+//! clip and cull distances, whose highest index sizes them.
+
+use base::{ArrayLength, Qualifiers, Span, Stage, Storage, SystemValue, Type, is_per_vertex};
+
+use super::Checker;
+use super::types::Holds;
+use crate::tree::{Expr, ExprKind};
+
+/// Sizes that a shader may settle after using the array.
+#[derive(Clone, Copy, Default)]
+pub(super) struct LateSizes {
+    /// Of per-vertex inputs in a geometry shader, or outputs in a tessellation control shader.
+    pub vertices: Option<u32>,
+    /// Clip and cull distances, of the inputs and then of the outputs. 0 means unused.
+    distances: [[u32; 2]; 2],
+}
+
+/// Indexes [`LateSizes::distances`].
+pub(super) type DistanceKind = (usize, usize);
+
+pub(super) fn distance_kind(storage: Storage, system: Option<SystemValue>) -> Option<DistanceKind> {
+    let which = [SystemValue::ClipDistance, SystemValue::CullDistance].iter().position(|&it| Some(it) == system)?;
+    Some((usize::from(storage == Storage::Output), which))
+}
+
+impl<'a> Checker<'a, '_> {
+    /// Which distances `array` is, if it is `gl_ClipDistance` or `gl_CullDistance`.
+    pub(super) fn distance_kind(&self, array: &Expr<'a>) -> Option<DistanceKind> {
+        let qualifiers = match array.kind {
+            ExprKind::Variable(id) => &self.variables[id].qualifiers,
+            ExprKind::Member(&Expr { ty: Type::Struct(id), .. }, index) => {
+                &self.types[id].members[index as usize].qualifiers
+            }
+            _ => return None,
+        };
+        distance_kind(self.storage_of(array)?, qualifiers.system)
+    }
+
+    pub(super) fn note_index_of_unsized(&mut self, array: &Expr<'a>, index: u32, span: Span) -> Option<()> {
+        self.distance_kind(array).map_or(Some(()), |kind| self.need_distances(kind, index.saturating_add(1), span))
+    }
+
+    pub(super) fn need_distances(&mut self, (side, which): DistanceKind, count: u32, span: Span) -> Option<()> {
+        let limits = self.options.limits;
+        let mut counts = self.found_sizes.distances[side];
+        counts[which] = counts[which].max(count);
+        let [clip, cull] = counts.map(i64::from);
+        let needs = [
+            ("clip", clip, limits.max_clip_distances),
+            ("cull", cull, limits.max_cull_distances),
+            ("clip and cull", clip + cull, limits.max_combined_clip_and_cull_distances),
+        ];
+        if let Some((what, needed, limit)) = needs.into_iter().find(|&(_, needed, limit)| needed > limit.into()) {
+            return self
+                .error("resource-limit", span, format!("there can be {limit} {what} distances, not {needed}"))
+                .fail();
+        }
+        self.found_sizes.distances[side] = counts;
+        Some(())
+    }
+
+    /// The type of a builtin, with the sizes that the first walk found. A block loses the distances that are unused.
+    pub(super) fn with_late_sizes(&mut self, ty: Type, storage: Storage, qualifiers: &Qualifiers) -> Type {
+        let (Some(known), Some((element, length))) = (self.known_sizes, self.as_array(ty)) else { return ty };
+        if let Some((side, which)) = distance_kind(storage, qualifiers.system) {
+            return self.types.array(element, ArrayLength::Fixed(known.distances[side][which].max(1)));
+        }
+        let Type::Struct(id) = element else { return ty };
+        let mut definition = self.types[id].clone();
+        let may_shrink = definition.members.iter().any(|member| member.ty.shape().is_some());
+        definition.members.retain_mut(|member| {
+            member.ty = self.with_late_sizes(member.ty, storage, &member.qualifiers);
+            let kind = distance_kind(storage, member.qualifiers.system);
+            !may_shrink || kind.is_none_or(|(side, which)| known.distances[side][which] > 0)
+        });
+        let block = Type::Struct(self.add_struct(definition));
+        self.types.array(block, self.vertex_count(storage).map_or(length, ArrayLength::Fixed))
+    }
+
+    /// Holds the sizes of per-vertex arrays to the layout that was declared after them.
+    pub(super) fn check_earlier_vertex_counts(&mut self) {
+        for id in self.variables.ids() {
+            let crate::tree::Variable { storage, qualifiers, ty, span, .. } = self.variables[id];
+            if is_per_vertex(self.language.stage, storage, &qualifiers)
+                && let Some((ty, _)) = self.with_vertex_count(storage, &qualifiers, ty, span)
+            {
+                self.has_late_use |= self.variables[id].is_used && ty != self.variables[id].ty;
+                self.variables[id].ty = ty;
+            }
+        }
+    }
+
+    /// What a second walk needs to know, if there must be one.
+    pub(super) fn late_sizes(&self) -> Option<LateSizes> {
+        let is_unsized = |variable: &crate::tree::Variable<'_>| {
+            matches!(variable.storage, Storage::Input | Storage::Output)
+                && self.holds(variable.ty).contains(Holds::UNSIZED_ARRAY)
+        };
+        let storage = if self.language.stage == Stage::Geometry { Storage::Input } else { Storage::Output };
+        (self.has_late_use || self.variables.iter().any(is_unsized))
+            .then(|| LateSizes { vertices: self.vertex_count(storage), ..self.found_sizes })
+    }
+}

@@ -1,0 +1,250 @@
+//! The checker: one walk over the syntax tree that applies every compile-time rule and builds the tree IR.
+//!
+//! A construct with an error gives `None`, and whatever holds it stays silent. The tree of a shader with errors is
+//! therefore incomplete, and only good for being dropped.
+
+mod access;
+mod blocks;
+mod builtin_calls;
+mod builtin_variables;
+mod calls;
+mod constants;
+mod constructors;
+mod expressions;
+mod functions;
+mod late_sizes;
+mod layout;
+mod operators;
+mod qualifiers;
+mod report;
+mod scope;
+mod stage_layout;
+mod statements;
+mod types;
+mod uniforms;
+mod variables;
+mod varyings;
+
+use base::{Diagnostics, Extension, IdVec, Language, Span, Stage, StageLayout, Storage, StructId, Types, Version};
+use bumpalo::Bump;
+use rustc_hash::FxHashMap;
+use syntax::ast::{Declaration, PragmaKind, Symbol, TranslationUnit};
+
+use self::blocks::BlockDefaults;
+use self::functions::{CallSite, FunctionFacts};
+use self::late_sizes::LateSizes;
+use self::report::Feature;
+pub(crate) use self::report::{counted, tolerate};
+use self::scope::Scopes;
+use self::statements::Context;
+use self::types::{Holds, MemberPlace};
+use self::variables::VariableFacts;
+use crate::Options;
+use crate::claims::{Claim, overlaps};
+use crate::tally::Tally;
+use crate::tree::{Function, FunctionId, Shader, Stmt, Variable, VariableId};
+
+/// Checks a shader. The result means something only if no error was added to `diagnostics`.
+pub fn check<'a>(
+    arena: &'a Bump,
+    unit: &TranslationUnit<'a>,
+    options: &Options<'_>,
+    diagnostics: &mut Diagnostics,
+) -> Shader<'a> {
+    let earlier_errors = diagnostics.error_count();
+    let (shader, late_sizes) = Checker::new(arena, unit, options, diagnostics, None).run();
+    if late_sizes.is_none() || diagnostics.error_count() > earlier_errors {
+        return shader;
+    }
+    // A few arrays get their size only after their uses. A second walk gives those uses their final types.
+    let mut repeated = Diagnostics::default();
+    let (shader, _) = Checker::new(arena, unit, options, &mut repeated, late_sizes).run();
+    let errors = repeated.into_vec().into_iter().filter(|it| it.severity == base::Severity::Error);
+    errors.for_each(|error| diagnostics.push(error));
+    shader
+}
+
+struct Checker<'a, 'c> {
+    arena: &'a Bump,
+    unit: &'c TranslationUnit<'a>,
+    options: Options<'c>,
+    diagnostics: &'c mut Diagnostics,
+    language: Language,
+
+    layout: StageLayout,
+    types: Types,
+    variables: IdVec<VariableId, Variable<'a>>,
+    functions: IdVec<FunctionId, Function<'a>>,
+    main: Option<FunctionId>,
+    /// The statements of every open block, with the global initialisers at the bottom.
+    pending: Vec<Stmt<'a>>,
+
+    scopes: Scopes,
+    context: Context,
+    facts: IdVec<VariableId, VariableFacts>,
+    function_facts: IdVec<FunctionId, FunctionFacts>,
+    struct_holds: IdVec<StructId, Holds>,
+    members: FxHashMap<(StructId, Symbol), MemberPlace>,
+    call_sites: Vec<CallSite>,
+    /// Whether the function being checked has had a `return`.
+    has_returned: bool,
+    /// Scalars in the aggregate constants made or compared so far.
+    constant_scalars: u64,
+
+    claims: Vec<Claim<Span>>,
+    uniform_locations: Tally,
+    /// The next offset in each atomic counter binding.
+    counter_offsets: FxHashMap<u32, u32>,
+    uniform_defaults: BlockDefaults,
+    buffer_defaults: BlockDefaults,
+    /// The first `layout` item that set each property of the stage.
+    stage_items: layout::Items<'a>,
+    push_constants: Option<Span>,
+    depth_write: Option<Span>,
+    /// The first use of `gl_FragColor` or `gl_FragData`.
+    color_output: Option<(VariableId, Span)>,
+    /// Where `out gl_PerVertex { ... };` chose which builtin outputs exist.
+    per_vertex_outputs: Option<Span>,
+    /// A variable for each lane of `gl_WorkGroupSize`, if any is specialised.
+    workgroup_lanes: Option<[VariableId; 3]>,
+    has_write_only: bool,
+    /// On the second walk, what the first one found.
+    known_sizes: Option<LateSizes>,
+    found_sizes: LateSizes,
+    /// Whether a per-vertex array was used before the layout that sized it.
+    has_late_use: bool,
+}
+
+impl<'a, 'c> Checker<'a, 'c> {
+    fn new(
+        arena: &'a Bump,
+        unit: &'c TranslationUnit<'a>,
+        options: &Options<'c>,
+        diagnostics: &'c mut Diagnostics,
+        known_sizes: Option<LateSizes>,
+    ) -> Self {
+        let [uniform_defaults, buffer_defaults] = BlockDefaults::initial(unit.language.dialect);
+        let mut checker = Self {
+            arena,
+            unit,
+            options: *options,
+            diagnostics,
+            language: unit.language,
+            layout: StageLayout::default(),
+            types: Types::default(),
+            variables: IdVec::default(),
+            functions: IdVec::default(),
+            main: None,
+            pending: Vec::with_capacity(64),
+            scopes: Scopes::new(unit.names.len()),
+            context: Context::default(),
+            facts: IdVec::default(),
+            function_facts: IdVec::default(),
+            struct_holds: IdVec::default(),
+            members: FxHashMap::default(),
+            call_sites: Vec::new(),
+            has_returned: false,
+            constant_scalars: 0,
+            claims: Vec::new(),
+            uniform_locations: Tally::uniform_locations(),
+            counter_offsets: FxHashMap::default(),
+            uniform_defaults,
+            buffer_defaults,
+            stage_items: layout::Items::default(),
+            push_constants: None,
+            depth_write: None,
+            color_output: None,
+            per_vertex_outputs: None,
+            workgroup_lanes: None,
+            has_write_only: false,
+            known_sizes,
+            found_sizes: LateSizes::default(),
+            has_late_use: false,
+        };
+        // About one variable is declared for each distinct name.
+        checker.variables.reserve(unit.names.len());
+        checker.facts.reserve(unit.names.len());
+        checker
+    }
+
+    /// The shader, and the sizes to walk it again with if some array is still without one.
+    fn run(mut self) -> (Shader<'a>, Option<LateSizes>) {
+        self.check_stage_exists();
+        self.predeclare_precisions();
+        for &declaration in self.unit.declarations {
+            if !self.has_given_up() {
+                self.declaration(declaration);
+            }
+        }
+        self.check_call_graph();
+        self.check_fragment_outputs();
+        self.check_claims();
+        let all_outputs_invariant = self.apply_invariant_pragma();
+        let late_sizes = self.late_sizes();
+        let initializers = self.arena.alloc_slice_copy(&self.pending);
+        let Self { language, layout, types, variables, functions, main, unit, .. } = self;
+        let shader = Shader {
+            language,
+            layout,
+            types,
+            variables,
+            functions,
+            initializers,
+            main,
+            all_outputs_invariant,
+            end: unit.end,
+        };
+        (shader, late_sizes)
+    }
+
+    fn declaration(&mut self, declaration: Declaration<'a>) {
+        match declaration {
+            Declaration::Variables(variables) => self.variable_declaration(variables),
+            Declaration::Function(function) => self.function(function),
+            Declaration::Block(block) => self.block(block),
+            Declaration::DefaultPrecision(statement) => self.default_precision(statement),
+            Declaration::Requalify(statement) if statement.names.is_empty() => self.default_layout(statement),
+            Declaration::Requalify(statement) => self.requalify(statement),
+        };
+    }
+
+    fn check_stage_exists(&mut self) {
+        let (feature, what) = match self.language.stage {
+            Stage::Vertex | Stage::Fragment => return,
+            Stage::Compute => (Feature::ES310, "compute shaders"),
+            Stage::Geometry => (Feature::ES320.or(Extension::GeometryShader), "geometry shaders"),
+            Stage::TessControl | Stage::TessEvaluation => {
+                (Feature::ES320.or(Extension::TessellationShader), "tessellation shaders")
+            }
+        };
+        self.require(feature, self.unit.end, what);
+    }
+
+    fn check_claims(&mut self) {
+        let mut claims = std::mem::take(&mut self.claims);
+        for [first, second] in overlaps(&mut claims) {
+            let (earlier, later) = (first.owner.min(second.owner), first.owner.max(second.owner));
+            self.error("overlap", later, format!("{} is already taken", second.space.describe(second.range.start)))
+                .label(earlier, "taken here");
+        }
+    }
+
+    /// `#pragma STDGL invariant(all)`. Gives whether the shader has it.
+    fn apply_invariant_pragma(&mut self) -> bool {
+        let Some(pragma) = self.unit.pragmas.iter().find(|pragma| pragma.kind == PragmaKind::InvariantAll) else {
+            return false;
+        };
+        if self.language.stage == Stage::Fragment && matches!(self.language.version, Version::Es300 | Version::Es310) {
+            self.error("qualifier", pragma.span, "`invariant(all)` cannot be used in a fragment shader");
+        }
+        for variable in self.variables.iter_mut().filter(|variable| variable.storage == Storage::Output) {
+            variable.qualifiers.invariant = true;
+            if let base::Type::Struct(id) = self.types.innermost(variable.ty)
+                && self.types[id].block.is_some()
+            {
+                self.types[id].members.iter_mut().for_each(|member| member.qualifiers.invariant = true);
+            }
+        }
+        true
+    }
+}

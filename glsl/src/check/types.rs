@@ -1,0 +1,387 @@
+//! Type specifiers: arrays, structs, their limits, and the precision that a declaration ends up with.
+
+use base::{
+    ArrayLength, Dimension, Extension, Member, Opaque, OpaqueKind, Packing, Precision, Qualifiers, Scalar, Span, Stage,
+    StructId, StructType, Type, limits,
+};
+use syntax::ast::{self, Identifier, TypeName};
+
+use super::Checker;
+use super::qualifiers::Words;
+use super::report::Feature;
+use super::scope::{Entity, precision_slot};
+use crate::tree::{Expr, ExprKind};
+
+bitflags::bitflags! {
+    /// What a type is or contains, at any depth.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    pub(super) struct Holds: u16 {
+        const BOOL = 1;
+        const INTEGER = 1 << 1;
+        const FLOAT16 = 1 << 2;
+        const INT16 = 1 << 3;
+        const OPAQUE = 1 << 4;
+        const ARRAY = 1 << 5;
+        const UNSIZED_ARRAY = 1 << 6;
+        const SPECIALIZED_ARRAY = 1 << 7;
+        /// A struct inside a struct.
+        const NESTED_STRUCT = 1 << 8;
+    }
+}
+
+/// Where a member is in its struct.
+#[derive(Clone, Copy)]
+pub(super) struct MemberPlace {
+    pub index: u32,
+    /// The scalars in the members before it.
+    pub offset: u32,
+}
+
+impl<'a> Checker<'a, '_> {
+    pub(super) fn holds(&self, ty: Type) -> Holds {
+        match ty {
+            Type::Numeric(shape) => match shape.scalar {
+                Scalar::Bool => Holds::BOOL,
+                Scalar::I16 | Scalar::U16 => Holds::INTEGER | Holds::INT16,
+                Scalar::I32 | Scalar::U32 => Holds::INTEGER,
+                Scalar::F16 => Holds::FLOAT16,
+                Scalar::F32 => Holds::empty(),
+            },
+            Type::Opaque(_) => Holds::OPAQUE,
+            Type::Struct(id) => self.struct_holds[id],
+            Type::Array(id) => {
+                let length = match self.types[id].length {
+                    ArrayLength::Fixed(_) => Holds::empty(),
+                    ArrayLength::Specialized { .. } => Holds::SPECIALIZED_ARRAY,
+                    ArrayLength::Runtime => Holds::UNSIZED_ARRAY,
+                };
+                Holds::ARRAY | length | self.holds(self.types[id].element)
+            }
+            Type::Void | Type::Error => Holds::empty(),
+        }
+    }
+
+    /// The element type and length of an array.
+    pub(super) fn as_array(&self, ty: Type) -> Option<(Type, ArrayLength)> {
+        if let Type::Array(id) = ty { Some((self.types[id].element, self.types[id].length)) } else { None }
+    }
+
+    pub(super) fn is_block(&self, ty: Type) -> bool {
+        matches!(self.types.innermost(ty), Type::Struct(id) if self.types[id].block.is_some())
+    }
+
+    #[inline]
+    pub(super) fn type_specifier(&mut self, specifier: &'a ast::TypeSpecifier<'a>) -> Option<Type> {
+        let ty = match specifier.name {
+            TypeName::Builtin(ty) => ty,
+            TypeName::Named(name) => self.named_type(name)?,
+            TypeName::Struct(definition) => self.struct_definition(definition, specifier.span)?,
+        };
+        self.with_dimensions(ty, specifier.dimensions)
+    }
+
+    /// A type specifier at a `place` where no struct may be defined.
+    pub(super) fn existing_type(&mut self, specifier: &'a ast::TypeSpecifier<'a>, place: &str) -> Option<Type> {
+        if let TypeName::Struct(_) = specifier.name {
+            return self
+                .error("struct", specifier.span, format!("a struct cannot be defined in {place}"))
+                .help("define it earlier, in a declaration of its own")
+                .fail();
+        }
+        self.type_specifier(specifier)
+    }
+
+    fn named_type(&mut self, name: Identifier) -> Option<Type> {
+        let text = self.name(name);
+        match self.scopes.get(name.symbol) {
+            Some(binding) => match binding.entity {
+                Entity::Struct(id) => Some(Type::Struct(id)),
+                Entity::Broken => None,
+                entity => self
+                    .error("type-mismatch", name.span, format!("`{text}` is {}, not a type", entity.description()))
+                    .label(binding.span, "declared here")
+                    .fail(),
+            },
+            None if !self.is_vulkan() && is_vulkan_type(text) => self.needs_vulkan(name.span, text).fail(),
+            None => self.undeclared(name, "type"),
+        }
+    }
+
+    /// Wraps `element` in array dimensions. One without a size has [`ArrayLength::Runtime`].
+    #[inline]
+    pub(super) fn with_dimensions(&mut self, element: Type, dimensions: &'a [ast::Dimension<'a>]) -> Option<Type> {
+        dimensions.iter().rev().try_fold(element, |element, dimension| self.with_dimension(element, dimension))
+    }
+
+    fn with_dimension(&mut self, element: Type, dimension: &ast::Dimension<'a>) -> Option<Type> {
+        let span = dimension.span;
+        if element == Type::Void {
+            return self.error("array", span, "there are no arrays of `void`").fail();
+        }
+        if let Some((_, inner)) = self.as_array(element) {
+            self.require(Feature::ES310, span, "arrays of arrays")?;
+            if let ArrayLength::Specialized { .. } = inner {
+                let message = "only the outermost size of an array can be a specialisation constant";
+                return self.error("array", span, message).fail();
+            }
+        }
+        let length = match dimension.size {
+            Some(size) => self.array_length(size)?,
+            None => ArrayLength::Runtime,
+        };
+        self.array_type(element, length, span)
+    }
+
+    pub(super) fn array_type(&mut self, element: Type, length: ArrayLength, span: Span) -> Option<Type> {
+        let ty = self.types.array(element, length);
+        self.within_limits(ty, span)
+    }
+
+    fn within_limits(&mut self, ty: Type, span: Span) -> Option<Type> {
+        let message = if self.types.depth(ty) > limits::TYPE_DEPTH {
+            format!("arrays and structs are nested past the limit of {} levels", limits::TYPE_DEPTH)
+        } else if self.types.scalar_count(ty) > limits::SCALARS_IN_A_TYPE {
+            format!("{} is larger than the limit of {} scalars in a type", self.show(ty), limits::SCALARS_IN_A_TYPE)
+        } else {
+            return Some(ty);
+        };
+        self.error("limit", span, message).fail()
+    }
+
+    fn array_length(&mut self, size: &'a ast::Expr<'a>) -> Option<ArrayLength> {
+        let expr = self.value(size)?;
+        let (value, constant_id) = match self.direct_specialization(expr) {
+            Some((constant_id, default)) => (default, Some(constant_id)),
+            None => (self.constant_integer(expr, format_args!("the size of an array"))?, None),
+        };
+        match (u32::try_from(value), constant_id) {
+            (Ok(count @ 1..), None) => Some(ArrayLength::Fixed(count)),
+            (Ok(default @ 1..), Some(constant_id)) => Some(ArrayLength::Specialized { constant_id, default }),
+            _ => self.error("array", size.span, format!("the size of an array must be above 0, not {value}")).fail(),
+        }
+    }
+
+    /// The id and default of the integer specialisation constant that `expr` names.
+    fn direct_specialization(&self, expr: &Expr<'a>) -> Option<(u32, i64)> {
+        let scalar = expr.ty.shape().filter(|shape| shape.is_scalar() && shape.scalar.is_int())?.scalar;
+        let ExprKind::Variable(id) = expr.kind else { return None };
+        let variable = &self.variables[id];
+        Some((variable.qualifiers.layout.constant_id?, scalar.lane_to_int(variable.constant?[0])))
+    }
+
+    /// `declared` with the sizes that it leaves out taken from `value`, as far as that has the same form.
+    pub(super) fn fill_sizes(&mut self, declared: Type, value: Type, span: Span) -> Option<Type> {
+        let (Some((element, length)), Some((inner, given))) = (self.as_array(declared), self.as_array(value)) else {
+            return Some(declared);
+        };
+        let element = self.fill_sizes(element, inner, span)?;
+        self.array_type(element, if length == ArrayLength::Runtime { given } else { length }, span)
+    }
+
+    #[inline]
+    pub(super) fn require_sized(&mut self, ty: Type, span: Span, what: &str) -> Option<Type> {
+        if matches!(ty, Type::Array(_)) && self.holds(ty).contains(Holds::UNSIZED_ARRAY) {
+            return self
+                .error("array", span, format!("{what} needs a size for each dimension of {}", self.show(ty)))
+                .fail();
+        }
+        Some(ty)
+    }
+
+    fn struct_definition(&mut self, definition: &'a ast::Struct<'a>, span: Span) -> Option<Type> {
+        let mut members = Vec::with_capacity(definition.members.len());
+        let mut is_valid = true;
+        for declaration in definition.members {
+            let written = self.gather(declaration.qualifiers, false);
+            self.allow_only(&written, Words::PRECISION, "a member of a struct");
+            let base = self.existing_type(declaration.ty, "another struct");
+            let mut qualifiers = Qualifiers::default();
+            if let Some(base) = base {
+                self.resolve_precision(&mut qualifiers, written.precision, base, declaration.ty.span);
+            }
+            for declarator in declaration.declarators {
+                let ty = base.and_then(|base| self.struct_member_type(base, declarator));
+                is_valid &= ty.is_some();
+                members.push(self.member(declarator.name, ty, qualifiers));
+            }
+        }
+        let name = definition.name.map_or("", |name| self.name(name));
+        let span = definition.name.map_or(span, |name| name.span);
+        let id = self.define_struct(name, members, None, definition.members, span).filter(|_| is_valid);
+        if let Some(name) = definition.name {
+            self.declare(name, id.map_or(Entity::Broken, Entity::Struct));
+        }
+        id.map(Type::Struct)
+    }
+
+    fn struct_member_type(&mut self, base: Type, declarator: &'a ast::Declarator<'a>) -> Option<Type> {
+        let span = declarator.name.span;
+        match self.types.innermost(base) {
+            Type::Void
+            | Type::Opaque(Opaque {
+                kind: OpaqueKind::Image | OpaqueKind::AtomicCounter | OpaqueKind::SubpassInput,
+                ..
+            }) => {
+                return self.error("struct", span, format!("a struct cannot hold {}", self.show(base))).fail();
+            }
+            _ => {}
+        }
+        let ty = self.with_dimensions(base, declarator.dimensions)?;
+        self.require_sized(ty, span, "a member of a struct")
+    }
+
+    pub(super) fn member(&self, name: Identifier, ty: Option<Type>, qualifiers: Qualifiers) -> Member {
+        Member { name: self.name(name).into(), ty: ty.unwrap_or(Type::Error), qualifiers, span: name.span }
+    }
+
+    /// Adds a struct or block whose `members` stand for the declarators of `written`, in order.
+    pub(super) fn define_struct(
+        &mut self,
+        name: &str,
+        members: Vec<Member>,
+        block: Option<Packing>,
+        written: &'a [ast::Variables<'a>],
+        span: Span,
+    ) -> Option<StructId> {
+        let id = self.add_struct(StructType { name: name.into(), members, block, span });
+        self.within_limits(Type::Struct(id), span)?;
+        let mut place = MemberPlace { index: 0, offset: 0 };
+        for name in member_names(written) {
+            self.check_not_reserved(name);
+            if let Some(earlier) = self.members.insert((id, name.symbol), place) {
+                let (text, earlier) = (self.name(name), self.types[id].members[earlier.index as usize].span);
+                self.error("redeclared", name.span, format!("there is already a member named `{text}`"))
+                    .label(earlier, "declared here");
+            }
+            place.offset += self.types.scalar_count(self.types[id].members[place.index as usize].ty) as u32;
+            place.index += 1;
+        }
+        Some(id)
+    }
+
+    pub(super) fn add_struct(&mut self, definition: StructType) -> StructId {
+        let id = self.types.add_struct(definition);
+        self.note_new_structs();
+        id
+    }
+
+    /// Extends `struct_holds` to every struct in `types`.
+    pub(super) fn note_new_structs(&mut self) {
+        for index in self.struct_holds.len()..self.types.structs().len() {
+            let members = self.types[StructId(index as u32)].members.iter();
+            let holds = members.fold(Holds::empty(), |holds, member| match self.types.innermost(member.ty) {
+                Type::Struct(_) => holds | self.holds(member.ty) | Holds::NESTED_STRUCT,
+                _ => holds | self.holds(member.ty),
+            });
+            self.struct_holds.push(holds);
+        }
+    }
+
+    /// Sets the precision of a declaration of type `ty`: the one `written`, or else the default in force.
+    #[inline]
+    pub(super) fn resolve_precision(
+        &mut self,
+        qualifiers: &mut Qualifiers,
+        written: Option<Precision>,
+        ty: Type,
+        span: Span,
+    ) {
+        let ty = self.types.innermost(ty);
+        let Some(slot) = precision_slot(ty) else {
+            if let Some(precision) = written {
+                self.error(
+                    "precision",
+                    span,
+                    format!("{} takes no precision, so it cannot be `{precision}`", self.show(ty)),
+                );
+            }
+            return;
+        };
+        let precision =
+            written.or(self.scopes.precision(slot)).unwrap_or_else(|| self.missing_precision(ty, slot, span));
+        self.check_counter_precision(ty, precision, span);
+        (qualifiers.precision, qualifiers.precision_is_default) = (Some(precision), written.is_none());
+    }
+
+    #[cold]
+    fn missing_precision(&mut self, ty: Type, slot: usize, span: Span) -> Precision {
+        // Vulkan's `texture2D` follows `sampler2D` until it has a default of its own.
+        if let Type::Opaque(texture @ Opaque { kind: OpaqueKind::Texture, .. }) = ty
+            && let Some(combined) = precision_slot(Type::Opaque(Opaque { kind: OpaqueKind::Combined, ..texture }))
+            && let Some(precision) = self.scopes.precision(combined)
+        {
+            return precision;
+        }
+        let family = self.types.display(if ty.shape().is_some() { Type::FLOAT } else { ty }).to_string();
+        self.scopes.set_precision_globally(slot, Precision::High);
+        self.error("no-precision", span, format!("{} has no precision, and `{family}` has no default", self.show(ty)))
+            .help(format!("add `precision mediump {family};` or `precision highp {family};` before this"))
+            .tolerable();
+        Precision::High
+    }
+
+    #[inline]
+    fn check_counter_precision(&mut self, ty: Type, precision: Precision, span: Span) {
+        if precision != Precision::High && matches!(ty, Type::Opaque(Opaque { kind: OpaqueKind::AtomicCounter, .. })) {
+            self.error("precision", span, "`atomic_uint` can only be `highp`");
+        }
+    }
+
+    pub(super) fn default_precision(&mut self, statement: &'a ast::DefaultPrecision<'a>) -> Option<()> {
+        let ty = self.existing_type(statement.ty, "a precision statement")?;
+        let Some(slot) = precision_slot(ty).filter(|_| matches!(ty, Type::FLOAT | Type::INT | Type::Opaque(_))) else {
+            let message = format!("a default precision is for `float`, `int` or an opaque type, not {}", self.show(ty));
+            return self.error("precision", statement.ty.span, message).fail();
+        };
+        self.check_counter_precision(ty, statement.precision, statement.span);
+        self.scopes.set_precision(slot, statement.precision);
+        Some(())
+    }
+
+    pub(super) fn predeclare_precisions(&mut self) {
+        let is_fragment = self.language.stage == Stage::Fragment;
+        let sampler = Opaque::of(OpaqueKind::Combined);
+        let defaults = [
+            (Type::FLOAT, (!is_fragment).then_some(Precision::High)),
+            (Type::INT, Some(if is_fragment { Precision::Medium } else { Precision::High })),
+            (Type::Opaque(sampler), Some(Precision::Low)),
+            (Type::Opaque(Opaque { dimension: Dimension::Cube, ..sampler }), Some(Precision::Low)),
+            (Type::Opaque(Opaque { dimension: Dimension::External, ..sampler }), Some(Precision::Low)),
+            (Type::Opaque(Opaque { shadow: true, ..sampler }), self.is_es100().then_some(Precision::Low)),
+            (Type::Opaque(Opaque::of(OpaqueKind::AtomicCounter)), Some(Precision::High)),
+        ];
+        for (ty, precision) in defaults {
+            if let (Some(slot), Some(precision)) = (precision_slot(ty), precision) {
+                self.scopes.set_precision(slot, precision);
+            }
+        }
+    }
+
+    /// `GL_EXT_shader_16bit_storage` alone only lets 16-bit values be loaded, stored and converted.
+    #[inline]
+    pub(super) fn require_16_bit_arithmetic(&mut self, ty: Type, span: Span, what: &str) -> Option<()> {
+        if self.language.extensions.contains(Extension::Storage16) {
+            for (held, extension) in [(Holds::FLOAT16, Extension::Float16), (Holds::INT16, Extension::Int16)] {
+                if self.holds(ty).contains(held) && !self.uses(Feature::extension(extension), span) {
+                    return self
+                        .lacks(Feature::extension(extension), span, &format!("{what} {}", self.show(ty)))
+                        .fail();
+                }
+            }
+        }
+        Some(())
+    }
+}
+
+pub(super) fn member_names<'a>(members: &'a [ast::Variables<'a>]) -> impl Iterator<Item = Identifier> + 'a {
+    members.iter().flat_map(|member| member.declarators).map(|declarator| declarator.name)
+}
+
+/// Whether `name` is a type of Vulkan GLSL. Under OpenGL ES it is an ordinary name.
+fn is_vulkan_type(name: &str) -> bool {
+    let stem = name.strip_prefix(['i', 'u']).unwrap_or(name);
+    let suffixes = ["2D", "3D", "Cube", "2DArray", "CubeArray", "2DMS", "2DMSArray", "Buffer"];
+    matches!(name, "sampler" | "samplerShadow")
+        || matches!(stem, "subpassInput" | "subpassInputMS")
+        || stem.strip_prefix("texture").is_some_and(|suffix| suffixes.contains(&suffix))
+}

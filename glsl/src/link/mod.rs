@@ -1,0 +1,154 @@
+//! The linker: the rules that hold between the stages of a program, and between the programs of a pipeline.
+
+mod matching;
+mod resources;
+mod uniforms;
+mod varyings;
+
+use base::{Diagnostic, Diagnostics, Dialect, Label, Span, Stage, StageLayout};
+
+pub(crate) use self::resources::location_limit;
+use crate::Options;
+use crate::tree::Shader;
+
+/// A diagnostic about a program. Each stage has its own source map, so each span comes with its stage.
+#[derive(Clone, Debug, PartialEq)]
+pub struct LinkDiagnostic {
+    /// Where the spans of `diagnostic` are; `None` if it has none.
+    pub stage: Option<Stage>,
+    pub diagnostic: Diagnostic,
+    /// The declaration that it disagrees with.
+    pub other: Option<(Stage, Label)>,
+}
+
+/// A place in one stage.
+type Site = (Stage, Span);
+
+struct Linker<'o> {
+    options: Options<'o>,
+    found: Vec<LinkDiagnostic>,
+}
+
+impl Linker<'_> {
+    fn report(&mut self, stage: Option<Stage>, diagnostic: Diagnostic, other: Option<Site>) {
+        let label =
+            |(stage, span): Site| (stage, Label { span, message: format!("the {stage} shader declares it here") });
+        if self.found.len() < Diagnostics::MOST_KEPT || !self.has_errors() {
+            self.found.push(LinkDiagnostic { stage, diagnostic, other: other.filter(|it| !it.1.is_none()).map(label) });
+        }
+    }
+
+    fn has_errors(&self) -> bool {
+        self.found.iter().any(|it| it.diagnostic.severity == base::Severity::Error)
+    }
+
+    fn program_error(&mut self, message: impl Into<String>) {
+        self.report(None, Diagnostic::error("link-stages", Span::NONE, message), None);
+    }
+
+    /// The rules on which stages go together. `stages` is in pipeline order.
+    fn check_stages(&mut self, stages: &[&Shader<'_>], must_be_whole: bool) {
+        let has = |stage| stages.iter().any(|shader| shader.language.stage == stage);
+        if let Some(pair) = stages.windows(2).find(|pair| pair[0].language.stage == pair[1].language.stage) {
+            return self.program_error(format!("there is more than one {} shader", pair[0].language.stage));
+        }
+        if has(Stage::Compute) {
+            if stages.len() > 1 {
+                self.program_error("a compute shader cannot be linked with other stages");
+            }
+            return;
+        }
+        let is_tessellated = has(Stage::TessControl) || has(Stage::TessEvaluation);
+        let tessellation = [Stage::TessControl, Stage::TessEvaluation].into_iter().filter(|_| is_tessellated);
+        let missing = [Stage::Vertex, Stage::Fragment].into_iter().chain(tessellation).find(|&stage| !has(stage));
+        if let Some(missing) = missing.filter(|_| must_be_whole || stages.is_empty()) {
+            let error = Diagnostic::error("link-stages", Span::NONE, format!("there is no {missing} shader"));
+            self.report(None, error.with_help("add one; only a `--separable` program can leave stages out"), None);
+        }
+    }
+}
+
+fn in_pipeline_order<'s, 'a>(shaders: impl Iterator<Item = &'s Shader<'a>>) -> Vec<&'s Shader<'a>> {
+    let mut stages: Vec<_> = shaders.collect();
+    stages.sort_by_key(|shader| shader.language.stage);
+    stages
+}
+
+fn is_vulkan(shader: &Shader<'_>) -> bool {
+    shader.language.dialect == Dialect::Vulkan
+}
+
+/// Links shaders that have no errors, in any order. The program is good unless an error is among the results.
+pub fn link(shaders: &[&Shader<'_>], separable: bool, options: &Options<'_>) -> Vec<LinkDiagnostic> {
+    let mut linker = Linker { options: *options, found: Vec::new() };
+    let stages = in_pipeline_order(shaders.iter().copied());
+    linker.check_stages(&stages, !separable);
+    for shader in &stages {
+        incompleteness(shader).for_each(|error| linker.report(Some(shader.language.stage), error, None));
+    }
+    if let Some(pair) = stages.windows(2).find(|pair| pair[0].language.version != pair[1].language.version)
+        && !stages.iter().any(|shader| is_vulkan(shader))
+    {
+        let [first, second] =
+            [0, 1].map(|at| format!("the {} shader is {}", pair[at].language.stage, pair[at].language.version));
+        linker.program_error(format!("linked shaders must have one version of GLSL ES, but {first} and {second}"));
+    }
+    if linker.found.is_empty() {
+        stages.windows(2).for_each(|pair| linker.match_varyings(pair[0], pair[1], false));
+        linker.match_uniforms(&stages);
+        linker.check_resources(&stages);
+    }
+    linker.found
+}
+
+/// Validates a pipeline of separable programs, each of which has linked, given as the stages that the pipeline uses.
+pub fn validate_pipeline(programs: &[&[&Shader<'_>]]) -> Vec<LinkDiagnostic> {
+    let mut linker = Linker { options: Options::default(), found: Vec::new() };
+    let stages = in_pipeline_order(programs.iter().copied().flatten().copied());
+    linker.check_stages(&stages, true);
+    if linker.has_errors() {
+        return linker.found;
+    }
+    let program_of = |shader: &Shader<'_>| {
+        programs.iter().position(|program| program.iter().any(|it| it.language.stage == shader.language.stage))
+    };
+    for (index, pair) in stages.windows(2).enumerate().filter(|(_, pair)| program_of(pair[0]) != program_of(pair[1])) {
+        if stages[index + 1..].iter().any(|later| program_of(later) == program_of(pair[0])) {
+            let stage = pair[1].language.stage;
+            linker.program_error(format!("the {stage} shader comes between two stages of another program"));
+        }
+        linker.match_varyings(pair[0], pair[1], true);
+    }
+    linker.found
+}
+
+/// Reports what a shader may lack and still compile, but must have to be linked or turned into code.
+pub fn check_stage(shader: &Shader<'_>, diagnostics: &mut Diagnostics) {
+    incompleteness(shader).for_each(|error| diagnostics.push(error));
+}
+
+fn incompleteness(shader: &Shader<'_>) -> impl Iterator<Item = Diagnostic> {
+    let stage = shader.language.stage;
+    let StageLayout { workgroup_size, input_primitive, output_primitive, output_vertices, .. } = shader.layout;
+    let demands = [
+        (stage, shader.main.is_some(), "a function `main`", "void main() { ... }"),
+        (Stage::TessControl, output_vertices.is_some(), "the size of its patch", "layout(vertices = 3) out;"),
+        (Stage::TessEvaluation, input_primitive.is_some(), "a primitive mode", "layout(triangles) in;"),
+        (Stage::Geometry, input_primitive.is_some(), "an input primitive", "layout(triangles) in;"),
+        (Stage::Geometry, output_primitive.is_some(), "an output primitive", "layout(triangle_strip) out;"),
+        (Stage::Geometry, output_vertices.is_some(), "`max_vertices`", "layout(max_vertices = 3) out;"),
+        (Stage::Compute, workgroup_size.is_some(), "a local size", "layout(local_size_x = 64) in;"),
+    ];
+    let undeclared = demands.into_iter().filter(move |&(of, is_met, ..)| of == stage && !is_met).map(
+        move |(_, _, what, example)| {
+            Diagnostic::error("incomplete", shader.end, format!("a {stage} shader must declare {what}"))
+                .with_help(format!("add something like `{example}`"))
+        },
+    );
+    let undefined = shader.functions.iter().filter(|function| function.body.is_none()).filter_map(|function| {
+        let error =
+            Diagnostic::error("incomplete", function.first_use?, format!("`{}` is never defined", function.name));
+        Some(error.with_label(function.span, "declared here"))
+    });
+    undeclared.chain(undefined)
+}
