@@ -68,7 +68,9 @@ impl<'a> Checker<'a, '_> {
                 self.set_workgroup_size(&items);
             }
             _ => {
-                return self.error("layout", span, "expected `in`, `out`, `uniform` or `buffer`, or else a type").fail();
+                return self
+                    .error("layout", span, "expected `in`, `out`, `uniform` or `buffer`, or else a type")
+                    .fail();
             }
         }
         Some(())

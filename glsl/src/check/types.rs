@@ -180,7 +180,8 @@ impl<'a> Checker<'a, '_> {
 
     #[inline]
     pub(super) fn require_sized(&mut self, ty: Type, span: Span, what: &str) -> Option<Type> {
-        if matches!(ty, Type::Array(_)) && self.holds(ty).contains(Holds::UNSIZED_ARRAY) {
+        let mut dimensions = std::iter::successors(self.as_array(ty), |&(element, _)| self.as_array(element));
+        if dimensions.any(|(_, length)| length == ArrayLength::Runtime) {
             return self
                 .error("array", span, format!("{what} needs a size for each dimension of {}", self.show(ty)))
                 .fail();

@@ -84,7 +84,8 @@ pub fn link(shaders: &[&Shader<'_>], separable: bool, options: &Options<'_>) -> 
     let stages = in_pipeline_order(shaders.iter().copied());
     linker.check_stages(&stages, !separable);
     for shader in &stages {
-        incompleteness(shader).for_each(|error| linker.report(Some(shader.language.stage), error, None));
+        let errors = incompleteness(shader).chain(missing_local_size(shader).filter(|_| !is_vulkan(shader)));
+        errors.for_each(|error| linker.report(Some(shader.language.stage), error, None));
     }
     if let Some(pair) = stages.windows(2).find(|pair| pair[0].language.version != pair[1].language.version)
         && !stages.iter().any(|shader| is_vulkan(shader))
@@ -125,11 +126,23 @@ pub fn validate_pipeline(programs: &[&[&Shader<'_>]]) -> Vec<LinkDiagnostic> {
 /// Reports what a shader may lack and still compile, but must have to be linked or turned into code.
 pub fn check_stage(shader: &Shader<'_>, diagnostics: &mut Diagnostics) {
     incompleteness(shader).for_each(|error| diagnostics.push(error));
+    if let Some(error) = missing_local_size(shader) {
+        diagnostics
+            .push(Diagnostic { severity: base::Severity::Warning, ..error.with_note("it is taken to be 1, 1, 1") });
+    }
+}
+
+/// OpenGL ES cannot link such a shader, but Vulkan's tools compile it.
+fn missing_local_size(shader: &Shader<'_>) -> Option<Diagnostic> {
+    (shader.language.stage == Stage::Compute && shader.layout.workgroup_size.is_none()).then(|| {
+        Diagnostic::error("no-local-size", shader.end, "a compute shader must declare a local size")
+            .with_help("add something like `layout(local_size_x = 64) in;`")
+    })
 }
 
 fn incompleteness(shader: &Shader<'_>) -> impl Iterator<Item = Diagnostic> {
     let stage = shader.language.stage;
-    let StageLayout { workgroup_size, input_primitive, output_primitive, output_vertices, .. } = shader.layout;
+    let StageLayout { input_primitive, output_primitive, output_vertices, .. } = shader.layout;
     let demands = [
         (stage, shader.main.is_some(), "a function `main`", "void main() { ... }"),
         (Stage::TessControl, output_vertices.is_some(), "the size of its patch", "layout(vertices = 3) out;"),
@@ -137,7 +150,6 @@ fn incompleteness(shader: &Shader<'_>) -> impl Iterator<Item = Diagnostic> {
         (Stage::Geometry, input_primitive.is_some(), "an input primitive", "layout(triangles) in;"),
         (Stage::Geometry, output_primitive.is_some(), "an output primitive", "layout(triangle_strip) out;"),
         (Stage::Geometry, output_vertices.is_some(), "`max_vertices`", "layout(max_vertices = 3) out;"),
-        (Stage::Compute, workgroup_size.is_some(), "a local size", "layout(local_size_x = 64) in;"),
     ];
     let undeclared = demands.into_iter().filter(move |&(of, is_met, ..)| of == stage && !is_met).map(
         move |(_, _, what, example)| {
