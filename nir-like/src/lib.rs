@@ -12,6 +12,7 @@ mod op;
 mod options;
 mod passes;
 mod polyfill;
+pub mod ranges;
 mod rewrite;
 mod structure;
 #[cfg(test)]

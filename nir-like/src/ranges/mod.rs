@@ -1,0 +1,115 @@
+//! Value ranges.
+//!
+//! [`RangeTable::prove`] uses only constants, opcodes, loop bounds and the range of lowp, so code may depend on what it
+//! finds. Its bounds are those of 32-bit arithmetic, for results that the language defines; at 16 bits each operation
+//! may pass them by its own rounding. Hazard analysis fills a table of its own through [`RangeTable::transfer`].
+
+mod interval;
+mod loops;
+#[cfg(test)]
+mod tests;
+mod transfer;
+
+use std::ops::{Index, IndexMut};
+
+use base::{Alu, IdVec, Precision, Scalar, Value};
+
+use crate::{Body, Op};
+pub use interval::Interval;
+pub use loops::{Limit, Recurrence};
+pub use transfer::{range_of_constant, range_of_type};
+
+/// The range of each lane. Those beyond the value's own mean nothing.
+pub type Lanes = [Interval; 4];
+
+/// What a lowp float can be relied on to hold.
+const LOWP: Interval = Interval::new(-2.0, 2.0);
+
+/// The ranges of the first values of a body.
+#[derive(Default)]
+pub struct RangeTable(IdVec<Value, Lanes>);
+
+impl RangeTable {
+    /// Forgets every value and keeps the memory.
+    pub fn clear(&mut self) {
+        self.0.clear();
+    }
+
+    /// Adds the next value.
+    #[inline]
+    pub fn push(&mut self, lanes: Lanes) {
+        self.0.push(lanes);
+    }
+
+    /// Extends the table with proven bounds as far as `last`. Call [`Self::clear`] before turning to another body.
+    pub fn prove(&mut self, body: &Body, last: Value) {
+        for value in (self.0.len() as u32..=last.0).map(Value) {
+            let inst = &body[value];
+            let mut lanes = if inst.op == Op::Phi { self.of_phi(body, value) } else { self.transfer(body, value) };
+            let is_stored = matches!(inst.op, Op::Load(_) | Op::Texture(_) | Op::Alu(Alu::Relax));
+            match inst.ty.scalar {
+                Scalar::F32 if is_stored && inst.precision == Precision::Low => lanes = lanes.map(|x| x.clamp(LOWP)),
+                Scalar::F32 | Scalar::Bool => {}
+                Scalar::I32 => lanes = unless_wrapped(lanes, Scalar::I32, Interval::new(-2e9, 2e9)),
+                Scalar::U32 => lanes = unless_wrapped(lanes, Scalar::U32, Interval::new(0.0, 4e9)),
+                explicit => lanes = [range_of_type(explicit); 4],
+            }
+            self.push(lanes);
+        }
+    }
+
+    fn of_phi(&self, body: &Body, phi: Value) -> Lanes {
+        let operands = body.operands(phi);
+        if operands.iter().all(|&operand| operand < phi) {
+            return self.join(operands);
+        }
+        [self.of_counter(body, phi).unwrap_or(Interval::EVERYTHING); 4]
+    }
+
+    /// The ranges that hold any one of `values`.
+    pub fn join(&self, values: &[Value]) -> Lanes {
+        let both = |a: Lanes, b: Lanes| [0, 1, 2, 3].map(|lane| a[lane].hull(b[lane]));
+        values.iter().map(|&value| self[value]).reduce(both).unwrap_or([Interval::EVERYTHING; 4])
+    }
+
+    fn of_counter(&self, body: &Body, phi: Value) -> Option<Interval> {
+        let counter = Recurrence::of(body, phi).filter(|_| body[phi].ty.lanes == 1)?;
+        let known = |value| {
+            if value < phi { Some(self[value][0]) } else { Some(range_of_constant(body.as_constant(value)?)[0]) }
+        };
+        let step = match counter.op {
+            Alu::Add => known(counter.step)?,
+            Alu::Sub => -known(counter.step)?,
+            _ => return None,
+        };
+        let limit = counter.limit(body, phi)?;
+        let (start, last) = (self[counter.start][0], known(limit.bound)? + step);
+        let range = match limit.is_upper? {
+            true if step.low >= 0.0 => Interval::new(start.low, start.high.max(last.high)),
+            false if step.high <= 0.0 => Interval::new(start.low.min(last.low), start.high),
+            _ => return None,
+        };
+        Some(range.padded())
+    }
+}
+
+/// An integer that may have wrapped could be anything.
+fn unless_wrapped(lanes: Lanes, scalar: Scalar, safe: Interval) -> Lanes {
+    lanes.map(|lane| if lane.is_within(safe) { lane } else { range_of_type(scalar) })
+}
+
+impl Index<Value> for RangeTable {
+    type Output = Lanes;
+
+    #[inline]
+    fn index(&self, value: Value) -> &Lanes {
+        &self.0[value]
+    }
+}
+
+impl IndexMut<Value> for RangeTable {
+    #[inline]
+    fn index_mut(&mut self, value: Value) -> &mut Lanes {
+        &mut self.0[value]
+    }
+}
