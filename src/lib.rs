@@ -1,1 +1,62 @@
 //! A GLSL ES compiler that turns `mediump` into real 16-bit arithmetic.
+//!
+//! A driver compiles each stage, links them, and takes SPIR-V or walks the [SSA form](ssa):
+//!
+//! ```
+//! use glsl_compile::{Compiler, Options, Source, Stage};
+//!
+//! let vertex = "attribute vec4 position; varying mediump float shade;
+//!               void main() { shade = position.z; gl_Position = position; }";
+//! let fragment = "precision mediump float; uniform vec4 tint; varying float shade;
+//!                 void main() { gl_FragColor = tint * shade; }";
+//!
+//! let (mut compiler, options) = (Compiler::new(), Options::default());
+//! let vertex = compiler.compile(&Source::new("a.vert", Stage::Vertex, vertex), &options);
+//! let fragment = compiler.compile(&Source::new("a.frag", Stage::Fragment, fragment), &options);
+//! assert!(fragment.is_valid(), "{}", fragment.log());
+//!
+//! let program = compiler.link(&[&vertex, &fragment], &options)?;
+//! let module = program.module(Stage::Fragment).unwrap();
+//! assert_eq!(module.reflect().find_data("tint").unwrap().offset, 0);
+//! assert_eq!(compiler.spirv(module)?[0], 0x0723_0203);
+//! # Ok::<(), glsl_compile::Log>(())
+//! ```
+//!
+//! A tool that has all its sources at hand calls [`Compiler::build`], which is faster.
+//!
+//! There is no global state, and no file is read except through [`Source::with_includes`]. Use one [`Compiler`] for each
+//! thread; everything that it returns is `Send` and `Sync`. Any thread with 256 KiB of stack will do.
+//!
+//! # Features
+//!
+//! | Feature | Adds |
+//! |---|---|
+//! | `cli` (default) | The `glsl-compile` program. Turn it off when embedding |
+//! | `json` | `reflect::to_json` |
+
+#![warn(missing_docs)]
+
+mod back_end;
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub mod cli;
+mod compiler;
+mod front_end;
+#[doc(hidden)]
+pub mod internal;
+mod log;
+mod options;
+mod recording;
+pub mod reflect;
+mod source;
+pub mod ssa;
+mod timing;
+mod warnings;
+
+pub use base::{Severity, Stage, Version};
+pub use builtins::ResourceLimits;
+pub use compiler::{Compiler, Module, Program, Shader};
+pub use log::{Label, Log, Message, Place};
+pub use options::{Capabilities, Dialect, LowerPrecision, Options, Polyfills, SpirvVersion, Target};
+pub use source::{Include, IncludeRequest, Source};
+pub use warnings::Warnings;

@@ -1,0 +1,73 @@
+//! From checked trees to modules that are ready to be written.
+
+use base::Diagnostics;
+use nir::interface;
+
+use crate::front_end::Checked;
+use crate::timing::{Phase, Stopwatch};
+use crate::{LowerPrecision, Options};
+
+/// Lowers one stage, or the stages of a program in pipeline order. `None` means that a stage's diagnostics have errors.
+pub(crate) fn lower(
+    stages: &mut [Checked<'_>],
+    options: &Options,
+    workspace: &mut nir::Workspace,
+    watch: &mut Stopwatch,
+) -> Option<Vec<nir::Module>> {
+    let (passes, target) = (options.for_passes(), &options.target);
+    let polyfills = options.needed_polyfills.overridden(target.polyfills.0);
+    let mut modules = Vec::with_capacity(stages.len());
+    for stage in stages.iter_mut() {
+        let translated = lower::translate(stage.tree.as_ref()?, &passes, workspace);
+        let mut module = translated.map_err(|refusal| stage.diagnostics.push(refusal)).ok()?;
+        finish(Phase::Translate, [&module], watch);
+        nir::optimize(&mut module, &passes, workspace);
+        finish(Phase::Optimize, [&module], watch);
+        nir::polyfill(&mut module, &polyfills, workspace);
+        finish(Phase::Polyfill, [&module], watch);
+        modules.push(module);
+    }
+
+    if options.lower_precision != LowerPrecision::None {
+        interface::narrow(&mut modules, passes.capabilities, workspace);
+    }
+    for module in &mut modules {
+        nir::select_widths(module, &passes, workspace);
+        nir::regroup_lanes(
+            module,
+            nir::Regrouping { scalarize: target.scalarize, pack_pairs: target.pack_pairs },
+            workspace,
+        );
+    }
+    finish(Phase::SelectWidths, &modules, watch);
+
+    let layout = interface::Options {
+        set_per_kind: target.set_per_kind,
+        invert_y: target.invert_y,
+        depth_zero_to_one: target.depth_zero_to_one,
+        storage_input_output_16: target.storage_input_output_16,
+    };
+    let mut diagnostics: Vec<Diagnostics> = stages.iter_mut().map(|it| std::mem::take(&mut it.diagnostics)).collect();
+    interface::lay_out(&mut modules, &layout, workspace, &mut diagnostics);
+    let has_errors = diagnostics.iter().any(Diagnostics::has_errors);
+    for (stage, diagnostics) in stages.iter_mut().zip(diagnostics) {
+        stage.diagnostics = diagnostics;
+    }
+    if has_errors {
+        return None;
+    }
+    finish(Phase::LayOut, &modules, watch);
+    Some(modules)
+}
+
+/// Ends a phase. A debug build validates its result, so that a fault shows in the phase that made it.
+fn finish<'m>(phase: Phase, modules: impl IntoIterator<Item = &'m nir::Module>, watch: &mut Stopwatch) {
+    if cfg!(debug_assertions) {
+        for module in modules {
+            if let Err(fault) = nir::validate(module) {
+                panic!("invalid SSA after `{phase}`: {fault}");
+            }
+        }
+    }
+    watch.lap(phase);
+}

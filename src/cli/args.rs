@@ -1,0 +1,306 @@
+//! The flags. Those with one dash and several letters are rewritten by `spelling` first, and hidden here.
+
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::{ArgAction, Parser, ValueEnum, ValueHint};
+
+use crate::{Capabilities, Dialect, LowerPrecision, Options, Polyfills, SpirvVersion, Stage, Version};
+
+const OTHER_FLAGS: &str = "\
+As in glslc:
+  -fshader-stage=STAGE  The stage of the files that follow: vert, tesc, tese, geom, frag or comp
+  -std=VERSION          Overrides #version: 100, 300es, 310es or 320es
+  -O, -Os, -O0          Optimise (the default), or do not
+  -mfmt=bin|c|num       Write SPIR-V as binary, a C initialiser, or a list of numbers
+  -M                    Print a make rule for each input, and do not compile
+  -MD                   Write the rule to OUTPUT.d as well as compiling
+  -MF FILE, -MT TARGET  Where the rule goes, and its target
+  -MP                   Add an empty rule for each included file
+  -c, -fauto-bind-uniforms, -fauto-map-locations  Accepted; this is always done
+
+As in glslangValidator:
+  -V                    Vulkan dialect; links its inputs, and names outputs vert.spv, frag.spv and so on
+  -S STAGE              Beside -V or --stdin, the stage
+  -R, --amb, --aml      Accepted; this is always done
+
+Exit status: 0 success, 1 a shader has errors, 2 wrong usage or an I/O failure.
+
+Examples:
+  glsl-compile shader.frag                        writes shader.frag.spv
+  glsl-compile -S -o - shader.frag                shows its 16-bit code
+  glsl-compile --link a.vert a.frag --reflect -   links a program and describes its interface";
+
+/// A parser for an enum that has `ALL` and `name`, which lets help and completions list the names.
+macro_rules! one_of {
+    ($enum:ty) => {
+        PossibleValuesParser::new(<$enum>::ALL.iter().map(|it| it.name()))
+            .try_map(|name| <$enum>::from_name(&name).ok_or("unknown name"))
+    };
+}
+
+/// Compiles GLSL ES shaders to SPIR-V, with mediump arithmetic at 16 bits.
+#[derive(Parser)]
+#[command(name = "glsl-compile", version, disable_version_flag = true, after_help = OTHER_FLAGS, args_override_self = true, arg_required_else_help = true)]
+pub struct Args {
+    /// Shaders, named for their stage: .vert .tesc .tese .geom .frag .comp. `-` is standard input
+    #[arg(value_name = "FILE", value_hint = ValueHint::FilePath)]
+    pub files: Vec<PathBuf>,
+
+    /// The output for one input; `-` is standard output
+    #[arg(short = 'o', value_name = "FILE", conflicts_with = "out_dir", help_heading = "Output")]
+    pub output: Option<PathBuf>,
+    /// Write DIR/<input name>.<ext>, creating DIR [default: .]
+    #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath, help_heading = "Output")]
+    pub out_dir: Option<PathBuf>,
+    /// What to write [default: spirv]
+    #[arg(long, value_name = "KIND", help_heading = "Output")]
+    pub emit: Option<Emit>,
+    /// Report diagnostics and write no code
+    #[arg(long, help_heading = "Output")]
+    pub check: bool,
+    /// The same as --emit spvasm
+    #[arg(short = 'S', conflicts_with = "emit", help_heading = "Output")]
+    pub assembly: bool,
+    /// Only preprocess, by default to standard output
+    #[arg(short = 'E', conflicts_with_all = ["emit", "check", "reflect"], help_heading = "Output")]
+    pub preprocess: bool,
+    /// Describe inputs, outputs and resources as JSON; `-` is standard output
+    #[arg(long, value_name = "FILE", help_heading = "Output")]
+    pub reflect: Option<PathBuf>,
+    /// Write a C header that defines the array NAME
+    #[arg(long, alias = "variable-name", value_name = "NAME", value_parser = c_name, conflicts_with = "mfmt", help_heading = "Output")]
+    pub vn: Option<String>,
+    /// Write a make rule that lists the included files
+    #[arg(long, value_name = "FILE", help_heading = "Output")]
+    pub depfile: Option<PathBuf>,
+    /// Put the source and its line numbers in SPIR-V
+    #[arg(short = 'g', help_heading = "Output")]
+    pub debug_info: bool,
+    /// Leave names out of SPIR-V
+    #[arg(long, help_heading = "Output")]
+    pub strip: bool,
+
+    /// Define a macro; the default value is 1
+    #[arg(short = 'D', value_name = "NAME[=VALUE]", help_heading = "Source")]
+    pub defines: Vec<String>,
+    /// Undefine a macro
+    #[arg(short = 'U', value_name = "NAME", help_heading = "Source")]
+    pub undefines: Vec<String>,
+    /// Search DIR for #include
+    #[arg(short = 'I', value_name = "DIR", value_hint = ValueHint::DirPath, help_heading = "Source")]
+    pub include_dirs: Vec<PathBuf>,
+    /// Which GLSL the source is written in
+    #[arg(long, value_parser = one_of!(Dialect), default_value = "auto", help_heading = "Source")]
+    pub dialect: Dialect,
+    /// Accept, with a warning, what shipped shaders often do against the specification
+    #[arg(long, help_heading = "Source")]
+    pub permissive: bool,
+    /// Link the inputs as one program
+    #[arg(long, short = 'l', help_heading = "Source")]
+    pub link: bool,
+    /// Link by the rules for separable programs
+    #[arg(long, help_heading = "Source")]
+    pub separable: bool,
+    /// Read standard input
+    #[arg(long, help_heading = "Source")]
+    pub stdin: bool,
+
+    #[command(flatten, next_help_heading = "Code")]
+    pub code: CodeArgs,
+
+    /// vulkan, vulkan1.0 to vulkan1.4, spirv1.0 to spirv1.6, or opengles with --emit glsl [default: as vulkan1.1]
+    #[arg(long, value_name = "ENV", value_parser = environment, help_heading = "Target")]
+    pub target_env: Vec<Environment>,
+    /// spv1.0 to spv1.6
+    #[arg(long, value_name = "VERSION", value_parser = spirv_version, help_heading = "Target")]
+    pub target_spv: Option<SpirvVersion>,
+    /// Give each kind of resource its own descriptor set
+    #[arg(long, help_heading = "Target")]
+    pub set_per_kind: bool,
+    /// Negate gl_Position.y
+    #[arg(long, alias = "iy", help_heading = "Target")]
+    pub invert_y: bool,
+    /// Map clip-space depth from -1..1 to 0..1
+    #[arg(long, help_heading = "Target")]
+    pub depth_zero_to_one: bool,
+
+    /// -Wall adds likely faults, -Werror fails on any, -WNAME and -Wno-NAME choose one
+    #[arg(short = 'W', value_name = "WARNING", help_heading = "Messages")]
+    pub warnings: Vec<String>,
+    /// Report no warnings
+    #[arg(short = 'w', help_heading = "Messages")]
+    pub no_warnings: bool,
+    /// How diagnostics are written to standard error
+    #[arg(long, value_name = "FORMAT", default_value = "human", help_heading = "Messages")]
+    pub message_format: MessageFormat,
+    /// Show no progress bar
+    #[arg(long, help_heading = "Messages")]
+    pub quiet: bool,
+    /// Show the time that each phase took
+    #[arg(long, help_heading = "Messages")]
+    pub time_passes: bool,
+
+    /// Threads [default: one for each core]
+    #[arg(short = 'j', value_name = "N", help_heading = "Options")]
+    pub threads: Option<NonZeroUsize>,
+    /// Print a completion script for a shell
+    #[arg(long, value_name = "SHELL", help_heading = "Options")]
+    pub completions: Option<clap_complete::Shell>,
+
+    #[arg(long, hide = true, value_name = "STAGE", value_parser = stage)]
+    pub shader_stage: Vec<Stage>,
+    #[arg(long, hide = true, value_name = "VERSION", value_parser = version)]
+    pub std: Option<Version>,
+    #[arg(long, hide = true, value_name = "FORMAT")]
+    pub mfmt: Option<WordFormat>,
+    #[arg(short = 'M', hide = true, conflicts_with_all = ["check", "reflect"])]
+    pub only_dependencies: bool,
+    #[arg(long = "MD", hide = true)]
+    pub also_dependencies: bool,
+    #[arg(long = "MF", hide = true, value_name = "FILE", conflicts_with = "depfile")]
+    pub dependency_file: Option<PathBuf>,
+    #[arg(long = "MT", hide = true, value_name = "TARGET")]
+    pub dependency_target: Option<String>,
+    #[arg(long = "MP", hide = true)]
+    pub phony_targets: bool,
+    #[arg(short = 'c', hide = true)]
+    pub compile_only: bool,
+    #[arg(short = 'V', hide = true)]
+    pub vulkan: bool,
+    #[arg(short = 'R', long = "amb", aliases = ["aml", "auto-map-bindings", "auto-map-locations"], hide = true)]
+    pub _always_done: bool,
+    /// Print the version
+    #[arg(long, action = ArgAction::Version, help_heading = "Options")]
+    version: (),
+}
+
+/// The flags that decide what code is generated.
+#[derive(clap::Args, Clone, Debug)]
+pub struct CodeArgs {
+    /// 16 bits where it is safe and pays, wherever the specification allows, or nowhere
+    #[arg(long, value_name = "MODE", value_parser = one_of!(LowerPrecision), default_value = "auto")]
+    pub lower_precision: LowerPrecision,
+    /// What the target can do at 16 bits, from float,int,io,uniforms,textures,derivatives
+    #[arg(long, value_name = "LIST", default_value = "float,int")]
+    pub lower: Capabilities,
+    /// Whether `auto` steers around the builtins that fail at 16 bits
+    #[arg(long, value_name = "BOOL", action = ArgAction::Set, default_value = "true")]
+    pub safe_builtins: bool,
+    /// With false, 16-bit inputs and outputs are declared at 32 bits and converted
+    #[arg(long, value_name = "BOOL", action = ArgAction::Set, default_value = "true")]
+    pub use_storage_input_output_16: bool,
+    /// Operations to replace with simpler ones: `all`, or items NAME and NAME=none|clamp|full
+    #[arg(long, value_name = "LIST")]
+    pub polyfill: Option<Polyfills>,
+    /// Split vector arithmetic into scalars
+    #[arg(long)]
+    pub scalarize: bool,
+    /// Regroup 16-bit arithmetic into pairs of lanes
+    #[arg(long)]
+    pub pack_pairs: bool,
+    /// Stands for -O, -Os and -O0
+    #[arg(long, hide = true, value_parser = ["speed", "size", "none"], default_value = "speed")]
+    pub optimize: String,
+}
+
+impl CodeArgs {
+    /// Sets the options that these flags stand for.
+    pub fn apply(&self, options: &mut Options) {
+        options.lower_precision = self.lower_precision;
+        options.safe_builtins = self.safe_builtins;
+        options.optimize = self.optimize != "none";
+        options.target.capabilities = self.lower;
+        options.target.polyfills = self.polyfill.unwrap_or_default();
+        (options.target.scalarize, options.target.pack_pairs) = (self.scalarize, self.pack_pairs);
+        options.target.storage_input_output_16 = self.use_storage_input_output_16;
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, ValueEnum)]
+pub enum Emit {
+    Spirv,
+    Spvasm,
+    Tree,
+    Nir,
+}
+
+impl Emit {
+    pub fn extension(self) -> &'static str {
+        match self {
+            Self::Spirv => "spv",
+            Self::Spvasm => "spvasm",
+            Self::Tree => "tree",
+            Self::Nir => "nir",
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, ValueEnum)]
+pub enum WordFormat {
+    Bin,
+    C,
+    Num,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, ValueEnum)]
+pub enum MessageFormat {
+    Human,
+    Short,
+    Json,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Environment {
+    Vulkan(SpirvVersion),
+    Spirv(SpirvVersion),
+    OpenGlEs,
+}
+
+fn environment(name: &str) -> Result<Environment, &'static str> {
+    Ok(match name {
+        "vulkan" | "vulkan1.0" => Environment::Vulkan(SpirvVersion::V1_0),
+        "vulkan1.1" => Environment::Vulkan(SpirvVersion::V1_3),
+        "vulkan1.2" => Environment::Vulkan(SpirvVersion::V1_5),
+        "vulkan1.3" | "vulkan1.4" => Environment::Vulkan(SpirvVersion::V1_6),
+        "opengles" => Environment::OpenGlEs,
+        "opengl" | "opengl4.5" | "opengl_compat" => return Err("SPIR-V for desktop OpenGL is not supported"),
+        _ => match name.strip_prefix("spirv").and_then(SpirvVersion::from_name) {
+            Some(version) => Environment::Spirv(version),
+            None => return Err("expected vulkan, vulkan1.0 to vulkan1.4, spirv1.0 to spirv1.6, or opengles"),
+        },
+    })
+}
+
+fn spirv_version(name: &str) -> Result<SpirvVersion, &'static str> {
+    name.strip_prefix("spv").and_then(SpirvVersion::from_name).ok_or("expected spv1.0 to spv1.6")
+}
+
+pub fn stage(name: &str) -> Result<Stage, &'static str> {
+    Ok(match name {
+        "vert" | "vertex" => Stage::Vertex,
+        "tesc" | "tesscontrol" => Stage::TessControl,
+        "tese" | "tesseval" => Stage::TessEvaluation,
+        "geom" | "geometry" => Stage::Geometry,
+        "frag" | "fragment" => Stage::Fragment,
+        "comp" | "compute" => Stage::Compute,
+        _ => return Err("expected vert, tesc, tese, geom, frag or comp"),
+    })
+}
+
+fn version(name: &str) -> Result<Version, &'static str> {
+    Ok(match name {
+        "100" | "100es" => Version::Es100,
+        "300es" => Version::Es300,
+        "310es" => Version::Es310,
+        "320es" => Version::Es320,
+        _ => return Err("expected 100, 300es, 310es or 320es; desktop GLSL is not supported"),
+    })
+}
+
+fn c_name(name: &str) -> Result<String, &'static str> {
+    let is_name = name.starts_with(|first: char| !first.is_ascii_digit())
+        && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
+    is_name.then(|| name.into()).ok_or("expected a C identifier")
+}

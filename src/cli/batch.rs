@@ -1,0 +1,158 @@
+//! Runs the jobs on all cores, and writes their reports in the order of the inputs.
+
+use std::collections::BTreeMap;
+use std::num::NonZeroUsize;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::Path;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Mutex, PoisonError};
+use std::time::Duration;
+use std::{fs, thread};
+
+use indicatif::{ProgressBar, ProgressStyle};
+
+use super::files::{self, Destination};
+use super::job::{self, Report};
+use super::plan::{Action, Input, Plan};
+use super::{Status, Streams};
+use crate::Compiler;
+use crate::timing::{Phase, Stopwatch};
+
+/// Fewer jobs are over before a progress bar could be read.
+const JOBS_FOR_PROGRESS: usize = 200;
+
+struct Collector<'c, 's> {
+    streams: &'c mut Streams<'s>,
+    progress: Option<ProgressBar>,
+    next: usize,
+    /// Reports that have something to say and wait for an earlier job; `None` for one that has nothing.
+    early: BTreeMap<usize, Option<Box<Report>>>,
+    /// The sum of the reports so far, without their text for the streams.
+    total: Report,
+    stdout_failure: Option<String>,
+}
+
+impl Collector<'_, '_> {
+    fn accept(&mut self, index: usize, report: Report) {
+        let Report { status, stdout, stderr, rules, reflection } = &report;
+        let is_silent = stdout.is_empty() && stderr.is_empty() && rules.is_empty() && reflection.is_empty();
+        self.total.status = self.total.status.max(*status);
+        self.early.insert(index, (!is_silent).then(|| Box::new(report)));
+        while let Some(ready) = self.early.remove(&self.next) {
+            self.next += 1;
+            if let Some(report) = ready {
+                self.write(*report);
+            }
+        }
+        if let Some(progress) = &self.progress {
+            progress.inc(1);
+        }
+    }
+
+    fn write(&mut self, report: Report) {
+        let mut write_streams = || {
+            _ = self.streams.err.write_all(report.stderr.as_bytes());
+            files::write_stdout(self.streams.out, &report.stdout)
+        };
+        let written = match &self.progress {
+            Some(progress) => progress.suspend(write_streams),
+            None => write_streams(),
+        };
+        self.stdout_failure = self.stdout_failure.take().or(written.err());
+        self.total.rules += &report.rules;
+        self.total.reflection.extend(report.reflection);
+    }
+}
+
+pub fn run(plan: &Plan, streams: &mut Streams<'_>) -> Result<Status, String> {
+    let args = &plan.args;
+    if let Some(folder) = args.out_dir.as_ref().filter(|_| plan.action != Action::Check) {
+        fs::create_dir_all(folder).map_err(|error| format!("cannot create {}: {error}", folder.display()))?;
+    }
+    let job_size = if plan.links { plan.inputs.len() } else { 1 };
+    let jobs = plan.inputs.len() / job_size;
+    let progress = (streams.err_is_terminal && !args.quiet && jobs >= JOBS_FOR_PROGRESS).then(|| progress_bar(jobs));
+    let collector = Mutex::new(Collector {
+        streams,
+        progress,
+        next: 0,
+        early: BTreeMap::new(),
+        total: Report::default(),
+        stdout_failure: None,
+    });
+
+    // Each thread takes the next job as soon as it is free, so none idles while jobs are left.
+    let taken = AtomicUsize::new(0);
+    let work = || {
+        let mut compiler = Compiler::new();
+        loop {
+            let index = taken.fetch_add(1, Ordering::Relaxed);
+            let Some(inputs) = plan.inputs.chunks(job_size).nth(index) else { return compiler.watch };
+            let report = run_guarded(plan, inputs, &mut compiler);
+            collector.lock().unwrap_or_else(PoisonError::into_inner).accept(index, report);
+        }
+    };
+    // Counting the cores reads several files, which one job need not wait for.
+    let cores = || if jobs == 1 { None } else { thread::available_parallelism().ok() };
+    let threads = args.threads.or_else(cores).map_or(1, NonZeroUsize::get).min(jobs);
+    let watches: Vec<Stopwatch> = thread::scope(|scope| {
+        let others: Vec<_> =
+            (1..threads).map_while(|_| thread::Builder::new().spawn_scoped(scope, work).ok()).collect();
+        std::iter::once(work()).chain(others.into_iter().filter_map(|other| other.join().ok())).collect()
+    });
+
+    let Collector { streams, progress, total, stdout_failure, .. } =
+        collector.into_inner().unwrap_or_else(PoisonError::into_inner);
+    progress.inspect(ProgressBar::finish_and_clear);
+    stdout_failure.map_or(Ok(()), Err)?;
+    if let Some(path) = plan.shared_depfile().filter(|_| !total.rules.is_empty()) {
+        write_summary(path, &total.rules, streams)?;
+    }
+    if let Some(path) = args.reflect.as_ref().filter(|_| !total.reflection.is_empty()) {
+        write_summary(path, &crate::reflect::json::document(total.reflection), streams)?;
+    }
+    if args.time_passes {
+        _ = streams.err.write_all(time_table(&watches, plan.inputs.len()).as_bytes());
+    }
+    Ok(total.status)
+}
+
+/// A fault in the compiler fails its own job and no other.
+fn run_guarded(plan: &Plan, inputs: &[Input], compiler: &mut Compiler) -> Report {
+    if plan.args.time_passes {
+        compiler.watch.start();
+    }
+    catch_unwind(AssertUnwindSafe(|| job::run(plan, inputs, compiler))).unwrap_or_else(|_| {
+        *compiler = Compiler::new();
+        let text = "the compiler failed on this shader; please report it".into();
+        let stderr = plan.renderer.failure("internal", &inputs[0].path.to_string_lossy(), text);
+        Report { status: Status::Failure, stderr, ..Report::default() }
+    })
+}
+
+fn progress_bar(jobs: usize) -> ProgressBar {
+    let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} shaders, {eta} left");
+    ProgressBar::new(jobs as u64).with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()))
+}
+
+fn write_summary(path: &Path, text: &str, streams: &mut Streams<'_>) -> Result<(), String> {
+    match Destination::named(path) {
+        Destination::Stdout => files::write_stdout(streams.out, text.as_bytes()),
+        Destination::File(path) => {
+            files::write(&path, text.as_bytes()).map_err(|error| format!("cannot write {}: {error}", path.display()))
+        }
+    }
+}
+
+/// Times are summed over the threads.
+fn time_table(watches: &[Stopwatch], files: usize) -> String {
+    let phase_time = |phase| watches.iter().map(|watch| watch.total(phase)).sum::<Duration>().as_secs_f64();
+    let rows: Vec<(&str, f64)> = Phase::ALL.iter().map(|&phase| (phase.name(), phase_time(phase))).collect();
+    let total: f64 = rows.iter().map(|(_, seconds)| seconds).sum();
+    let row = |(name, seconds): (&str, f64)| {
+        let (each, share) = (1e6 * seconds / files as f64, 100.0 * seconds / total);
+        format!("{name:<14}{:>10.3}{each:>12.1}{share:>7.1}%\n", 1e3 * seconds)
+    };
+    let header = format!("{:<14}{:>10}{:>12}{:>8}\n", "phase", "ms", "us a file", "share");
+    std::iter::once(header).chain(rows.into_iter().chain([("total", total)]).map(row)).collect()
+}

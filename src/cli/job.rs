@@ -1,0 +1,181 @@
+//! One job: an input, or all the inputs of a linked program, from reading to writing.
+
+use std::borrow::Cow;
+use std::cell::RefCell;
+use std::path::{Path, PathBuf};
+
+use super::args::{self, Emit};
+use super::files::{self, Destination};
+use super::plan::{Action, Input, Plan};
+use super::{Status, depfile, output};
+use crate::compiler::Goal;
+use crate::timing::Phase;
+use crate::{Compiler, Include, IncludeRequest, Log, Source, Stage, internal};
+
+/// What a job leaves to be written in the order of the inputs. Files of its own it has written already.
+#[derive(Default)]
+pub struct Report {
+    pub status: Status,
+    pub stdout: Vec<u8>,
+    pub stderr: String,
+    /// For the shared depfile.
+    pub rules: String,
+    pub reflection: Vec<serde_json::Value>,
+}
+
+struct Loaded<'p> {
+    input: &'p Input,
+    name: Cow<'p, str>,
+    stage: Stage,
+    bytes: Vec<u8>,
+    includes: RefCell<Vec<PathBuf>>,
+}
+
+struct Job<'j> {
+    plan: &'j Plan,
+    compiler: &'j mut Compiler,
+    report: Report,
+}
+
+pub fn run(plan: &Plan, inputs: &[Input], compiler: &mut Compiler) -> Report {
+    let mut job = Job { plan, compiler, report: Report::default() };
+    let mut loaded: Vec<Loaded<'_>> = inputs.iter().filter_map(|input| job.load(input)).collect();
+    job.compiler.watch.lap(Phase::Read);
+    if loaded.len() == inputs.len() {
+        // Outputs come in pipeline order.
+        loaded.sort_by_key(|it| it.stage);
+        let mut log = Log::default();
+        let outputs = job.compile(&loaded, &mut log).map_err(|errors| log.append(errors));
+        job.report.stderr.extend(log.messages().iter().map(|message| plan.renderer.message(message)));
+        job.compiler.watch.lap(Phase::Emit);
+        match outputs {
+            Ok(outputs) => loaded.iter().zip(outputs).for_each(|(loaded, bytes)| job.deliver(loaded, &bytes)),
+            Err(()) => {
+                job.report = Report { status: Status::ShaderErrors, stderr: job.report.stderr, ..Report::default() }
+            }
+        }
+    }
+    job.compiler.watch.lap(Phase::Write);
+    job.report
+}
+
+/// The stage that glslc's `#pragma shader_stage(...)` names.
+fn stage_by_pragma(bytes: &[u8]) -> Option<Stage> {
+    crate::source::decode(bytes).split(['\n', '\r']).find_map(|line| {
+        let line: String = line.split_whitespace().collect();
+        args::stage(line.strip_prefix("#pragmashader_stage(")?.split_once(')')?.0).ok()
+    })
+}
+
+impl<'j> Job<'j> {
+    fn fail(&mut self, code: &'static str, file: &str, text: String) {
+        self.report.status = Status::Failure;
+        self.report.stderr += &self.plan.renderer.failure(code, file, text);
+    }
+
+    fn load(&mut self, input: &'j Input) -> Option<Loaded<'j>> {
+        let name = if files::is_dash(&input.path) { "<stdin>".into() } else { input.path.to_string_lossy() };
+        let bytes =
+            files::read(&input.path).map_err(|error| self.fail("io", &name, format!("cannot read: {error}"))).ok()?;
+        // The preprocessor works the same in every stage.
+        let any = matches!(self.plan.action, Action::Preprocess | Action::ListDependencies).then_some(Stage::Fragment);
+        let Some(stage) = input.stage.or_else(|| stage_by_pragma(&bytes)).or(any) else {
+            let text = "the stage is unknown: end the name in .vert, .tesc, .tese, .geom, .frag or .comp, \
+                        or pass -fshader-stage=STAGE";
+            self.fail("unknown-stage", &name, text.into());
+            return None;
+        };
+        Some(Loaded { input, name, stage, bytes, includes: RefCell::default() })
+    }
+
+    /// One output for each input; empty where the action has none. Warnings go to `log`.
+    fn compile(&mut self, loaded: &[Loaded<'_>], log: &mut Log) -> Result<Vec<Vec<u8>>, Log> {
+        let Plan { args, options, action, links, .. } = self.plan;
+        let finders: Vec<_> = loaded
+            .iter()
+            .map(|loaded| {
+                |request: &IncludeRequest<'_>| {
+                    let (path, bytes) = files::find_include(request, &args.include_dirs)?;
+                    let include = Include::new(path.to_string_lossy(), bytes);
+                    loaded.includes.borrow_mut().push(path);
+                    Ok(include)
+                }
+            })
+            .collect();
+        let sources: Vec<Source<'_>> = (loaded.iter().zip(&finders))
+            .map(|(loaded, find)| Source::new(&loaded.name, loaded.stage, &loaded.bytes).with_includes(find))
+            .collect();
+
+        let goal = match action {
+            Action::Preprocess | Action::ListDependencies => {
+                let (text, warnings) = internal::preprocess(self.compiler, &sources[0], options)?;
+                log.append(warnings);
+                return Ok(vec![text.into()]);
+            }
+            Action::Emit(Emit::Tree) => {
+                let (trees, warnings) = internal::print_trees(self.compiler, &sources, *links, options)?;
+                log.append(warnings);
+                return Ok(trees.into_iter().map(Vec::from).collect());
+            }
+            _ if *links => Goal::Program,
+            Action::Check if args.reflect.is_none() => Goal::Verdict,
+            _ => Goal::Stage,
+        };
+        let program = self.compiler.build_as(goal, &sources, options)?;
+        log.append(program.log);
+        if args.reflect.is_some() {
+            self.report.reflection.extend(program.modules.iter().map(crate::reflect::json::shader));
+        }
+        match *action {
+            Action::Emit(kind) => {
+                program.modules.iter().map(|it| output::bytes(self.compiler, it, kind, args)).collect()
+            }
+            _ => Ok(vec![Vec::new(); loaded.len()]),
+        }
+    }
+
+    fn deliver(&mut self, loaded: &Loaded<'_>, bytes: &[u8]) {
+        let Plan { args, action, .. } = self.plan;
+        let destination = self.plan.destination(loaded.input, Some(loaded.stage));
+        let only_lists = *action == Action::ListDependencies;
+        if !(only_lists || args.also_dependencies || args.depfile.is_some()) {
+            return self.write(destination, bytes);
+        }
+        let target = match destination.as_ref().and_then(Destination::path) {
+            Some(output) if !only_lists => output.into(),
+            _ => self.plan.default_output(loaded.input, Some(loaded.stage)),
+        };
+        let rule = match self.rule(loaded, &target) {
+            Ok(rule) => rule,
+            Err(problem) => return self.fail("io", &loaded.name, problem),
+        };
+        self.write(destination, if only_lists { rule.as_bytes() } else { bytes });
+        if self.plan.shared_depfile().is_some() {
+            self.report.rules += &rule;
+        } else if !only_lists {
+            self.write(Some(Destination::File(target.with_added_extension("d"))), rule.as_bytes());
+        }
+    }
+
+    fn rule(&self, loaded: &Loaded<'_>, target: &Path) -> Result<String, String> {
+        let args = &self.plan.args;
+        let mut includes = loaded.includes.take();
+        let mut seen = std::collections::HashSet::new();
+        includes.retain(|path| seen.insert(path.clone()));
+        let target = args.dependency_target.as_deref().map_or(target, Path::new);
+        let source = Some(loaded.input.path.as_path()).filter(|path| !files::is_dash(path));
+        depfile::rule(target, source, &includes, args.phony_targets)
+    }
+
+    fn write(&mut self, destination: Option<Destination>, bytes: &[u8]) {
+        match destination {
+            Some(Destination::File(path)) => {
+                if let Err(error) = files::write(&path, bytes) {
+                    self.fail("io", &path.to_string_lossy(), format!("cannot write: {error}"));
+                }
+            }
+            Some(Destination::Stdout) => self.report.stdout.extend_from_slice(bytes),
+            None => {}
+        }
+    }
+}

@@ -1,0 +1,78 @@
+//! The `glsl-compile` program, callable in a process. Its flags are stable; this Rust interface is not.
+//!
+//! `spelling` and `args` read the command line, `plan` turns it into jobs, `job` runs one, and `batch` runs them all.
+
+mod args;
+mod batch;
+mod depfile;
+mod files;
+mod job;
+mod output;
+mod plan;
+mod render;
+mod spelling;
+
+use std::ffi::OsString;
+use std::io::Write;
+
+pub use args::CodeArgs;
+use clap::{CommandFactory, FromArgMatches};
+
+use self::args::Args;
+use self::plan::Plan;
+
+/// How a run ends, from best to worst. The number is the exit status.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+enum Status {
+    #[default]
+    Success = 0,
+    ShaderErrors = 1,
+    /// Wrong usage or an I/O failure.
+    Failure = 2,
+}
+
+/// Standard output and standard error.
+pub struct Streams<'s> {
+    /// Takes what is written to `-`.
+    pub out: &'s mut (dyn Write + Send),
+    /// Takes diagnostics.
+    pub err: &'s mut (dyn Write + Send),
+    /// Allows colour and a progress bar.
+    pub err_is_terminal: bool,
+}
+
+/// Runs the program on `arguments`, which leave out its name, and returns the exit status.
+pub fn run(
+    arguments: impl IntoIterator<Item = impl Into<OsString>>,
+    out: &mut (dyn Write + Send),
+    err: &mut (dyn Write + Send),
+) -> u8 {
+    run_with(arguments.into_iter().map(Into::into), Streams { out, err, err_is_terminal: false })
+}
+
+/// Like [`run`].
+pub fn run_with(arguments: impl Iterator<Item = OsString>, mut streams: Streams<'_>) -> u8 {
+    let status = try_run(arguments, &mut streams).unwrap_or_else(|problem| {
+        _ = writeln!(streams.err, "error: {problem}");
+        Status::Failure
+    });
+    status as u8
+}
+
+fn try_run(arguments: impl Iterator<Item = OsString>, streams: &mut Streams<'_>) -> Result<Status, String> {
+    let matches = match Args::command().try_get_matches_from(spelling::normalize(arguments)?) {
+        Ok(matches) => matches,
+        Err(error) if error.use_stderr() => {
+            _ = write!(streams.err, "{error}");
+            return Ok(Status::Failure);
+        }
+        Err(help) => return files::write_stdout(streams.out, help.to_string().as_bytes()).map(|()| Status::Success),
+    };
+    let args = Args::from_arg_matches(&matches).map_err(|error| error.to_string())?;
+    if let Some(shell) = args.completions {
+        let mut script = Vec::new();
+        clap_complete::generate(shell, &mut Args::command(), "glsl-compile", &mut script);
+        return files::write_stdout(streams.out, &script).map(|()| Status::Success);
+    }
+    batch::run(&Plan::new(args, &matches, streams.err_is_terminal)?, streams)
+}

@@ -1,0 +1,29 @@
+//! A module as the bytes of an output file.
+
+use super::args::{Args, Emit, WordFormat};
+use crate::{Compiler, Log, Module};
+
+pub fn bytes(compiler: &mut Compiler, module: &Module, kind: Emit, args: &Args) -> Result<Vec<u8>, Log> {
+    Ok(match kind {
+        Emit::Spirv => spirv(&compiler.spirv(module)?, args),
+        Emit::Spvasm => emit::spirv::disassemble(&compiler.spirv(module)?).into(),
+        Emit::Nir => module.ssa().to_string().into(),
+        Emit::Tree => unreachable!("a tree is printed before there is a module"),
+    })
+}
+
+fn spirv(words: &[u32], args: &Args) -> Vec<u8> {
+    let numbers = |per_line: usize, indent: &str| {
+        let line = |words: &[u32]| words.iter().map(|word| format!("{word:#010x}")).collect::<Vec<_>>().join(",");
+        words.chunks(per_line).map(|words| indent.to_owned() + &line(words)).collect::<Vec<_>>().join(",\n")
+    };
+    match (&args.vn, args.mfmt) {
+        (Some(name), _) => {
+            format!("#pragma once\n#include <stdint.h>\nconst uint32_t {name}[] = {{\n{}\n}};\n", numbers(8, "\t"))
+                .into()
+        }
+        (_, Some(WordFormat::C)) => format!("{{{}}}\n", numbers(4, "")).into(),
+        (_, Some(WordFormat::Num)) => format!("{}\n", numbers(4, "")).into(),
+        _ => words.iter().flat_map(|word| word.to_le_bytes()).collect(),
+    }
+}

@@ -1,0 +1,237 @@
+//! Turns the flags into options and a list of inputs, and refuses combinations that make no sense.
+
+use std::collections::HashMap;
+use std::ffi::{OsStr, OsString};
+use std::path::{Path, PathBuf};
+
+use clap::ArgMatches;
+
+use super::args::{self, Args, Emit, Environment, WordFormat};
+use super::files::{self, Destination};
+use super::render::Renderer;
+use crate::{Dialect, Options, Stage, warnings};
+
+pub struct Plan {
+    pub args: Args,
+    pub options: Options,
+    pub action: Action,
+    pub inputs: Vec<Input>,
+    /// Whether the inputs are one job, and not one each.
+    pub links: bool,
+    pub renderer: Renderer,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Action {
+    Check,
+    Preprocess,
+    ListDependencies,
+    Emit(Emit),
+}
+
+pub struct Input {
+    /// `-` is standard input.
+    pub path: PathBuf,
+    /// `None` if only the text can say.
+    pub stage: Option<Stage>,
+}
+
+impl Plan {
+    pub fn new(mut args: Args, matches: &ArgMatches, err_is_terminal: bool) -> Result<Self, String> {
+        let action = if args.only_dependencies {
+            Action::ListDependencies
+        } else if args.preprocess {
+            Action::Preprocess
+        } else if args.check {
+            Action::Check
+        } else {
+            Action::Emit(args.emit.unwrap_or(if args.assembly { Emit::Spvasm } else { Emit::Spirv }))
+        };
+        let inputs = inputs(&mut args, matches);
+        let links_as_glslang = args.vulkan && inputs.len() > 1 && args.out_dir.is_none();
+        let links =
+            (args.link || args.separable || links_as_glslang) && matches!(action, Action::Check | Action::Emit(_));
+        let renderer = Renderer::new(args.message_format, err_is_terminal);
+        let plan = Self { options: options(&args, matches)?, args, action, inputs, links, renderer };
+        plan.refuse_contradictions()?;
+        plan.refuse_collisions()?;
+        Ok(plan)
+    }
+
+    fn refuse_contradictions(&self) -> Result<(), &'static str> {
+        let Self { args, action, inputs, .. } = self;
+        let has_several = inputs.len() > 1;
+        let formats_words = args.vn.is_some() || args.mfmt.is_some_and(|format| format != WordFormat::Bin);
+        let writes_rules = args.only_dependencies || args.also_dependencies || args.depfile.is_some();
+        let refusals = [
+            (inputs.is_empty(), "no input files"),
+            (inputs.iter().filter(|it| files::is_dash(&it.path)).count() > 1, "standard input can be read only once"),
+            (has_several && args.output.is_some(), "-o names the output of one input; use --out-dir for several"),
+            (has_several && args.vn.is_some(), "--vn names the array of one input"),
+            (has_several && args.dependency_target.is_some(), "-MT names the target of one input"),
+            (
+                !writes_rules
+                    && (args.dependency_file.is_some() || args.dependency_target.is_some() || args.phony_targets),
+                "-MF, -MT and -MP need -M or -MD",
+            ),
+            (
+                formats_words && matches!(action, Action::Emit(kind) if *kind != Emit::Spirv),
+                "-mfmt and --vn apply only to --emit spirv",
+            ),
+            (args.reflect.is_some() && *action == Action::Emit(Emit::Tree), "--reflect cannot go with --emit tree"),
+            (args.target_env.contains(&Environment::OpenGlEs), "--target-env=opengles applies only to --emit glsl"),
+        ];
+        refusals.into_iter().find(|(holds, _)| *holds).map_or(Ok(()), |(_, message)| Err(message))
+    }
+
+    /// No file may be written twice, or be an input.
+    fn refuse_collisions(&self) -> Result<(), String> {
+        let mut writers: HashMap<Destination, &Path> = HashMap::with_capacity(self.inputs.len() + 2);
+        let shared = [("--reflect", self.args.reflect.as_deref()), ("the depfile", self.shared_depfile())];
+        let shared = shared.into_iter().filter_map(|(flag, path)| Some((Destination::named(path?), Path::new(flag))));
+        let own = self.inputs.iter().filter_map(|input| Some((self.destination(input, input.stage)?, &*input.path)));
+        for (destination, writer) in shared.chain(own) {
+            let is_concatenated = destination == Destination::Stdout && !matches!(self.action, Action::Emit(_));
+            if let Some(first) = writers.get(&destination).filter(|_| !is_concatenated) {
+                return Err(format!("{} and {} would both write {destination}", first.display(), writer.display()));
+            }
+            writers.insert(destination, writer);
+        }
+        // Only a name that was given, or one that ends as a source's may, can be an input's.
+        let named = [&self.args.output, &self.args.reflect, &self.args.depfile, &self.args.dependency_file];
+        let has_named = named.iter().any(|path| path.is_some());
+        let is_source = |path: &Path| path.extension().is_some_and(|it| it == "glsl");
+        let suspects = writers.keys().filter_map(Destination::path).filter(|path| has_named || is_source(path));
+        let existing: Vec<PathBuf> = suspects.filter_map(|path| path.canonicalize().ok()).collect();
+        let is_written =
+            |input: &&Input| input.path.canonicalize().is_ok_and(|path| existing.contains(&path) && path.is_file());
+        match self.inputs.iter().take_while(|_| !existing.is_empty()).find(is_written) {
+            Some(input) => Err(format!("{} is an input, and would be overwritten", input.path.display())),
+            None => Ok(()),
+        }
+    }
+
+    /// The file that takes the rules of all inputs.
+    pub fn shared_depfile(&self) -> Option<&Path> {
+        self.args.depfile.as_deref().or(self.args.dependency_file.as_deref())
+    }
+
+    /// Where the main output for an input goes; `None` if there is none.
+    pub fn destination(&self, input: &Input, stage: Option<Stage>) -> Option<Destination> {
+        match (self.action, &self.args.output) {
+            (Action::Check, _) => None,
+            (Action::ListDependencies, _) if self.shared_depfile().is_some() => None,
+            (_, Some(path)) => Some(Destination::named(path)),
+            (Action::ListDependencies, None) => Some(Destination::Stdout),
+            (Action::Preprocess, None) if self.args.out_dir.is_none() => Some(Destination::Stdout),
+            (_, None) => Some(Destination::File(self.default_output(input, stage))),
+        }
+    }
+
+    pub fn default_output(&self, input: &Input, stage: Option<Stage>) -> PathBuf {
+        let extension = match self.action {
+            Action::Emit(kind) => kind.extension(),
+            Action::Preprocess => "i",
+            Action::Check | Action::ListDependencies => {
+                if self.args.assembly {
+                    "spvasm"
+                } else {
+                    "spv"
+                }
+            }
+        };
+        let (args, path) = (&self.args, &input.path);
+        let follows_peer = args.out_dir.is_none();
+        let has_stage_extension = path.extension().and_then(OsStr::to_str).is_some_and(|it| args::stage(it).is_ok());
+        let stem = match stage {
+            Some(stage) if follows_peer && args.vulkan => {
+                Some(OsStr::new(["vert", "tesc", "tese", "geom", "frag", "comp"][stage as usize]))
+            }
+            _ if files::is_dash(path) => None,
+            _ if follows_peer && (args.compile_only || args.assembly) && !has_stage_extension => path.file_stem(),
+            _ => path.file_name(),
+        };
+        let mut name = OsString::from(stem.unwrap_or("a".as_ref()));
+        name.extend([".", extension].map(OsStr::new));
+        args.out_dir.as_ref().map_or_else(|| name.as_os_str().into(), |folder| folder.join(&name))
+    }
+}
+
+/// The values of a flag, each with its position on the command line.
+fn positioned<T>(
+    matches: &ArgMatches,
+    id: &str,
+    values: impl IntoIterator<Item = T>,
+) -> impl Iterator<Item = (usize, T)> {
+    matches.indices_of(id).into_iter().flatten().zip(values)
+}
+
+fn stage_by_name(path: &Path) -> Option<Stage> {
+    let name = path.file_name()?.to_string_lossy().to_ascii_lowercase();
+    match name.strip_suffix(".glsl").unwrap_or(&name).rsplit_once('.')?.1 {
+        "vs" | "vsh" => Some(Stage::Vertex),
+        "fs" | "fsh" => Some(Stage::Fragment),
+        extension => args::stage(extension).ok(),
+    }
+}
+
+/// As in glslc, `-fshader-stage=` holds for the files after it. A file before it takes it if its name has no stage.
+fn inputs(args: &mut Args, matches: &ArgMatches) -> Vec<Input> {
+    let flags: Vec<(usize, Stage)> = positioned(matches, "shader_stage", args.shader_stage.iter().copied()).collect();
+    let stdin = args.stdin.then(|| (usize::MAX, PathBuf::from("-")));
+    let input = |(position, path): (usize, PathBuf)| {
+        let flag = flags.iter().rfind(|flag| flag.0 < position || args.vulkan).map(|flag| flag.1);
+        Input { stage: flag.or_else(|| stage_by_name(&path)).or(flags.first().map(|flag| flag.1)), path }
+    };
+    positioned(matches, "files", std::mem::take(&mut args.files)).chain(stdin).map(input).collect()
+}
+
+fn options(args: &Args, matches: &ArgMatches) -> Result<Options, String> {
+    let mut options = Options {
+        dialect: args.dialect,
+        version: args.std,
+        permissive: args.permissive,
+        separable: args.separable,
+        strip: args.strip,
+        debug_info: args.debug_info,
+        ..Options::default()
+    };
+    args.code.apply(&mut options);
+
+    let (mut for_vulkan, mut for_spirv) = (None, None);
+    for &environment in &args.target_env {
+        match environment {
+            Environment::Vulkan(version) => for_vulkan = Some(version),
+            Environment::Spirv(version) => for_spirv = Some(version),
+            Environment::OpenGlEs => {}
+        }
+    }
+    if options.dialect == Dialect::Auto && (args.vulkan || for_vulkan.is_some()) {
+        options.dialect = Dialect::Vulkan;
+    }
+    let target = &mut options.target;
+    target.spirv_version = args.target_spv.or(for_spirv).or(for_vulkan).unwrap_or_default();
+    (target.set_per_kind, target.invert_y) = (args.set_per_kind, args.invert_y);
+    target.depth_zero_to_one = args.depth_zero_to_one;
+
+    let defines = positioned(matches, "defines", args.defines.iter().map(|text| (true, text)));
+    let undefines = positioned(matches, "undefines", args.undefines.iter().map(|text| (false, text)));
+    let mut macros: Vec<_> = defines.chain(undefines).collect();
+    macros.sort();
+    for (_, (defines, text)) in macros {
+        let (name, value) = text.split_once('=').unwrap_or((text, "1"));
+        if defines { options.define(name, value) } else { options.undefine(text) }
+    }
+
+    options.warnings.silent = args.no_warnings || args.only_dependencies;
+    for flag in &args.warnings {
+        let (name, is_on) = flag.strip_prefix("no-").map_or((flag.as_str(), true), |name| (name, false));
+        match name {
+            "all" => options.warnings.all = is_on,
+            "error" => options.warnings.as_errors = is_on,
+            _ if options.warnings.set(name, is_on) => {}
+            _ => return Err(format!("`-W{flag}` names no warning; they are {}", warnings::NAMES.join(", "))),
+        }
+    }
+    Ok(options)
+}

@@ -1,0 +1,289 @@
+//! The compiler object and what it makes.
+
+use std::fmt;
+
+use base::{Severity, SourceMap};
+use bumpalo::Bump;
+
+use crate::front_end::{self, Checked};
+use crate::recording::Recording;
+use crate::reflect::Reflection;
+use crate::ssa::Ssa;
+use crate::timing::{Phase, Stopwatch};
+use crate::{Log, LowerPrecision, Message, Options, Place, Source, SpirvVersion, Stage, back_end};
+
+/// Working memory that is reused from one shader to the next. No result depends on what it compiled before.
+#[derive(Default)]
+pub struct Compiler {
+    pub(crate) arena: Bump,
+    pub(crate) workspace: nir::Workspace,
+    pub(crate) watch: Stopwatch,
+    writer: emit::spirv::Writer,
+}
+
+/// One stage that has been checked, as by `glCompileShader`.
+#[derive(Clone, Debug)]
+pub struct Shader {
+    pub(crate) recording: Recording,
+    log: Log,
+}
+
+/// Stages that agree on every location, binding and offset.
+#[derive(Clone, Debug)]
+pub struct Program {
+    pub(crate) modules: Vec<Module>,
+    pub(crate) log: Log,
+}
+
+/// One stage of a [`Program`]: optimised, with its widths chosen and its interface laid out.
+#[derive(Clone)]
+pub struct Module {
+    pub(crate) code: nir::Module,
+    pub(crate) name: String,
+    pub(crate) sources: SourceMap,
+    spirv: SpirvSettings,
+}
+
+#[derive(Clone, Copy)]
+struct SpirvSettings {
+    version: SpirvVersion,
+    names: bool,
+    relaxed_values: bool,
+    debug_info: bool,
+}
+
+impl Compiler {
+    /// It allocates nothing until it is used.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Checks one stage. What the specification leaves to link time, such as a missing `main`, is not yet an error.
+    pub fn compile(&mut self, source: &Source<'_>, options: &Options) -> Shader {
+        self.arena.reset();
+        let (recording, mut checked) = Recording::record(&self.arena, source, options, &mut self.watch);
+        let mut log = Log::default();
+        checked.report(options, &mut log);
+        Shader { recording, log }
+    }
+
+    /// Links stages, given in any order, and generates their code. Each keeps the macros, dialect and version that it was
+    /// compiled with. For a lone vertex or fragment stage, set [`Options::separable`].
+    pub fn link(&mut self, shaders: &[&Shader], options: &Options) -> Result<Program, Log> {
+        self.arena.reset();
+        let mut log = Log::default();
+        for invalid in shaders.iter().filter(|shader| !shader.is_valid()) {
+            log.push(link_error(&invalid.recording.name, "this shader did not compile"));
+        }
+        log.stop_on_errors()?;
+        let mut stages: Vec<_> = shaders.iter().map(|it| it.recording.replay(&self.arena, &mut self.watch)).collect();
+        link(&mut stages, options, &mut log, &mut self.watch)?;
+        generate(stages, options, log, &mut self.workspace, &mut self.watch)
+    }
+
+    /// Compiles sources and generates their code in one step. Several sources are linked. One alone is not: no rule
+    /// about a whole program applies to it, and its interface is laid out with no other stage in mind.
+    ///
+    /// ```
+    /// use glsl_compile::{Compiler, Options, Source, Stage};
+    ///
+    /// let source = Source::new("a.frag", Stage::Fragment, "void main() { gl_FragColor = tint; }");
+    /// let log = Compiler::new().build(&[source], &Options::default()).unwrap_err();
+    /// assert_eq!((log.messages()[0].place.line, log.messages()[0].place.column), (1, 30));
+    /// ```
+    pub fn build(&mut self, sources: &[Source<'_>], options: &Options) -> Result<Program, Log> {
+        self.build_as(if sources.len() == 1 { Goal::Stage } else { Goal::Program }, sources, options)
+    }
+
+    pub(crate) fn build_as(&mut self, goal: Goal, sources: &[Source<'_>], options: &Options) -> Result<Program, Log> {
+        self.arena.reset();
+        let mut log = Log::default();
+        let mut stages = check_all(&self.arena, sources, options, &mut log, &mut self.watch)?;
+        if goal == Goal::Program {
+            link(&mut stages, options, &mut log, &mut self.watch)?;
+        } else if !check_alone(&mut stages, goal, options, &mut log)? {
+            return Ok(Program { modules: Vec::new(), log });
+        }
+        generate(stages, options, log, &mut self.workspace, &mut self.watch)
+    }
+
+    /// Writes a module as SPIR-V for Vulkan. It fails only for what SPIR-V, or the version asked for, cannot express.
+    pub fn spirv(&mut self, module: &Module) -> Result<Vec<u32>, Log> {
+        let SpirvSettings { version, names, relaxed_values, debug_info } = module.spirv;
+        let sources = debug_info.then_some(&module.sources);
+        let options = emit::spirv::Options { version: (1, version as u8), names, relaxed_values, sources };
+        let words = self.writer.write(&module.code, &options);
+        self.watch.lap(Phase::Emit);
+        words.map_err(|refusal| module.log_of(refusal))
+    }
+}
+
+/// How far a build goes.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Goal {
+    /// Like `Stage`, but a valid shader that could not be linked gives a warning and no module.
+    #[cfg_attr(not(feature = "cli"), expect(dead_code))]
+    Verdict,
+    Stage,
+    Program,
+}
+
+pub(crate) fn check_all<'a>(
+    arena: &'a Bump,
+    sources: &[Source<'_>],
+    options: &Options,
+    log: &mut Log,
+    watch: &mut Stopwatch,
+) -> Result<Vec<Checked<'a>>, Log> {
+    let mut stages: Vec<_> = sources.iter().map(|source| front_end::check(arena, source, options, watch)).collect();
+    stages.iter_mut().for_each(|stage| stage.report(options, log));
+    log.stop_on_errors().map(|()| stages)
+}
+
+/// Applies the link-time rules that code generation relies on, and says whether they hold.
+fn check_alone(stages: &mut [Checked<'_>], goal: Goal, options: &Options, log: &mut Log) -> Result<bool, Log> {
+    let mut is_complete = true;
+    for stage in stages {
+        let mut found = base::Diagnostics::default();
+        if let Some(tree) = &stage.tree {
+            glsl::check_stage(tree, &mut found);
+        }
+        is_complete &= !found.has_errors();
+        for mut diagnostic in found.into_vec() {
+            if goal == Goal::Verdict && diagnostic.severity == Severity::Error {
+                (diagnostic.severity, diagnostic.code) = (Severity::Warning, "incomplete-stage");
+                diagnostic.notes.push("the shader compiles, but it cannot be linked or turned into code".into());
+            }
+            stage.diagnostics.push(diagnostic);
+        }
+        stage.report(options, log);
+    }
+    log.stop_on_errors().map(|()| is_complete)
+}
+
+fn link_error(name: &str, text: impl Into<String>) -> Message {
+    Message::new(Severity::Error, "link", Place::start_of(name), text)
+}
+
+/// Puts the stages in pipeline order and checks them against each other.
+pub(crate) fn link(
+    stages: &mut [Checked<'_>],
+    options: &Options,
+    log: &mut Log,
+    watch: &mut Stopwatch,
+) -> Result<(), Log> {
+    let stage_of = |checked: &Checked<'_>| checked.tree.as_ref().map(|tree| tree.language.stage);
+    stages.sort_by_key(stage_of);
+    if stages.is_empty() {
+        log.push(link_error("", "a program needs at least one shader"));
+    }
+    for [first, second] in stages.array_windows().filter(|[first, second]| stage_of(first) == stage_of(second)) {
+        log.push(link_error(
+            second.name,
+            format!("a program has one shader for each stage, and `{}` has this one", first.name),
+        ));
+    }
+    log.stop_on_errors()?;
+    let found = glsl::link(&front_end::trees(stages), options.separable, &front_end::checker_options(options));
+    front_end::report_link(found, &stages.iter().collect::<Vec<_>>(), options, log);
+    watch.lap(Phase::Link);
+    log.stop_on_errors()
+}
+
+fn generate(
+    mut stages: Vec<Checked<'_>>,
+    options: &Options,
+    mut log: Log,
+    workspace: &mut nir::Workspace,
+    watch: &mut Stopwatch,
+) -> Result<Program, Log> {
+    let code = back_end::lower(&mut stages, options, workspace, watch);
+    stages.iter_mut().for_each(|stage| stage.report(options, &mut log));
+    log.stop_on_errors()?;
+    let spirv = SpirvSettings {
+        version: options.target.spirv_version,
+        names: !options.strip,
+        relaxed_values: options.lower_precision == LowerPrecision::None,
+        debug_info: options.debug_info,
+    };
+    let module =
+        |(code, stage): (_, Checked<'_>)| Module { code, name: stage.name.into(), sources: stage.sources, spirv };
+    Ok(Program { modules: code.into_iter().flatten().zip(stages).map(module).collect(), log })
+}
+
+impl Shader {
+    /// The stage of its source.
+    pub fn stage(&self) -> Stage {
+        self.recording.stage
+    }
+
+    /// Whether it compiled without errors.
+    pub fn is_valid(&self) -> bool {
+        !self.log.has_errors()
+    }
+
+    /// Its errors and warnings. Warnings about 16-bit hazards come later, in [`Program::log`].
+    pub fn log(&self) -> &Log {
+        &self.log
+    }
+}
+
+impl Program {
+    /// In pipeline order.
+    pub fn modules(&self) -> &[Module] {
+        &self.modules
+    }
+
+    /// The module of one stage, if the program has that stage.
+    pub fn module(&self, stage: Stage) -> Option<&Module> {
+        self.modules.iter().find(|module| module.stage() == stage)
+    }
+
+    /// Its warnings.
+    pub fn log(&self) -> &Log {
+        &self.log
+    }
+}
+
+impl Module {
+    /// Which stage it is.
+    pub fn stage(&self) -> Stage {
+        self.code.language.stage
+    }
+
+    /// Describes its inputs, outputs and resources.
+    pub fn reflect(&self) -> Reflection {
+        nir::interface::reflect(&self.code)
+    }
+
+    /// Its instructions and variables, for a back end of your own.
+    pub fn ssa(&self) -> Ssa<'_> {
+        Ssa::new(&self.code)
+    }
+
+    /// A writer's refusal, as a log.
+    pub(crate) fn log_of(&self, refusal: base::Diagnostic) -> Log {
+        let mut log = Log::default();
+        log.add(refusal, &self.name, &self.sources, &Default::default());
+        log
+    }
+}
+
+impl fmt::Debug for Compiler {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Compiler").finish_non_exhaustive()
+    }
+}
+
+impl fmt::Debug for Module {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Module").field("name", &self.name).field("stage", &self.stage()).finish_non_exhaustive()
+    }
+}
+
+const _: () = {
+    const fn is_send_and_sync<T: Send + Sync>() {}
+    const fn is_send<T: Send>() {}
+    is_send_and_sync::<(Shader, Program, Options, Log)>();
+    is_send::<Compiler>();
+};

@@ -1,0 +1,121 @@
+//! From text to a checked tree, in the right dialect; and linking those trees.
+
+use base::{Diagnostics, Severity, SourceMap, Version};
+use bumpalo::Bump;
+use glsl::tree;
+use syntax::ast::Pragma;
+
+use crate::source::decode;
+use crate::timing::{Phase, Stopwatch};
+use crate::{Dialect, IncludeRequest, Label, Log, Message, Options, Place, Source};
+
+/// One stage after checking.
+pub(crate) struct Checked<'a> {
+    pub name: &'a str,
+    /// `None` after a syntax error. It may have other errors.
+    pub tree: Option<tree::Shader<'a>>,
+    #[expect(dead_code)]
+    pub pragmas: &'a [Pragma<'a>],
+    pub sources: SourceMap,
+    pub diagnostics: Diagnostics,
+}
+
+impl Checked<'_> {
+    fn has(&self, code: &str) -> bool {
+        self.diagnostics.as_slice().iter().any(|diagnostic| diagnostic.code == code)
+    }
+
+    /// Moves the diagnostics to `log`.
+    pub fn report(&mut self, options: &Options, log: &mut Log) {
+        let errors = self.diagnostics.error_count();
+        for diagnostic in std::mem::take(&mut self.diagnostics).into_vec() {
+            log.add(diagnostic, self.name, &self.sources, &options.warnings);
+        }
+        if let Some(more @ 1..) = errors.checked_sub(Diagnostics::MOST_KEPT) {
+            let text = format!("{more} more errors are not shown");
+            log.push(Message::new(Severity::Error, "limit", Place::start_of(self.name), text));
+        }
+    }
+}
+
+/// Runs `job` with the preprocessor's form of the options.
+pub(crate) fn with_syntax_options<R>(
+    source: &Source<'_>,
+    options: &Options,
+    dialect: base::Dialect,
+    job: impl FnOnce(&syntax::Options<'_>) -> R,
+) -> R {
+    let includer = source.includer.map(|find| {
+        move |&syntax::IncludeRequest { path, angle_brackets, from }: &syntax::IncludeRequest<'_>| {
+            find(&IncludeRequest { path, angle_brackets, from }).map(|include| include.0)
+        }
+    });
+    job(&syntax::Options {
+        stage: source.stage,
+        dialect,
+        version: options.version,
+        permissive: options.permissive,
+        macros: &options.macros,
+        includer: includer.as_ref().map(|includer| includer as &syntax::Includer<'_>),
+    })
+}
+
+pub(crate) fn check<'a>(arena: &'a Bump, source: &Source<'_>, options: &Options, watch: &mut Stopwatch) -> Checked<'a> {
+    let text = decode(source.bytes);
+    let mut check_as = |dialect, options: &Options| check_as(arena, source, &text, options, dialect, watch);
+    if options.dialect == Dialect::Vulkan {
+        return check_as(base::Dialect::Vulkan, options);
+    }
+    let checked = check_as(base::Dialect::Gles, options);
+    let needs_vulkan = |checked: &Checked<'_>| {
+        checked.has(glsl::VULKAN_ONLY) && checked.tree.as_ref().is_some_and(|it| it.language.version >= Version::Es310)
+    };
+    // Vulkan's dialect allows a late `#extension`, so one must not keep the checker from seeing the rest.
+    let is_vulkan = options.dialect == Dialect::Auto
+        && (needs_vulkan(&checked)
+            || (checked.tree.is_none()
+                && checked.has("late-extension")
+                && needs_vulkan(&check_as(base::Dialect::Gles, &Options { permissive: true, ..options.clone() }))));
+    if is_vulkan { check_as(base::Dialect::Vulkan, options) } else { checked }
+}
+
+fn check_as<'a>(
+    arena: &'a Bump,
+    source: &Source<'_>,
+    text: &str,
+    options: &Options,
+    dialect: base::Dialect,
+    watch: &mut Stopwatch,
+) -> Checked<'a> {
+    let (mut sources, mut diagnostics) = (SourceMap::default(), Diagnostics::default());
+    let tokens = with_syntax_options(source, options, dialect, |options| {
+        syntax::preprocess(arena, &mut sources, source.name, text, options, &mut diagnostics)
+    });
+    watch.lap(Phase::Preprocess);
+    let unit = tokens
+        .and_then(|tokens| syntax::parse_preprocessed(arena, &tokens, options.permissive, &sources, &mut diagnostics));
+    watch.lap(Phase::Parse);
+    let tree = unit.as_ref().map(|unit| glsl::check(arena, unit, &checker_options(options), &mut diagnostics));
+    watch.lap(Phase::Check);
+    let pragmas = unit.map_or(&[][..], |unit| unit.pragmas);
+    Checked { name: arena.alloc_str(source.name), tree, pragmas, sources, diagnostics }
+}
+
+pub(crate) fn checker_options(options: &Options) -> glsl::Options<'_> {
+    glsl::Options { permissive: options.permissive, limits: &options.target.limits }
+}
+
+pub(crate) fn trees<'c, 'a>(stages: &'c [Checked<'a>]) -> Vec<&'c tree::Shader<'a>> {
+    stages.iter().filter_map(|stage| stage.tree.as_ref()).collect()
+}
+
+/// Adds what the linker found to `log`. A message and its label may be in different stages.
+pub(crate) fn report_link(found: Vec<glsl::LinkDiagnostic>, stages: &[&Checked<'_>], options: &Options, log: &mut Log) {
+    let find = |wanted| stages.iter().find(|it| it.tree.as_ref().is_some_and(|tree| tree.language.stage == wanted));
+    for glsl::LinkDiagnostic { stage, diagnostic, other } in found {
+        let Some(checked) = stage.and_then(find).or(stages.first()) else { continue };
+        if let Some(message) = log.add(diagnostic, checked.name, &checked.sources, &options.warnings) {
+            message.labels.extend(other.and_then(|(stage, label)| Label::of(&find(stage)?.sources, label)));
+        }
+    }
+}

@@ -1,0 +1,263 @@
+//! How to compile, and for what.
+
+use base::{Version, named_enum};
+use builtins::ResourceLimits;
+use syntax::MacroOption;
+
+use crate::Warnings;
+
+/// Start from [`Options::default`], which is what the command line does without flags, and set fields.
+///
+/// ```
+/// use glsl_compile::{Dialect, Options};
+///
+/// let mut options = Options::default();
+/// options.dialect = Dialect::Gles;
+/// options.target.capabilities.textures = true;
+/// options.target.limits.max_draw_buffers = 4;
+/// options.define("LIGHTS", "4");
+/// ```
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Options {
+    /// Which GLSL the source is written in.
+    pub dialect: Dialect,
+    /// Overrides the source's `#version`.
+    pub version: Option<Version>,
+    /// Accepts, with a warning, what shipped shaders often do against the specification.
+    pub permissive: bool,
+    /// Which warnings are reported, and how.
+    pub warnings: Warnings,
+    /// Links by the rules for separable programs.
+    pub separable: bool,
+    /// On by default.
+    pub optimize: bool,
+    /// How much of the `mediump` and `lowp` work runs at 16 bits.
+    pub lower_precision: LowerPrecision,
+    /// Whether [`LowerPrecision::Auto`] steers around the builtins that fail at 16 bits. On by default.
+    pub safe_builtins: bool,
+    /// Leaves names out of SPIR-V.
+    pub strip: bool,
+    /// Puts the source and its line numbers in SPIR-V.
+    pub debug_info: bool,
+    /// What the code will run on.
+    pub target: Target,
+    pub(crate) macros: Vec<MacroOption>,
+    /// Those that the output language needs, which `target.polyfills` overrides.
+    pub(crate) needed_polyfills: nir::Polyfills,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self {
+            dialect: Dialect::default(),
+            version: None,
+            permissive: false,
+            warnings: Warnings::default(),
+            separable: false,
+            optimize: true,
+            lower_precision: LowerPrecision::default(),
+            safe_builtins: true,
+            strip: false,
+            debug_info: false,
+            target: Target::default(),
+            macros: Vec::new(),
+            needed_polyfills: nir::Polyfills::SPIRV,
+        }
+    }
+}
+
+impl Options {
+    /// Acts as `#define name value` before the first line. The name may have parameters, as in `MAX(a, b)`.
+    pub fn define(&mut self, name: &str, value: &str) {
+        self.macros.push(MacroOption::Define(format!("{name} {value}")));
+    }
+
+    /// Acts as `#undef name`, after the definitions made so far.
+    pub fn undefine(&mut self, name: &str) {
+        self.macros.push(MacroOption::Undefine(name.into()));
+    }
+
+    pub(crate) fn for_passes(&self) -> nir::Options {
+        let lower_precision = match self.lower_precision {
+            LowerPrecision::None => nir::LowerPrecision::None,
+            LowerPrecision::Auto => nir::LowerPrecision::Auto,
+            LowerPrecision::All => nir::LowerPrecision::All,
+        };
+        let Capabilities { float, int, io, uniforms, textures, derivatives } = self.target.capabilities;
+        let flags = [
+            (float, nir::Capabilities::FLOAT),
+            (int, nir::Capabilities::INT),
+            (io, nir::Capabilities::IO),
+            (uniforms, nir::Capabilities::UNIFORMS),
+            (textures, nir::Capabilities::TEXTURES),
+            (derivatives, nir::Capabilities::DERIVATIVES),
+        ];
+        let capabilities = flags.into_iter().filter_map(|(is_on, flag)| is_on.then_some(flag)).collect();
+        nir::Options { optimize: self.optimize, lower_precision, capabilities, safe_builtins: self.safe_builtins }
+    }
+}
+
+named_enum! {
+    /// Which rules a source follows.
+    #[derive(Default)]
+    #[non_exhaustive]
+    pub enum Dialect {
+        /// `Gles`, unless a 3.10 or 3.20 source uses something that only Vulkan has.
+        #[default]
+        Auto = "auto",
+        /// OpenGL ES alone, as a driver needs.
+        Gles = "gles",
+        /// `GL_KHR_vulkan_glsl`. Loose uniforms and missing locations are still accepted.
+        Vulkan = "vulkan",
+    }
+}
+
+named_enum! {
+    /// How much of the `mediump` and `lowp` work runs at 16 bits.
+    #[derive(Default)]
+    #[non_exhaustive]
+    pub enum LowerPrecision {
+        /// Where the specification allows it, it pays, and no known trap applies.
+        #[default]
+        Auto = "auto",
+        /// Everything that the specification allows, as on the least forgiving phone.
+        All = "all",
+        /// Nothing. SPIR-V marks the values `RelaxedPrecision`.
+        None = "none",
+    }
+}
+
+named_enum! {
+    /// A version of SPIR-V.
+    #[derive(Default)]
+    #[non_exhaustive]
+    pub enum SpirvVersion {
+        /// For Vulkan 1.0.
+        V1_0 = "1.0",
+        V1_1 = "1.1",
+        V1_2 = "1.2",
+        /// For Vulkan 1.1.
+        #[default]
+        V1_3 = "1.3",
+        V1_4 = "1.4",
+        /// For Vulkan 1.2.
+        V1_5 = "1.5",
+        /// For Vulkan 1.3.
+        V1_6 = "1.6",
+    }
+}
+
+/// The device and API that the code will run on.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Target {
+    /// What it can do at 16 bits.
+    pub capabilities: Capabilities,
+    /// Whether it has Vulkan's `storageInputOutput16`. Without it, 16-bit inputs and outputs are declared at 32 bits and
+    /// converted. On by default.
+    pub storage_input_output_16: bool,
+    /// The values of the `gl_Max*` constants, and the limits that compiling and linking enforce.
+    pub limits: ResourceLimits,
+    /// Operations to replace with simpler ones.
+    pub polyfills: Polyfills,
+    /// Splits vector arithmetic into scalars.
+    pub scalarize: bool,
+    /// Regroups 16-bit arithmetic into pairs of lanes.
+    pub pack_pairs: bool,
+    /// The version of SPIR-V to write.
+    pub spirv_version: SpirvVersion,
+    /// Gives each kind of resource its own descriptor set, even when no bindings collide.
+    pub set_per_kind: bool,
+    /// Negates `gl_Position.y`.
+    pub invert_y: bool,
+    /// Maps clip-space depth from OpenGL's -1..1 to 0..1.
+    pub depth_zero_to_one: bool,
+}
+
+impl Default for Target {
+    fn default() -> Self {
+        Self {
+            capabilities: Capabilities::default(),
+            storage_input_output_16: true,
+            limits: ResourceLimits::DEFAULT,
+            polyfills: Polyfills::default(),
+            scalarize: false,
+            pack_pairs: false,
+            spirv_version: SpirvVersion::default(),
+            set_per_kind: false,
+            invert_y: false,
+            depth_zero_to_one: false,
+        }
+    }
+}
+
+/// Operations that a target lacks or gets wrong. By default there are none.
+///
+/// ```
+/// let mut target = glsl_compile::Target::default();
+/// target.polyfills = "insert-bits=clamp,saturate".parse()?;
+/// # Ok::<(), String>(())
+/// ```
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Polyfills(pub(crate) nir::PolyfillList);
+
+/// Reads the list that `--polyfill` takes.
+impl std::str::FromStr for Polyfills {
+    type Err = String;
+
+    fn from_str(list: &str) -> Result<Self, String> {
+        list.parse().map(Self)
+    }
+}
+
+/// What a target can do at 16 bits. The default is `float` and `int`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Capabilities {
+    /// Float arithmetic.
+    pub float: bool,
+    /// Integer arithmetic.
+    pub int: bool,
+    /// Inputs and outputs. A varying narrows only when both of its stages are linked.
+    pub io: bool,
+    /// Loose uniforms, which changes their layout.
+    pub uniforms: bool,
+    /// The results of texture samples.
+    pub textures: bool,
+    /// `dFdx`, `dFdy` and `fwidth`.
+    pub derivatives: bool,
+}
+
+impl Capabilities {
+    /// Nothing at 16 bits.
+    pub const NONE: Self =
+        Self { float: false, int: false, io: false, uniforms: false, textures: false, derivatives: false };
+}
+
+impl Default for Capabilities {
+    fn default() -> Self {
+        Self { float: true, int: true, ..Self::NONE }
+    }
+}
+
+/// Reads a list such as `float,int,io`.
+impl std::str::FromStr for Capabilities {
+    type Err = String;
+
+    fn from_str(list: &str) -> Result<Self, String> {
+        let mut set = Self::NONE;
+        for name in list.split(',').map(str::trim).filter(|name| !name.is_empty()) {
+            *match name {
+                "float" => &mut set.float,
+                "int" => &mut set.int,
+                "io" => &mut set.io,
+                "uniforms" => &mut set.uniforms,
+                "textures" => &mut set.textures,
+                "derivatives" => &mut set.derivatives,
+                _ => return Err(format!("`{name}` is not one of float, int, io, uniforms, textures, derivatives")),
+            } = true;
+        }
+        Ok(set)
+    }
+}

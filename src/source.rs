@@ -1,0 +1,75 @@
+//! The input of one stage.
+
+use std::borrow::Cow;
+use std::fmt;
+
+use base::Stage;
+
+/// The text of one stage, and how to find what it includes.
+#[derive(Clone, Copy)]
+pub struct Source<'s> {
+    pub(crate) name: &'s str,
+    pub(crate) stage: Stage,
+    pub(crate) bytes: &'s [u8],
+    pub(crate) includer: Option<&'s Includer<'s>>,
+}
+
+type Includer<'s> = dyn Fn(&IncludeRequest<'_>) -> Result<Include, String> + 's;
+
+impl<'s> Source<'s> {
+    /// `name` appears in messages. `text` is UTF-8, or UTF-16 with a byte-order mark; comments may hold any bytes.
+    pub fn new(name: &'s str, stage: Stage, text: &'s (impl AsRef<[u8]> + ?Sized)) -> Self {
+        Self { name, stage, bytes: text.as_ref(), includer: None }
+    }
+
+    /// Allows `#include`. The callback returns the file, or says why it cannot.
+    ///
+    /// ```
+    /// use glsl_compile::{Compiler, Include, IncludeRequest, Options, Source, Stage};
+    ///
+    /// let find = |request: &IncludeRequest| match request.path {
+    ///     "origin.glsl" => Ok(Include::new("origin.glsl", "const vec4 ORIGIN = vec4(0.0);")),
+    ///     _ => Err("no such file".to_string()),
+    /// };
+    /// let text = "#include \"origin.glsl\"\nvoid main() { gl_Position = ORIGIN; }";
+    /// let source = Source::new("a.vert", Stage::Vertex, text).with_includes(&find);
+    /// assert!(Compiler::new().compile(&source, &Options::default()).is_valid());
+    /// ```
+    pub fn with_includes(self, find: &'s (dyn Fn(&IncludeRequest<'_>) -> Result<Include, String> + 's)) -> Self {
+        Self { includer: Some(find), ..self }
+    }
+}
+
+impl fmt::Debug for Source<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Source").field("name", &self.name).field("stage", &self.stage).finish_non_exhaustive()
+    }
+}
+
+/// One `#include` directive.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct IncludeRequest<'r> {
+    /// What stands between the quotes or angle brackets. It comes from the shader, so trust it no more than that.
+    pub path: &'r str,
+    /// Whether the form is `<path>`.
+    pub angle_brackets: bool,
+    /// The name of the source or [`Include`] that holds the directive.
+    pub from: &'r str,
+}
+
+/// A file that an include callback has found.
+#[derive(Clone, Debug)]
+pub struct Include(pub(crate) syntax::IncludedFile);
+
+impl Include {
+    /// `name` appears in messages, and identifies the file for `#pragma once`. `text` is read as a [`Source`]'s is.
+    pub fn new(name: impl Into<String>, text: impl AsRef<[u8]>) -> Self {
+        Self(syntax::IncludedFile { name: name.into(), text: decode(text.as_ref()).into_owned() })
+    }
+}
+
+/// Follows a byte-order mark. Bytes that are not UTF-8 become U+FFFD, which is harmless in a comment.
+pub(crate) fn decode(bytes: &[u8]) -> Cow<'_, str> {
+    encoding_rs::UTF_8.decode(bytes).0
+}
