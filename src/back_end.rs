@@ -20,6 +20,9 @@ pub(crate) fn lower(
     for stage in stages.iter_mut() {
         let translated = lower::translate(stage.tree.as_ref()?, &passes, workspace);
         let mut module = translated.map_err(|refusal| stage.diagnostics.push(refusal)).ok()?;
+        if let Some((written, meant)) = options.stand_in {
+            module.body.replace_op(written, meant);
+        }
         finish(Phase::Translate, [&module], watch);
         nir::optimize(&mut module, &passes, workspace);
         finish(Phase::Optimize, [&module], watch);

@@ -18,6 +18,11 @@ pub fn sources(module: &Module) -> &SourceMap {
     &module.sources
 }
 
+/// Makes each `written` operation of a source into `meant`, so that tests can reach those that GLSL cannot spell.
+pub fn stand_in(options: &mut Options, written: nir::Op, meant: nir::Op) {
+    options.stand_in = Some((written, meant));
+}
+
 /// Start it to time the phases.
 pub fn stopwatch(compiler: &mut Compiler) -> &mut Stopwatch {
     &mut compiler.watch

@@ -45,6 +45,8 @@ pub struct Options {
     pub(crate) macros: Vec<MacroOption>,
     /// Those that the output language needs, which `target.polyfills` overrides.
     pub(crate) needed_polyfills: nir::Polyfills,
+    /// See [`crate::internal::stand_in`].
+    pub(crate) stand_in: Option<(nir::Op, nir::Op)>,
 }
 
 impl Default for Options {
@@ -63,6 +65,7 @@ impl Default for Options {
             target: Target::default(),
             macros: Vec::new(),
             needed_polyfills: nir::Polyfills::SPIRV,
+            stand_in: None,
         }
     }
 }

@@ -170,6 +170,11 @@ impl Body {
         self.push(Op::Constant(id), constant.ty, &[])
     }
 
+    /// Changes one operation, wherever it occurs, into another that takes the same operands.
+    pub fn replace_op(&mut self, old: Op, new: Op) {
+        self.insts.iter_mut().filter(|inst| inst.op == old).for_each(|inst| inst.op = new);
+    }
+
     pub fn set_operands(&mut self, value: Value, operands: &[Value]) {
         let stored = self.store_operands(operands);
         let inst = &mut self.insts[value];
