@@ -58,6 +58,7 @@ pub fn translate(shader: &Shader<'_>, options: &Options, workspace: &mut Workspa
         (true, false) => Rules::Inexact,
     };
     workspace.builder.start(rules, &[]);
+    workspace.builder.trail.clear();
     let mut translator = Translator {
         shader,
         builder: &mut workspace.builder,

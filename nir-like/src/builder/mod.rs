@@ -7,6 +7,7 @@ mod locals;
 mod numbering;
 mod rule_table;
 mod rules;
+mod trail;
 
 use base::{Alu, AluFlags, Arithmetic, Id, IdVec, Lane, Precision, Storage, TextureKind, Value, Vector, VectorType};
 use smallvec::SmallVec;
@@ -17,6 +18,7 @@ pub use locals::Local;
 use locals::Locals;
 use numbering::Numbering;
 pub use rules::Rules;
+pub use trail::{Misfit, Trail};
 
 pub type Operands = SmallVec<[Value; 4]>;
 
@@ -45,6 +47,7 @@ impl Default for Attributes {
 #[derive(Default)]
 pub struct Builder {
     pub attributes: Attributes,
+    pub trail: Trail,
     body: Body,
     rules: Rules,
     numbering: Numbering,
@@ -141,7 +144,9 @@ impl Builder {
     fn fold(&mut self, op: Alu, ty: VectorType, operands: &[Value]) -> Value {
         let constants: SmallVec<[Vector; 4]> =
             operands.iter().filter_map(|&operand| self.body.as_constant(operand).copied()).collect();
-        self.constant(op.evaluate(ty, &constants))
+        let folded = op.evaluate(ty, &constants);
+        self.trail.note_fold(folded, &self.attributes, op == Alu::Relax);
+        self.constant(folded)
     }
 }
 
@@ -160,8 +165,11 @@ impl Arithmetic for Builder {
         if kinds.all_constant() {
             return self.fold(op, ty, operands);
         }
-        if op == Alu::Relax && self.body[operands[0]].precision.is_relaxed() {
-            return operands[0];
+        if op == Alu::Relax {
+            self.trail.note_holder(&self.body, operands[0], &self.attributes);
+            if self.body[operands[0]].precision.is_relaxed() {
+                return operands[0];
+            }
         }
         if self.rules != Rules::None {
             if let Some(simpler) = self.apply_rules(op, ty, operands, kinds) {

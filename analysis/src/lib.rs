@@ -1,0 +1,1 @@
+//! What a shader will do at 16 bits, and why.

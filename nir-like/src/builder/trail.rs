@@ -1,0 +1,42 @@
+//! What the builder folds away but hazard warnings still need.
+
+use base::{OriginId, Span, Value, Vector};
+
+use crate::{Attributes, Body, Op, Source};
+
+/// It outlives the passes, so it names values by their spans. Translation starts it afresh.
+#[derive(Default)]
+pub struct Trail {
+    /// Each expression whose value was put in something mediump or lowp, and that thing's declaration.
+    pub holders: Vec<(Span, OriginId)>,
+    pub misfits: Vec<Misfit>,
+}
+
+/// A mediump operation or assignment that was folded to a constant that does not fit 16 bits.
+pub struct Misfit {
+    pub constant: Vector,
+    pub source: Source,
+    pub is_assignment: bool,
+}
+
+impl Trail {
+    pub fn clear(&mut self) {
+        self.holders.clear();
+        self.misfits.clear();
+    }
+
+    #[inline]
+    pub(super) fn note_holder(&mut self, body: &Body, value: Value, holder: &Attributes) {
+        let Some(origin) = holder.source.reason.origin() else { return };
+        // Later users see through a shuffle.
+        let held = if matches!(body[value].op, Op::Shuffle(_)) { body.operands(value) } else { &[] };
+        self.holders.extend(held.iter().chain([&value]).map(|&held| (body.source(held).span, origin)));
+    }
+
+    #[inline]
+    pub(super) fn note_fold(&mut self, constant: Vector, attributes: &Attributes, is_assignment: bool) {
+        if attributes.precision.is_relaxed() && !constant.fits_16_bits() {
+            self.misfits.push(Misfit { constant, source: attributes.source, is_assignment });
+        }
+    }
+}
