@@ -1,1 +1,20 @@
 //! The regression runner of glsl-compile.
+//!
+//! A reader in `formats` turns a file into cases. A case builds a program and runs it through a `Session`, which feeds
+//! either back end from reflection alone. Cases run in worker processes, so a crash or a hang fails only one.
+//!
+//! The command line is the stable interface; nothing here is.
+
+mod backend;
+mod case;
+mod cli;
+mod compile;
+mod discover;
+mod formats;
+mod report;
+mod round_trip;
+mod session;
+mod workers;
+
+pub use cli::main;
+pub use formats::count_cases;

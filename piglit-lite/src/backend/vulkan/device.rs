@@ -1,0 +1,146 @@
+//! The device, and the ownership of what is made on it.
+
+use std::rc::Rc;
+
+use ash::{Device, vk};
+use spirv::Capability;
+
+use crate::case::Stop;
+
+pub struct Gpu {
+    /// Keeps the library loaded.
+    _entry: ash::Entry,
+    instance: ash::Instance,
+    pub device: Device,
+    pub memory: vk::PhysicalDeviceMemoryProperties,
+    family: u32,
+    /// The optional capabilities of SPIR-V that the device lacks.
+    lacks: Vec<Capability>,
+}
+
+impl Gpu {
+    /// Turns on every feature that the first fit device has.
+    pub fn open() -> Result<Self, String> {
+        let entry = unsafe { ash::Entry::load() }.map_err(|error| error.to_string())?;
+        let application = vk::ApplicationInfo::default().api_version(vk::API_VERSION_1_2);
+        let info = vk::InstanceCreateInfo::default().application_info(&application);
+        let instance =
+            unsafe { entry.create_instance(&info, None) }.map_err(|error| format!("no driver: {error:?}"))?;
+        let fit = |physical| {
+            let version = unsafe { instance.get_physical_device_properties(physical) }.api_version;
+            let families = unsafe { instance.get_physical_device_queue_family_properties(physical) };
+            let wanted = vk::QueueFlags::GRAPHICS | vk::QueueFlags::COMPUTE;
+            let family = families.iter().position(|family| family.queue_flags.contains(wanted))?;
+            (version >= vk::API_VERSION_1_2).then_some((physical, family as u32))
+        };
+        let devices = unsafe { instance.enumerate_physical_devices() }.unwrap_or_default();
+        let (physical, family) = devices.into_iter().find_map(fit).ok_or("no device offers Vulkan 1.2")?;
+
+        let (mut v11, mut v12) =
+            (vk::PhysicalDeviceVulkan11Features::default(), vk::PhysicalDeviceVulkan12Features::default());
+        let mut features = vk::PhysicalDeviceFeatures2::default().push_next(&mut v11).push_next(&mut v12);
+        unsafe { instance.get_physical_device_features2(physical, &mut features) };
+        let core = features.features;
+        let queues = [vk::DeviceQueueCreateInfo::default().queue_family_index(family).queue_priorities(&[1.0])];
+        let info = vk::DeviceCreateInfo::default().queue_create_infos(&queues).push_next(&mut features);
+        let device = unsafe { instance.create_device(physical, &info, None) }.map_err(|error| format!("{error:?}"))?;
+        let optional = [
+            (Capability::Geometry, core.geometry_shader),
+            (Capability::Tessellation, core.tessellation_shader),
+            (Capability::GeometryPointSize, core.shader_tessellation_and_geometry_point_size),
+            (Capability::TessellationPointSize, core.shader_tessellation_and_geometry_point_size),
+            (Capability::ClipDistance, core.shader_clip_distance),
+            (Capability::CullDistance, core.shader_cull_distance),
+            (Capability::SampleRateShading, core.sample_rate_shading),
+            (Capability::InterpolationFunction, core.sample_rate_shading),
+            (Capability::ImageGatherExtended, core.shader_image_gather_extended),
+            (Capability::SampledCubeArray, core.image_cube_array),
+            (Capability::ImageCubeArray, core.image_cube_array),
+            (Capability::SampledImageArrayDynamicIndexing, core.shader_sampled_image_array_dynamic_indexing),
+            (Capability::Int16, core.shader_int16),
+            (Capability::Float16, v12.shader_float16),
+            (Capability::StorageBuffer16BitAccess, v11.storage_buffer16_bit_access),
+            (Capability::UniformAndStorageBuffer16BitAccess, v11.uniform_and_storage_buffer16_bit_access),
+            (Capability::StoragePushConstant16, v11.storage_push_constant16),
+            (Capability::StorageInputOutput16, v11.storage_input_output16),
+            (Capability::MultiView, v11.multiview),
+            (Capability::FragmentDensityEXT, vk::FALSE),
+        ];
+        let lacks =
+            optional.into_iter().filter(|&(_, has)| has == vk::FALSE).map(|(capability, _)| capability).collect();
+        let memory = unsafe { instance.get_physical_device_memory_properties(physical) };
+        Ok(Self { _entry: entry, instance, device, memory, family, lacks })
+    }
+
+    pub fn has(&self, capability: Capability) -> bool {
+        !self.lacks.contains(&capability)
+    }
+}
+
+impl Drop for Gpu {
+    fn drop(&mut self) {
+        unsafe {
+            self.device.destroy_device(None);
+            self.instance.destroy_instance(None);
+        }
+    }
+}
+
+type Destroy<Handle> = unsafe fn(&Device, Handle, Option<&vk::AllocationCallbacks<'_>>);
+type CleanUp = Box<dyn FnOnce(&Device)>;
+
+/// Owns Vulkan objects, and destroys them in reverse order.
+pub struct Scope {
+    pub gpu: Rc<Gpu>,
+    clean_ups: Vec<CleanUp>,
+}
+
+impl Scope {
+    pub fn new(gpu: &Rc<Gpu>) -> Self {
+        Self { gpu: gpu.clone(), clean_ups: Vec::new() }
+    }
+
+    pub fn own<Handle: Copy + 'static>(&mut self, handle: Handle, destroy: Destroy<Handle>) -> Handle {
+        self.clean_ups.push(Box::new(move |device| unsafe { destroy(device, handle, None) }));
+        handle
+    }
+
+    pub fn begin(&mut self) -> Result<vk::CommandBuffer, Stop> {
+        let info = vk::CommandPoolCreateInfo::default().queue_family_index(self.gpu.family);
+        let pool = self.own(unsafe { self.gpu.device.create_command_pool(&info, None) }?, Device::destroy_command_pool);
+        let info = vk::CommandBufferAllocateInfo::default().command_pool(pool).command_buffer_count(1);
+        let commands = unsafe { self.gpu.device.allocate_command_buffers(&info) }?[0];
+        unsafe { self.gpu.device.begin_command_buffer(commands, &vk::CommandBufferBeginInfo::default()) }?;
+        Ok(commands)
+    }
+
+    /// Makes all earlier writes visible to all that comes later, the host included.
+    pub fn barrier(&self, commands: vk::CommandBuffer) {
+        self.barrier_with(commands, &[]);
+    }
+
+    pub fn barrier_with(&self, commands: vk::CommandBuffer, transitions: &[vk::ImageMemoryBarrier<'_>]) {
+        let access = vk::AccessFlags::MEMORY_READ | vk::AccessFlags::MEMORY_WRITE;
+        let memory = [vk::MemoryBarrier::default().src_access_mask(access).dst_access_mask(access)];
+        let (before, flags) = (vk::PipelineStageFlags::ALL_COMMANDS, vk::DependencyFlags::empty());
+        let after = before | vk::PipelineStageFlags::HOST;
+        unsafe { self.gpu.device.cmd_pipeline_barrier(commands, before, after, flags, &memory, &[], transitions) };
+    }
+
+    pub fn submit_and_wait(&self, commands: vk::CommandBuffer) -> Result<(), Stop> {
+        self.barrier(commands);
+        let (device, buffers) = (&self.gpu.device, [commands]);
+        unsafe {
+            device.end_command_buffer(commands)?;
+            let queue = device.get_device_queue(self.gpu.family, 0);
+            device.queue_submit(queue, &[vk::SubmitInfo::default().command_buffers(&buffers)], vk::Fence::null())?;
+            Ok(device.queue_wait_idle(queue)?)
+        }
+    }
+}
+
+impl Drop for Scope {
+    fn drop(&mut self) {
+        self.clean_ups.drain(..).rev().for_each(|clean_up| clean_up(&self.gpu.device));
+    }
+}

@@ -1,0 +1,112 @@
+//! The command line.
+
+use std::io::Write;
+use std::num::NonZero;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+use std::time::Duration;
+
+use clap::Parser;
+
+use crate::backend::BackendKind;
+use crate::report::{self, Status};
+use crate::round_trip::RoundTrip;
+use crate::{discover, workers};
+
+/// Runs piglit, Khronos and golden shader tests against glsl-compile.
+#[derive(Debug, Parser)]
+#[command(name = "piglit-lite", version)]
+pub struct Arguments {
+    /// A test file, or a folder of them
+    #[arg(value_name = "PATH", required = true)]
+    pub paths: Vec<PathBuf>,
+    /// What runs the shaders
+    #[arg(long, value_enum, default_value_t)]
+    pub backend: BackendKind,
+    /// Run only the tests whose name holds TEXT; repeat it to allow several
+    #[arg(long, value_name = "TEXT")]
+    pub filter: Vec<String>,
+    /// Run only N tests, chosen at random
+    #[arg(long, value_name = "N")]
+    pub sample: Option<usize>,
+    /// Decides which tests --sample chooses
+    #[arg(long, value_name = "N", default_value_t = 0, requires = "sample")]
+    pub seed: u64,
+    /// Tests to run at once [default: one for each core]
+    #[arg(short, long, value_name = "N")]
+    pub jobs: Option<NonZero<usize>>,
+    /// Fail a test that takes longer
+    #[arg(long, value_name = "SECONDS", default_value = "60", value_parser = seconds)]
+    pub timeout: Duration,
+    /// Check only whether programs compile and link as they should
+    #[arg(long)]
+    pub link_only: bool,
+    /// Rewrite the expected files of golden tests
+    #[arg(long)]
+    pub bless: bool,
+    /// Print the names of the tests, and run none
+    #[arg(long)]
+    pub list: bool,
+    /// Also print the tests that pass, and the shaders of those that fail
+    #[arg(short, long)]
+    pub verbose: bool,
+    /// Write the results as JSON
+    #[arg(long, value_name = "FILE")]
+    pub json: Option<PathBuf>,
+    /// Write the results as JUnit XML
+    #[arg(long, value_name = "FILE")]
+    pub junit: Option<PathBuf>,
+    /// List regressions, fixes and new tests against an earlier --json file
+    #[arg(long, value_name = "FILE")]
+    pub baseline: Option<PathBuf>,
+    /// Run the tests that standard input names, for a parent process
+    #[arg(long, hide = true)]
+    pub worker: bool,
+    #[command(flatten)]
+    pub round_trip: RoundTrip,
+    #[command(flatten, next_help_heading = "Compiler")]
+    pub compiler: glsl_compile::cli::CodeArgs,
+}
+
+fn seconds(text: &str) -> Result<Duration, &'static str> {
+    let duration = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    duration.filter(|duration| !duration.is_zero()).ok_or("expected a positive number of seconds")
+}
+
+/// The whole of the `piglit-lite` program.
+pub fn main() -> ExitCode {
+    let arguments = Arguments::parse();
+    let result = if arguments.worker { workers::serve(&arguments).map(|()| true) } else { run(&arguments) };
+    match result {
+        Ok(true) => ExitCode::SUCCESS,
+        Ok(false) => ExitCode::FAILURE,
+        Err(message) => {
+            eprintln!("piglit-lite: {message}");
+            ExitCode::from(2)
+        }
+    }
+}
+
+/// Whether nothing failed.
+fn run(arguments: &Arguments) -> Result<bool, String> {
+    let baseline = arguments.baseline.as_deref().map(report::Baseline::read).transpose()?;
+    let tests = discover::select(discover::find(&arguments.paths)?, arguments)?;
+    // A reader that has closed the pipe still gets the exit status.
+    let print = |text: String| drop(std::io::stdout().write_all(text.as_bytes()));
+    if arguments.list {
+        print(tests.iter().flat_map(|test| [&test.name, "\n"]).collect());
+        return Ok(true);
+    }
+    let records = workers::run(&tests, arguments)?;
+    print(report::details(&records, arguments.verbose));
+    print(baseline.map(|baseline| baseline.compare(&records)).unwrap_or_default());
+    print(report::summary(&records));
+    save(arguments.json.as_deref(), || report::json(&records, arguments.backend))?;
+    save(arguments.junit.as_deref(), || report::junit(&records))?;
+    Ok(records.iter().all(|record| record.status != Status::Fail))
+}
+
+fn save(path: Option<&Path>, text: impl FnOnce() -> String) -> Result<(), String> {
+    let Some(path) = path else { return Ok(()) };
+    std::fs::write(path, text()).map_err(|error| format!("cannot write {}: {error}", path.display()))
+}

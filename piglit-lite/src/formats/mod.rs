@@ -1,0 +1,105 @@
+//! The kinds of test file. To add one, write a reader and give it a row in [`READERS`].
+
+mod generated;
+mod golden;
+mod khronos;
+mod parser_test;
+mod requirements;
+mod shader_test;
+
+use std::path::{Path, PathBuf};
+
+use base::{Scalar, Shape, Stage};
+
+use crate::case::{Case, fail};
+
+/// In the order of [`Stage`].
+pub const STAGE_EXTENSIONS: [&str; 6] = ["vert", "tesc", "tese", "geom", "frag", "comp"];
+
+pub struct File<'f> {
+    pub path: &'f Path,
+    /// What the names of its cases start with.
+    pub name: &'f str,
+    pub text: &'f str,
+}
+
+#[derive(Default)]
+pub struct Contents {
+    pub cases: Vec<Case>,
+    /// The other files whose cases are among these.
+    pub imports: Vec<PathBuf>,
+}
+
+impl From<Case> for Contents {
+    fn from(case: Case) -> Self {
+        Self { cases: vec![case], imports: Vec::new() }
+    }
+}
+
+/// Why a file cannot be read.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Malformed {
+    pub line: usize,
+    pub message: String,
+}
+
+fn malformed<T>(line: usize, message: impl Into<String>) -> Result<T, Malformed> {
+    Err(Malformed { line, message: message.into() })
+}
+
+type Reader = fn(&File<'_>) -> Result<Contents, Malformed>;
+
+/// By file extension.
+const READERS: &[(&str, Reader)] =
+    &[("test", khronos::read), ("shader_test", shader_test::read), ("generated", generated::read)];
+
+/// A shader is a test if a comment says so.
+fn read_shader(file: &File<'_>) -> Result<Contents, Malformed> {
+    let case = parser_test::read(file).transpose().or_else(|| golden::read(file).transpose()).transpose()?;
+    Ok(case.map(Contents::from).unwrap_or_default())
+}
+
+fn reader(path: &Path) -> Option<Reader> {
+    let by_extension = READERS.iter().find(|(extension, _)| path.extension().is_some_and(|it| it == *extension));
+    by_extension.map(|&(_, reader)| reader).or(stage_of(path).map(|_| read_shader as Reader))
+}
+
+fn stage_of(path: &Path) -> Option<Stage> {
+    let extension = path.extension()?;
+    STAGE_EXTENSIONS.iter().position(|&known| extension == known).map(|index| Stage::ALL[index])
+}
+
+fn read_text(path: &Path) -> std::io::Result<String> {
+    Ok(String::from_utf8_lossy(&std::fs::read(path)?).trim_start_matches('\u{feff}').into())
+}
+
+/// A file that is no test has no cases, and one that cannot be read has one that fails.
+pub fn read(path: &Path, name: &str) -> Contents {
+    let Some(reader) = reader(path) else { return Contents::default() };
+    let contents = read_text(path).map_err(|error| format!("{}: {error}", path.display())).and_then(|text| {
+        let describe = |Malformed { line, message }| format!("{}:{line}: malformed test: {message}", path.display());
+        reader(&File { path, name, text: &text }).map_err(describe)
+    });
+    contents.unwrap_or_else(|message| Case::new(name, move |_| fail(&message)).into())
+}
+
+/// Reads `text` as if it were the file `path`, for fuzzing. It gives the number of cases, or the line of the fault.
+pub fn count_cases(path: &Path, text: &str) -> Result<usize, usize> {
+    let contents = reader(path).map(|reader| reader(&File { path, name: "", text })).transpose();
+    contents.map(|contents| contents.unwrap_or_default().cases.len()).map_err(|fault| fault.line)
+}
+
+/// The scalar, vector or matrix type that GLSL spells as `name`.
+fn parse_shape(name: &str) -> Option<Shape> {
+    let sizes = (1..=4).flat_map(|columns| (1..=4).map(move |rows| (columns, rows)));
+    let shapes =
+        sizes.flat_map(|(columns, rows)| Scalar::ALL.iter().map(move |&scalar| Shape { scalar, rows, columns }));
+    let known = shapes.filter(|shape| shape.columns == 1 || shape.rows > 1 && shape.scalar.is_float());
+    static NAMES: std::sync::OnceLock<Vec<(String, Shape)>> = std::sync::OnceLock::new();
+    let names = NAMES.get_or_init(|| known.map(|shape| (shape.to_string(), shape)).collect());
+    let name = ["2x2", "3x3", "4x4"].iter().fold(name, |name, square| match name.ends_with(square) {
+        true => &name[..name.len() - 2],
+        false => name,
+    });
+    names.iter().find(|(known, _)| known == name).map(|&(_, shape)| shape)
+}

@@ -1,0 +1,199 @@
+//! The commands of a `[test]` section.
+
+use base::Scalar;
+use nir::interface::ResourceKind::{self, AtomicCounters, StorageBlock};
+
+use super::textures::{self, Parameter, Recipe};
+use super::words::{Comparison, Words};
+use crate::case::{Stop, fail, skip};
+use crate::formats::parse_shape;
+
+/// How piglit's other commands start. A test that uses one is skipped, and is not malformed.
+const UNSUPPORTED: &[&str] = &[
+    "active uniform",
+    "blend",
+    "blit",
+    "block",
+    "clear depth",
+    "clip plane",
+    "color",
+    "depthfunc",
+    "disable",
+    "draw",
+    "enable",
+    "fb",
+    "frustum",
+    "hint",
+    "ortho",
+    "parameter",
+    "patch parameter",
+    "polygon mode",
+    "probe depth",
+    "probe warn",
+    "probe xfb",
+    "program binary",
+    "provoking vertex",
+    "resident",
+    "shade model",
+    "subuniform",
+    "texcoord",
+    "ubo array index",
+    "verify",
+    "vertex attrib",
+    "viewport",
+    "xfb",
+];
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Assembly {
+    Points,
+    Triangles,
+    Strip,
+    Fan,
+    Patches,
+}
+
+/// Which pixels a probe reads.
+pub enum Area {
+    All,
+    /// x, y, width and height.
+    Pixels([f64; 4]),
+    /// The same, as fractions of the picture. Without a size it is one pixel.
+    Fraction([f64; 2], Option<[f64; 2]>),
+}
+
+/// Scalars in a row, in the buffer at one of OpenGL's binding points.
+pub struct Scalars {
+    pub buffer: (ResourceKind, u32),
+    pub offset: u32,
+    pub scalar: Scalar,
+    pub numbers: Vec<f64>,
+}
+
+pub enum Command {
+    Link {
+        succeeds: bool,
+    },
+    Nothing,
+    ClearColour([f64; 4]),
+    Clear,
+    Uniform(String, Vec<f64>),
+    Rectangle {
+        bounds: [f64; 4],
+        is_in_pixels: bool,
+        is_patch: bool,
+        texture_bounds: Option<[f64; 4]>,
+    },
+    Arrays {
+        assembly: Assembly,
+        first: u32,
+        count: u32,
+    },
+    PatchVertices(u32),
+    Compute([u32; 3]),
+    Tolerance([f64; 4]),
+    Probe(Area, Vec<f64>),
+    /// Gives a buffer this many zero bytes.
+    Allocate((ResourceKind, u32), u32),
+    Write(Scalars),
+    /// Without a comparison, the numbers must agree within the tolerance.
+    ProbeBuffer(Scalars, Option<Comparison>),
+    Texture(u32, Recipe),
+    TextureParameter(Parameter),
+}
+
+type Parser = fn(&mut Words<'_>) -> Result<Command, Stop>;
+
+/// How each command starts, and what reads the rest of its line.
+const COMMANDS: &[(&str, Parser)] = &[
+    ("link success", |_| Ok(Command::Link { succeeds: true })),
+    ("link error", |_| Ok(Command::Link { succeeds: false })),
+    ("clear color", |words| words.several(Words::float).map(Command::ClearColour)),
+    ("clear", |_| Ok(Command::Clear)),
+    ("uniform", |words| {
+        let (shape, name) = (words.parsed("a type", parse_shape)?, words.word()?);
+        Ok(Command::Uniform(name.into(), words.numbers(shape.scalar)?))
+    }),
+    ("draw rect", |words| {
+        let (is_in_pixels, is_patch, has_texture) = (words.eat("ortho"), words.eat("patch"), words.eat("tex"));
+        let bounds = words.several(Words::float)?;
+        let texture_bounds = has_texture.then(|| words.several(Words::float)).transpose()?;
+        Ok(Command::Rectangle { bounds, is_in_pixels, is_patch, texture_bounds })
+    }),
+    ("draw arrays", |words| {
+        let assembly = match words.word()? {
+            "GL_POINTS" => Assembly::Points,
+            "GL_TRIANGLES" => Assembly::Triangles,
+            "GL_TRIANGLE_STRIP" => Assembly::Strip,
+            "GL_TRIANGLE_FAN" => Assembly::Fan,
+            "GL_PATCHES" => Assembly::Patches,
+            other if other.starts_with("GL_") || other == "instanced" => return skip(format!("needs to draw {other}")),
+            other => return fail(format!("`{other}` is no primitive")),
+        };
+        Ok(Command::Arrays { assembly, first: words.count()?, count: words.count()? })
+    }),
+    ("patch parameter vertices", |words| words.extents().map(|[count]| Command::PatchVertices(count))),
+    ("compute", |words| words.several(Words::count).map(Command::Compute)),
+    ("tolerance", |words| words.several(Words::float).map(Command::Tolerance)),
+    ("probe all", |words| probe(words, |_| Ok(Area::All))),
+    ("probe rect", |words| probe(words, |words| words.several(Words::float).map(Area::Pixels))),
+    ("relative probe rect", |words| {
+        probe(words, |words| Ok(Area::Fraction(words.several(Words::float)?, Some(words.several(Words::float)?))))
+    }),
+    ("relative probe", |words| probe(words, |words| Ok(Area::Fraction(words.several(Words::float)?, None)))),
+    ("probe ssbo", |words| {
+        let scalar = words.parsed("a type", parse_shape)?.scalar;
+        let (buffer, offset) = ((StorageBlock, words.count()?), words.count()?);
+        let comparison = if words.eat("~=") { None } else { Some(words.comparison()?) };
+        Ok(Command::ProbeBuffer(Scalars { buffer, offset, scalar, numbers: words.numbers(scalar)? }, comparison))
+    }),
+    ("probe atomic counter", |words| {
+        let (index, comparison) = (words.count()?, words.comparison()?);
+        Ok(Command::ProbeBuffer(counter(0, index, words)?, Some(comparison)))
+    }),
+    ("probe", |words| probe(words, |words| Ok(Area::Pixels([words.float()?, words.float()?, 1.0, 1.0])))),
+    ("ssbo", |words| {
+        let buffer = (StorageBlock, words.count()?);
+        if !words.eat("subdata") {
+            return Ok(Command::Allocate(buffer, words.count()?));
+        }
+        let (scalar, offset) = (words.parsed("a type", parse_shape)?.scalar, words.count()?);
+        Ok(Command::Write(Scalars { buffer, offset, scalar, numbers: words.numbers(scalar)? }))
+    }),
+    ("atomic counters", |words| Ok(Command::Allocate((AtomicCounters, 0), 4 * words.count()?))),
+    ("atomic counter buffer", |words| Ok(Command::Allocate((AtomicCounters, words.count()?), 4 * words.count()?))),
+    ("atomic counter", |words| counter(words.count()?, words.count()?, words).map(Command::Write)),
+    ("texture", |words| textures::parse(words).map(|(unit, recipe)| Command::Texture(unit, recipe))),
+    ("texparameter", |words| textures::parse_parameter(words).map(Command::TextureParameter)),
+    // A unit serves as both texture and image, in the format that the shader declares.
+    ("image texture", |words| words.count().and(words.word()).map(|_| Command::Nothing)),
+    // Every draw and dispatch is waited for.
+    ("memory barrier", |words| words.word().map(|_| Command::Nothing)),
+];
+
+fn counter(binding: u32, index: u32, words: &mut Words<'_>) -> Result<Scalars, Stop> {
+    let numbers = vec![words.number(Scalar::U32)?];
+    Ok(Scalars { buffer: (AtomicCounters, binding), offset: 4 * index, scalar: Scalar::U32, numbers })
+}
+
+fn probe(words: &mut Words<'_>, area: fn(&mut Words<'_>) -> Result<Area, Stop>) -> Result<Command, Stop> {
+    let channels = words.parsed("`rgb` or `rgba`", |word| ["rgb", "rgba"].contains(&word).then_some(word.len()))?;
+    // The colour of an integer output is compared in the same way.
+    let _ = words.eat("int") || words.eat("uint");
+    Ok(Command::Probe(area(words)?, (0..channels).map(|_| words.float()).collect::<Result<_, _>>()?))
+}
+
+/// The longest phrase that starts the line decides which command it is.
+pub fn parse(line: &str) -> Result<Command, Stop> {
+    let known = COMMANDS.iter().map(|&(start, parser)| (start, Some(parser)));
+    let phrases = known.chain(UNSUPPORTED.iter().map(|&start| (start, None)));
+    match phrases.filter(|(start, _)| Words::new(line).eat(start)).max_by_key(|(start, _)| start.len()) {
+        Some((start, Some(parser))) => {
+            let mut words = Words::new(line);
+            words.eat(start);
+            parser(&mut words).and_then(|command| words.end().map(|()| command))
+        }
+        Some(_) => skip(format!("needs the command `{line}`")),
+        None => fail(format!("`{line}` is no command")),
+    }
+}

@@ -1,0 +1,152 @@
+//! The results of a run: for people, as JSON and JUnit XML, and against a baseline.
+
+use std::collections::HashMap;
+use std::fmt::Write;
+use std::path::Path;
+use std::time::Duration;
+
+use base::named_enum;
+use serde_json::{Value, json};
+
+use crate::backend::BackendKind;
+
+const JSON_VERSION: u64 = 1;
+
+named_enum! {
+    pub enum Status {
+        Pass = "pass",
+        /// Counts as a pass.
+        LinkOnly = "link-only",
+        Fail = "fail",
+        Skip = "skip",
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Record {
+    pub name: String,
+    pub status: Status,
+    /// Why it failed or was skipped.
+    pub message: String,
+    pub time: Duration,
+}
+
+fn count(records: &[Record], status: Status) -> usize {
+    records.iter().filter(|record| record.status == status).count()
+}
+
+/// Passed, failed and skipped.
+fn totals(records: &[Record]) -> [usize; 3] {
+    let count = |status| count(records, status);
+    [count(Status::Pass) + count(Status::LinkOnly), count(Status::Fail), count(Status::Skip)]
+}
+
+/// Each failure and skip, with its reason. Failures come last, where a terminal shows them.
+pub fn details(records: &[Record], verbose: bool) -> String {
+    let mut shown: Vec<_> = records.iter().filter(|record| verbose || record.status >= Status::Fail).collect();
+    shown.sort_by_key(|record| record.status == Status::Fail);
+    let line = |Record { name, status, message, .. }: &Record| {
+        let separator = if message.is_empty() { "" } else { ": " };
+        format!("{} {name}{separator}{}\n", status.name().to_uppercase(), message.replace('\n', "\n    "))
+    };
+    shown.into_iter().map(line).collect()
+}
+
+pub fn summary(records: &[Record]) -> String {
+    let [passed, failed, skipped] = totals(records);
+    let note = match count(records, Status::LinkOnly) {
+        0 => String::new(),
+        link_only => format!("link-only (compiled and linked, but not run): {link_only} of the passes\n"),
+    };
+    format!("{note}{passed} passed, {failed} failed, {skipped} skipped\n")
+}
+
+pub fn json(records: &[Record], backend: BackendKind) -> String {
+    let test = |record: &Record| {
+        let link_only = record.status == Status::LinkOnly;
+        json!({
+            "name": record.name,
+            "status": if link_only { Status::Pass } else { record.status }.name(),
+            "link_only": link_only,
+            "message": record.message,
+            "seconds": record.time.as_secs_f64(),
+        })
+    };
+    let [passed, failed, skipped] = totals(records);
+    let report = json!({
+        "version": JSON_VERSION,
+        "backend": clap::ValueEnum::to_possible_value(&backend).as_ref().map(|value| value.get_name()),
+        "passed": passed,
+        "failed": failed,
+        "skipped": skipped,
+        "tests": records.iter().map(test).collect::<Value>(),
+    });
+    format!("{report:#}\n")
+}
+
+/// XML 1.0 has no way to write most control characters, even escaped.
+fn xml(text: &str) -> String {
+    let is_forbidden = |c: char| c.is_control() && c != '\n' && c != '\t' || matches!(c, '\u{fffe}' | '\u{ffff}');
+    quick_xml::escape::escape(text.replace(is_forbidden, "\u{fffd}")).into_owned()
+}
+
+pub fn junit(records: &[Record]) -> String {
+    let [_, failed, skipped] = totals(records);
+    let seconds = records.iter().map(|record| record.time).sum::<Duration>().as_secs_f64();
+    let counts = format!(r#"tests="{}" failures="{failed}" skipped="{skipped}" time="{seconds:.3}""#, records.len());
+    let mut cases = String::new();
+    for record in records {
+        let (name, message, seconds) = (xml(&record.name), xml(&record.message), record.time.as_secs_f64());
+        let headline = message.lines().next().unwrap_or("");
+        let inside = match record.status {
+            Status::Pass => String::new(),
+            Status::LinkOnly => "<system-out>link-only</system-out>".into(),
+            Status::Fail => format!(r#"<failure message="{headline}">{message}</failure>"#),
+            Status::Skip => format!(r#"<skipped message="{headline}"/>"#),
+        };
+        let _ = writeln!(
+            cases,
+            r#"    <testcase classname="piglit-lite" name="{name}" time="{seconds:.3}">{inside}</testcase>"#
+        );
+    }
+    format!(
+        "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites {counts}>\n  <testsuite name=\"piglit-lite\" {counts}>\n\
+         {cases}  </testsuite>\n</testsuites>\n"
+    )
+}
+
+/// The status of each test in an earlier run.
+pub struct Baseline(HashMap<String, Status>);
+
+impl Baseline {
+    pub fn read(path: &Path) -> Result<Self, String> {
+        let text = std::fs::read_to_string(path).map_err(|error| error.to_string());
+        text.and_then(|text| Self::parse(&text))
+            .map_err(|why| format!("cannot read the baseline {}: {why}", path.display()))
+    }
+
+    fn parse(text: &str) -> Result<Self, String> {
+        let report: Value = serde_json::from_str(text).map_err(|error| error.to_string())?;
+        if report["version"] != JSON_VERSION {
+            return Err(format!("its version is {}, and only {JSON_VERSION} is known", report["version"]));
+        }
+        let entry = |test: &Value| Some((test["name"].as_str()?.into(), Status::from_name(test["status"].as_str()?)?));
+        let tests = report["tests"].as_array().and_then(|tests| tests.iter().map(entry).collect());
+        tests.map(Self).ok_or_else(|| "it is not a list of test results as --json writes them".into())
+    }
+
+    /// A test that passed and is now skipped is a regression too.
+    pub fn compare(&self, records: &[Record]) -> String {
+        let mut groups = ["regressions", "fixes", "new tests"].map(|title| (title, Vec::new()));
+        for record in records {
+            let group = match (self.0.get(&record.name), record.status) {
+                (Some(Status::Pass | Status::Skip), Status::Fail) | (Some(Status::Pass), Status::Skip) => 0,
+                (Some(Status::Fail | Status::Skip), Status::Pass | Status::LinkOnly) => 1,
+                (None, _) => 2,
+                _ => continue,
+            };
+            groups[group].1.push(format!("  {} ({})\n", record.name, record.status));
+        }
+        groups.map(|(title, lines)| format!("{title}: {}\n{}", lines.len(), lines.concat())).concat()
+    }
+}

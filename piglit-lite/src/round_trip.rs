@@ -1,0 +1,43 @@
+//! Passing the compiler's output through an outside tool, whose SPIR-V then runs in place of ours.
+
+use std::process::{Command, Stdio};
+
+use glsl_compile::{Module, Stage};
+
+use crate::case::{Stop, fail};
+
+#[derive(Clone, Debug, clap::Args)]
+pub struct RoundTrip {
+    /// A shell command that reads the output for a stage from $INPUT and leaves SPIR-V in $OUTPUT, which the Vulkan back
+    /// end then runs. $STAGE is vert, tesc, tese, geom, frag or comp. If it writes nothing, it only judges
+    #[arg(long = "round-trip", value_name = "COMMAND")]
+    command: Option<String>,
+}
+
+impl RoundTrip {
+    /// The SPIR-V to run for a module, given our own.
+    pub fn replace(&self, module: &Module, ours: Vec<u32>) -> Result<Vec<u32>, Stop> {
+        let Some(command) = &self.command else { return Ok(ours) };
+        let bytes: Vec<_> = ours.iter().flat_map(|word| word.to_le_bytes()).collect();
+        Ok(Self::run(command, module.stage(), "spv", &bytes)?.unwrap_or(ours))
+    }
+
+    /// The tool's SPIR-V, if it wrote any.
+    fn run(command: &str, stage: Stage, extension: &str, input: &[u8]) -> Result<Option<Vec<u32>>, Stop> {
+        let broken = |error: std::io::Error| Stop::Fail(format!("the round trip of the {stage} shader: {error}"));
+        let folder = tempfile::tempdir().map_err(broken)?;
+        let short_name = crate::formats::STAGE_EXTENSIONS[stage as usize];
+        let (input_path, output_path) =
+            (folder.path().join(format!("input.{short_name}.{extension}")), folder.path().join("output.spv"));
+        std::fs::write(&input_path, input).map_err(broken)?;
+        let mut shell = Command::new("sh");
+        shell.args(["-c", command]).env("INPUT", &input_path).env("OUTPUT", &output_path).env("STAGE", short_name);
+        let finished = shell.stdin(Stdio::null()).output().map_err(broken)?;
+        if !finished.status.success() {
+            let said = [finished.stdout, finished.stderr].concat();
+            return fail(format!("the round trip refused the {stage} shader:\n{}", String::from_utf8_lossy(&said)));
+        }
+        let read = || ash::util::read_spv(&mut std::fs::File::open(&output_path)?);
+        output_path.exists().then(read).transpose().map_err(broken)
+    }
+}

@@ -1,0 +1,226 @@
+//! A program with its buffers, textures and picture, addressed by OpenGL's names and found through reflection.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use base::{Scalar, Shape, Stage, Vector, VectorType};
+use nir::interface::{BufferPlace, Resource, ResourceKind, StageVariable};
+use nir::interpreter::{Attribute, Lanes, Level, Resources, Sampler, Slot, Texture};
+
+use crate::backend::{Backend, Draw, Mode, descriptors};
+use crate::case::{Stop, fail};
+use crate::compile::CompiledStage;
+
+/// The contents of a texture or image unit.
+#[derive(Clone, Debug)]
+pub struct Unit {
+    pub texture: Arc<Texture>,
+    pub sampler: Sampler,
+}
+
+pub struct Session<'s> {
+    stages: &'s [CompiledStage],
+    backend: &'s mut dyn Backend,
+    pub resources: Resources,
+    pub units: BTreeMap<u32, Unit>,
+    /// The units that were given to opaque uniforms by name.
+    chosen_units: BTreeMap<Slot, u32>,
+    attributes: Vec<Attribute>,
+    /// Fragment output 0, in lanes of its own type.
+    picture: Level,
+}
+
+impl<'s> Session<'s> {
+    /// Every buffer starts as zeros, but for the uniforms that OpenGL itself sets.
+    pub fn new(stages: &'s [CompiledStage], backend: &'s mut dyn Backend) -> Result<Self, Stop> {
+        let mut session = Self {
+            stages,
+            backend,
+            resources: Resources::default(),
+            units: BTreeMap::new(),
+            chosen_units: BTreeMap::new(),
+            attributes: Vec::new(),
+            picture: Level::default(),
+        };
+        for (resource, slot) in descriptors(stages).filter(|(resource, _)| resource.opaque.is_none()) {
+            let bytes = session.bytes(resource, slot);
+            bytes.resize(bytes.len().max(resource.size as usize), 0);
+        }
+        for name in ["gl_DepthRange.far", "gl_DepthRange.diff", "gl_NumSamples"] {
+            session.set_uniform(name, &[1.0])?;
+        }
+        Ok(session)
+    }
+
+    pub fn has_stage(&self, stage: Stage) -> bool {
+        self.stages.iter().any(|compiled| compiled.reflection.stage == stage)
+    }
+
+    fn bytes(&mut self, resource: &Resource, slot: Slot) -> &mut Vec<u8> {
+        match resource.kind {
+            ResourceKind::PushConstants => &mut self.resources.push_constants,
+            _ => self.resources.buffers.entry(slot).or_default(),
+        }
+    }
+
+    /// Sets a uniform, a member of a block, a specialisation constant or the unit of a sampler, wherever one has this
+    /// name, and says whether one has. More numbers than the type holds fill the following elements of an array.
+    pub fn set_uniform(&mut self, name: &str, numbers: &[f64]) -> Result<bool, Stop> {
+        let mut is_found = false;
+        for reflection in self.stages.iter().map(|stage| &stage.reflection) {
+            let constant = reflection.spec_constants.iter().find(|constant| constant.name == name);
+            let opaque = reflection.find_resource(name).filter(|(resource, _)| resource.opaque.is_some());
+            match (reflection.find_data(name), constant, opaque, numbers) {
+                (Some(place), ..) => self.write(&place, numbers).map_err(|stop| stop.at(name))?,
+                (_, Some(constant), _, &[number]) => {
+                    self.resources.specialization.insert(constant.id, constant.scalar.lane_from_float(number));
+                }
+                (_, _, Some((resource, element)), &[unit]) => {
+                    self.chosen_units
+                        .insert(Slot { set: resource.set, binding: resource.binding, element }, unit as u32);
+                }
+                _ => continue,
+            }
+            is_found = true;
+        }
+        Ok(is_found)
+    }
+
+    fn write(&mut self, place: &BufferPlace<'_>, numbers: &[f64]) -> Result<(), Stop> {
+        let fits = |shape: &Shape| numbers.len() == shape.scalar_count() || !place.array.is_empty();
+        let Some(shape) = place.field.shape.filter(fits) else {
+            return fail(format!("a {} cannot hold {} numbers", place.field.type_name, numbers.len()));
+        };
+        let slot = Slot { set: place.resource.set, binding: place.resource.binding, element: place.descriptor };
+        let bytes = self.bytes(place.resource, slot);
+        let (rows, scalars) = (u32::from(shape.rows), shape.scalar_count() as u32);
+        for (index, &number) in (0..).zip(numbers) {
+            let offset = place.scalar_offset(index / scalars, index % scalars / rows, index % rows);
+            write_scalar(bytes, offset.unwrap_or(u32::MAX), shape.scalar, number)?;
+        }
+        Ok(())
+    }
+
+    /// The storage, uniform or atomic counter buffer at one of OpenGL's binding points.
+    pub fn buffer(&mut self, kind: ResourceKind, point: u32) -> &mut Vec<u8> {
+        let is_bound_there = |&(resource, slot): &(&Resource, Slot)| {
+            // Counters may have moved to another binding, but their block's name ends with the one in the source.
+            let in_name = resource.name.rsplit('_').next().and_then(|digits| digits.parse().ok());
+            let first = in_name.filter(|_| kind == ResourceKind::AtomicCounters).unwrap_or(resource.binding);
+            resource.kind == kind && first + slot.element == point
+        };
+        let unused = Slot { set: u32::MAX, binding: point, element: kind as u32 };
+        let slot = descriptors(self.stages).find(is_bound_there).map_or(unused, |(_, slot)| slot);
+        self.resources.buffers.entry(slot).or_default()
+    }
+
+    fn vertex_inputs(&self) -> impl Iterator<Item = &'s StageVariable> + use<'s> {
+        let stage = self.stages.iter().find(|stage| stage.reflection.stage == Stage::Vertex);
+        stage.into_iter().flat_map(|stage| &stage.reflection.inputs).filter(|input| input.field.location.is_some())
+    }
+
+    /// The name of the vertex input with the lowest location.
+    pub fn first_attribute(&self) -> Option<&'s str> {
+        self.vertex_inputs().min_by_key(|input| input.field.location).map(|input| input.field.name.as_str())
+    }
+
+    /// Gives a vertex input its numbers for each vertex, column by column, and says whether there is such an input.
+    pub fn set_attribute(&mut self, name: &str, vertices: &[impl AsRef<[f64]>]) -> bool {
+        let field = self.vertex_inputs().map(|input| &input.field).find(|field| field.name == name);
+        let Some((shape, first)) = field.and_then(|field| field.shape.zip(field.location)) else { return false };
+        for (location, column) in (first..).zip(0..usize::from(shape.columns)) {
+            let lanes = |numbers: &[f64]| -> Lanes {
+                let given = numbers.chunks(shape.rows.into()).nth(column).unwrap_or(&[]);
+                let number = |lane: usize| given.get(lane).copied().unwrap_or([0.0, 0.0, 0.0, 1.0][lane]);
+                std::array::from_fn(|lane| shape.scalar.wide().lane_from_float(number(lane)))
+            };
+            self.attributes.retain(|attribute| attribute.location != location);
+            let values = vertices.iter().map(|numbers| lanes(numbers.as_ref())).collect();
+            self.attributes.push(Attribute { location, values });
+        }
+        true
+    }
+
+    pub fn clear(&mut self, [width, height]: [u32; 2], colour: [f64; 4]) {
+        let lanes = colour.map(|number| self.picture_scalar().lane_from_float(number));
+        self.picture = Level::from_fn([width, height, 1], |_| lanes);
+    }
+
+    fn picture_scalar(&self) -> Scalar {
+        crate::backend::colour_type(self.stages).map_or(Scalar::F32, |ty| ty.scalar)
+    }
+
+    /// Floats are clamped to 0..1, as in a window.
+    pub fn pixel(&self, [x, y]: [u32; 2]) -> Option<[f64; 4]> {
+        let lanes = self.picture.texels[self.picture.index([x as i32, y as i32, 0])?];
+        let pixel = Vector { ty: VectorType::new(self.picture_scalar(), 4), lanes };
+        let shown = |number: f64| if pixel.ty.scalar.is_float() { number.clamp(0.0, 1.0) } else { number };
+        Some(std::array::from_fn(|lane| shown(pixel.float(lane))))
+    }
+
+    pub fn draw(&mut self, mode: Mode, indices: &[u32]) -> Result<(), Stop> {
+        if !self.has_stage(Stage::Vertex) {
+            return fail("drawing needs a vertex shader");
+        }
+        let has_tessellation = self.has_stage(Stage::TessEvaluation);
+        if has_tessellation != matches!(mode, Mode::Patches(_)) {
+            return fail("patches are drawn with tessellation shaders, and nothing else is");
+        }
+        self.with_units(|session| {
+            let draw = Draw { mode, indices, attributes: &session.attributes };
+            session.backend.draw(session.stages, &draw, &mut session.resources, &mut session.picture)
+        })
+    }
+
+    pub fn dispatch(&mut self, workgroups: [u32; 3]) -> Result<(), Stop> {
+        let Some(stage) = self.stages.iter().find(|stage| stage.reflection.stage == Stage::Compute) else {
+            return fail("dispatching needs a compute shader");
+        };
+        self.with_units(|session| session.backend.dispatch(stage, workgroups, &mut session.resources))
+    }
+
+    /// An opaque uniform that was given no unit reads the one that its binding names or, if that is empty, unit 0.
+    fn with_units(&mut self, run: impl FnOnce(&mut Self) -> Result<(), Stop>) -> Result<(), Stop> {
+        let mut images = Vec::new();
+        for (resource, slot) in descriptors(self.stages).filter(|(resource, _)| resource.opaque.is_some()) {
+            let by_binding = Some(slot.binding + slot.element).filter(|unit| self.units.contains_key(unit));
+            let number = self.chosen_units.get(&slot).copied().or(by_binding).unwrap_or(0);
+            let Some(unit) = self.units.get(&number) else { continue };
+            self.resources.textures.insert(slot, unit.texture.clone());
+            self.resources.samplers.insert(slot, unit.sampler);
+            if resource.kind == ResourceKind::Image {
+                images.push((slot, number, unit.texture.clone()));
+            }
+        }
+        run(self)?;
+        for (slot, number, before) in images {
+            let after = self.resources.textures.get(&slot).filter(|after| **after != before);
+            if let Some((unit, after)) = self.units.get_mut(&number).zip(after) {
+                unit.texture = after.clone();
+            }
+        }
+        Ok(())
+    }
+}
+
+fn scalar_range(bytes: &[u8], offset: u32, scalar: Scalar) -> Result<std::ops::Range<usize>, Stop> {
+    let range = offset as usize..offset as usize + scalar.bits() as usize / 8;
+    if range.end <= bytes.len() {
+        Ok(range)
+    } else {
+        fail(format!("byte {offset} is outside a buffer of {}", bytes.len()))
+    }
+}
+
+pub fn write_scalar(bytes: &mut [u8], offset: u32, scalar: Scalar, number: f64) -> Result<(), Stop> {
+    let range = scalar_range(bytes, offset, scalar)?;
+    bytes[range.clone()]
+        .copy_from_slice(&scalar.lane_to_memory(scalar.lane_from_float(number)).to_le_bytes()[..range.len()]);
+    Ok(())
+}
+
+pub fn read_scalar(bytes: &[u8], offset: u32, scalar: Scalar) -> Result<f64, Stop> {
+    let (range, mut word) = (scalar_range(bytes, offset, scalar)?, [0; 4]);
+    word[..range.len()].copy_from_slice(&bytes[range]);
+    Ok(scalar.lane_to_float(scalar.lane_from_memory(u32::from_le_bytes(word))))
+}
