@@ -18,7 +18,7 @@ pub(super) struct Scratch {
 struct Apply<'p> {
     options: &'p Options,
     widths: &'p Widths,
-    traps: Option<&'p traps::Scratch>,
+    traps: Option<&'p traps::Traps>,
     scratch: &'p mut Scratch,
 }
 
@@ -26,7 +26,7 @@ pub(super) fn apply(
     module: &mut Module,
     options: &Options,
     widths: &Widths,
-    traps: Option<&traps::Scratch>,
+    traps: Option<&traps::Traps>,
     scratch: &mut Scratch,
     workspace: &mut Workspace,
 ) {
@@ -120,7 +120,7 @@ impl Pass for Apply<'_> {
             Op::Alu(Alu::Relax | Alu::Narrow | Alu::Widen) => resize(builder, operands[0], width),
             Op::Alu(Alu::Convert) => builder.convert(operands[0], ty.scalar),
             Op::Alu(Alu::Mix)
-                if ty != old[value].ty && self.traps.is_some_and(|traps| traps.is_lopsided_mix(old, value)) =>
+                if ty != old[value].ty && self.traps.is_some_and(|traps| traps.is_lopsided_mix(value)) =>
             {
                 // x * (1 - t) + y * t
                 let one = builder.number_like(operands[2], 1.0);

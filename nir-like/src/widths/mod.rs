@@ -31,7 +31,7 @@ struct Widths {
 #[derive(Default)]
 pub(crate) struct Scratch {
     widths: Widths,
-    traps: traps::Scratch,
+    traps: traps::Traps,
     costs: costs::Scratch,
     apply: apply::Scratch,
 }
@@ -44,7 +44,7 @@ pub fn select_widths(module: &mut Module, options: &Options, workspace: &mut Wor
     let has_choice = roles::open_choices(module, options, widths);
     if has_choice && options.lower_precision == LowerPrecision::Auto {
         if is_safe {
-            traps::avoid(module, widths, traps);
+            traps.avoid(&module.body, widths);
         }
         costs::choose(module, options, widths, costs);
     } else {

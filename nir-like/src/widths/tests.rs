@@ -176,3 +176,18 @@ fn an_exact_operation_has_one_width_in_every_shader() {
     "#]],
     );
 }
+
+#[test]
+fn the_length_of_a_bounded_vector_narrows() {
+    check("%v = load @v ~\n%s = sin %v ~\n%l = length %s ~\nstore @y, %l", expect![]);
+}
+
+#[test]
+fn mix_takes_its_long_form_only_from_an_unbounded_start() {
+    check("%m = load @m ~\n%s = sin %m ~\n%a = mix %s, %m, %m ~\n%b = mix %m, %a, %s ~\nstore @y, %b", expect![]);
+}
+
+#[test]
+fn a_sine_hash_keeps_its_fraction_bits() {
+    check("%m = load @m ~\n%s = sin %m ~\n%p = mul %s, 43758.5 ~\n%f = fract %p ~\n%t = tan %f ~\nstore @y, %t", expect![]);
+}

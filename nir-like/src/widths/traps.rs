@@ -1,9 +1,21 @@
 //! Keeps at 32 bits what is legal at 16 but known to go badly there.
 
-use base::{Alu, AluFlags, IdVec, Value};
+use base::{Alu, AluFlags, IdVec, Value, Vector};
 
 use super::{Width, Widths};
-use crate::{Body, InstFlags, Module, Op};
+use crate::ranges::{Interval, RangeTable, Recurrence};
+use crate::{Body, InstFlags, Op};
+
+/// The lengths whose squares are normal 16-bit numbers, with room for rounding.
+const SAFE_LENGTHS: Interval = Interval::new(0.02, 250.0);
+/// `mod` loses as many bits as its quotient has.
+const MOST_SAFE_QUOTIENT: f32 = 64.0;
+/// `mix` from something no larger than a colour is off by no more than a colour's own rounding.
+const MOST_SAFE_MIX_START: f32 = 4.0;
+/// A factor that leaves a 16-bit product with under three fraction bits.
+const HASH_FACTOR: f64 = 256.0;
+/// How far back from its `fract` a hash is followed.
+const HASH_DEPTH: u32 = 6;
 
 /// Why a value must not be narrowed on the way to its users.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -17,100 +29,134 @@ enum Misfit {
 }
 
 #[derive(Default)]
-pub(super) struct Scratch {
+pub(super) struct Traps {
     misfits: IdVec<Value, Misfit>,
+    ranges: RangeTable,
+    /// In order.
+    lopsided_mixes: Vec<Value>,
 }
 
-pub(super) fn avoid(module: &Module, widths: &mut Widths, scratch: &mut Scratch) {
-    let (body, misfits) = (&module.body, &mut scratch.misfits);
-    misfits.clear();
-    misfits.resize(body.len(), Misfit::None);
-    for (value, inst) in body.insts() {
-        if let Some(constant) = body.as_constant(value).filter(|constant| !constant.fits_16_bits()) {
-            misfits[value] = if constant.floats().any(|x| x.abs() > 1.0) { Misfit::Huge } else { Misfit::Tiny };
+impl Traps {
+    /// Closes the open choices that a trap lies in.
+    pub fn avoid(&mut self, body: &Body, widths: &mut Widths) {
+        self.misfits.clear();
+        self.misfits.resize(body.len(), Misfit::None);
+        self.ranges.clear();
+        self.lopsided_mixes.clear();
+        for (value, inst) in body.insts() {
+            if widths.of_values[value] != Width::Open {
+                if let Some(constant) = body.as_constant(value).filter(|constant| !constant.fits_16_bits()) {
+                    self.misfits[value] = if exceeds(constant, 1.0) { Misfit::Huge } else { Misfit::Tiny };
+                }
+                continue;
+            }
+            let operands = body.operands(value);
+            let worst = operands.iter().map(|&operand| self.misfits[operand]).max().unwrap_or(Misfit::None);
+            let own = match inst.op {
+                Op::Phi if let Some(counter) = counter(body, value) => {
+                    self.misfits[counter.advance] = Misfit::Counter;
+                    Misfit::Counter
+                }
+                Op::Alu(Alu::ShiftLeft) if body.as_constant(operands[1]).is_none_or(|count| exceeds(count, 7.0)) => {
+                    Misfit::Huge
+                }
+                _ if self.passes_on(body, value, worst) => worst,
+                _ => Misfit::None,
+            };
+            self.misfits[value] = self.misfits[value].max(own);
+            let meets_misfit = match (worst, inst.op) {
+                (Misfit::Counter, Op::Alu(op)) => op.signature() == base::Signature::Test,
+                _ => worst > Misfit::Counter,
+            };
+            if meets_misfit || self.misfits[value] != Misfit::None || self.is_fragile(body, value) {
+                widths.of_values[value] = Width::Wide;
+            } else if inst.op == Op::Alu(Alu::Fract) && is_magnified(body, operands[0]) {
+                keep_hash_wide(body, widths, value, HASH_DEPTH);
+            }
         }
-        if widths.of_values[value] != Width::Open {
-            continue;
+    }
+
+    /// Whether `x + (y - x) * t`, which is how GPUs compute `mix`, could lose `y` beside a large `x`.
+    pub fn is_lopsided_mix(&self, mix: Value) -> bool {
+        self.lopsided_mixes.binary_search(&mix).is_ok()
+    }
+
+    /// Whether the result may be as much of a misfit as the worst operand.
+    fn passes_on(&self, body: &Body, value: Value, worst: Misfit) -> bool {
+        use Alu::*;
+        match (worst, body[value].op) {
+            (_, Op::Alu(Relax)) => true,
+            (Misfit::None | Misfit::Counter, _) => false,
+            (_, Op::Shuffle(_) | Op::Phi | Op::Store(_)) => true,
+            (_, Op::Alu(Select | Neg | Abs | Convert | Add | Sub | Mul | Fma | Max | Min | Clamp | Mix | Dot)) => true,
+            (Misfit::Huge, Op::Alu(Or | Xor | And | Not | ShiftLeft | Floor | Ceil | Trunc | RoundEven)) => true,
+            (_, Op::Alu(Div)) => self.misfits[body.operands(value)[0]] == worst,
+            _ => false,
         }
-        let operands = body.operands(value);
-        let worst = operands.iter().map(|&operand| misfits[operand]).max().unwrap_or(Misfit::None);
-        misfits[value] = match inst.op {
-            Op::Phi if is_counter(body, value) => Misfit::Counter,
-            Op::Alu(Alu::ShiftLeft) if !is_short_shift(body, operands[1]) => Misfit::Huge,
-            _ if passes_on(body, value, worst, misfits) => worst,
-            _ => Misfit::None,
-        };
-        let meets_misfit = match worst {
-            Misfit::Counter => matches!(inst.op, Op::Alu(Alu::Less | Alu::LessEqual | Alu::Equal | Alu::NotEqual)),
-            misfit => misfit != Misfit::None,
-        };
-        if meets_misfit || misfits[value] != Misfit::None || is_fragile(body, value) {
-            widths.of_values[value] = Width::Wide;
+    }
+
+    fn is_fragile(&mut self, body: &Body, value: Value) -> bool {
+        let (inst, operands) = (&body[value], body.operands(value));
+        match inst.op {
+            _ if inst.flags.contains(InstFlags::FRAGILE) => true,
+            Op::Alu(Alu::ShiftRight) => body.as_constant(operands[1]).is_none_or(|count| exceeds(count, 15.0)),
+            Op::Alu(op) if op.is(AluFlags::FRAGILE) && inst.ty.scalar.is_float() => {
+                !self.is_proven_safe(body, value, op, operands)
+            }
+            _ => false,
+        }
+    }
+
+    fn is_proven_safe(&mut self, body: &Body, value: Value, op: Alu, operands: &[Value]) -> bool {
+        let ranges = &mut self.ranges;
+        ranges.prove(body, operands[0]);
+        match op {
+            Alu::Length => (SAFE_LENGTHS.low..SAFE_LENGTHS.high).contains(&ranges.length(body, operands[0]).high),
+            Alu::Normalize => ranges.length(body, operands[0]).is_within(SAFE_LENGTHS),
+            Alu::Mod | Alu::Rem => {
+                ranges.prove(body, operands[1]);
+                let least_divisor = ranges.hull(body, operands[1]).least_magnitude();
+                ranges.hull(body, operands[0]).magnitude() < MOST_SAFE_QUOTIENT * least_divisor
+            }
+            // It stays narrow either way, but in a longer form.
+            Alu::Mix => {
+                let is_safe = ranges.hull(body, operands[0]).magnitude() <= MOST_SAFE_MIX_START;
+                self.lopsided_mixes.extend((!is_safe).then_some(value));
+                true
+            }
+            _ => false,
         }
     }
 }
 
-/// Whether a loop's phi is advanced by adding something that the loop does not compute.
-fn is_counter(body: &Body, phi: Value) -> bool {
-    body.operands(phi).iter().any(|&next| next > phi && advances(body, next, phi))
+fn exceeds(constant: &Vector, limit: f64) -> bool {
+    constant.floats().any(|x| x.abs() > limit)
 }
 
-fn advances(body: &Body, next: Value, phi: Value) -> bool {
+/// A loop's phi that every round advances by something that the loop does not compute.
+fn counter(body: &Body, phi: Value) -> Option<Recurrence> {
     let is_fixed = |step: Value| {
-        let is_read = |operand: &Value| body.as_constant(*operand).is_some();
-        step < phi || matches!(body[step].op, Op::Constant(_) | Op::Load(_)) && body.operands(step).iter().all(is_read)
+        let has_fixed_path = body.operands(step).iter().all(|&index| body.as_constant(index).is_some());
+        step < phi || matches!(body[step].op, Op::Constant(_) | Op::Load(_)) && has_fixed_path
     };
-    match (body[next].op, body.operands(next)) {
-        (Op::Alu(Alu::Add | Alu::Sub), &[a, b]) => {
-            body[next].ty.lanes == 1 && (a == phi && is_fixed(b) || b == phi && is_fixed(a))
-        }
-        (Op::Alu(Alu::Relax), &[stored]) => advances(body, stored, phi),
-        _ => false,
+    let is_additive = |counter: &Recurrence| matches!(counter.op, Alu::Add | Alu::Sub) || body[phi].ty.scalar.is_int();
+    Recurrence::of(body, phi).filter(|counter| counter.advance > phi && is_additive(counter) && is_fixed(counter.step))
+}
+
+/// Whether it is a product with a large constant, as in the usual `fract(sin(x) * 43758.5)`.
+fn is_magnified(body: &Body, value: Value) -> bool {
+    let is_large = |&factor: &Value| body.as_constant(factor).is_some_and(|factor| exceeds(factor, HASH_FACTOR));
+    body[value].op == Op::Alu(Alu::Mul) && body.operands(value).iter().any(is_large)
+}
+
+fn keep_hash_wide(body: &Body, widths: &mut Widths, value: Value, depth: u32) {
+    use Alu::*;
+    if widths.of_values[value] != Width::Open {
+        return;
     }
-}
-
-fn is_short_shift(body: &Body, count: Value) -> bool {
-    body.as_constant(count).is_some_and(|count| count.as_slice().iter().all(|&count| count < 8))
-}
-
-/// Whether the result may be as much of a misfit as the worst operand.
-fn passes_on(body: &Body, value: Value, worst: Misfit, misfits: &IdVec<Value, Misfit>) -> bool {
-    let operands = body.operands(value);
-    match (worst, body[value].op) {
-        (Misfit::None, _) => false,
-        (Misfit::Counter, Op::Alu(Alu::Relax)) => true,
-        (Misfit::Counter, _) => {
-            operands.iter().any(|&operand| body[operand].op == Op::Phi && advances(body, value, operand))
-        }
-        (_, Op::Shuffle(_) | Op::Phi | Op::Store(_)) => true,
-        (
-            _,
-            Op::Alu(Alu::Relax | Alu::Select | Alu::Neg | Alu::Abs | Alu::Convert | Alu::Add | Alu::Sub | Alu::Mul),
-        ) => true,
-        (_, Op::Alu(Alu::Max | Alu::Min | Alu::Clamp | Alu::Mix | Alu::Dot)) => true,
-        (Misfit::Huge, Op::Alu(Alu::Or | Alu::Xor | Alu::And | Alu::Not | Alu::ShiftLeft | Alu::Floor | Alu::Ceil)) => {
-            true
-        }
-        (Misfit::Huge, Op::Alu(Alu::Div)) => misfits[operands[1]] != Misfit::Huge,
-        _ => false,
-    }
-}
-
-fn is_fragile(body: &Body, value: Value) -> bool {
-    match body[value].op {
-        _ if body[value].flags.contains(InstFlags::FRAGILE) => true,
-        Op::Alu(Alu::ShiftRight) => body
-            .as_constant(body.operands(value)[1])
-            .is_none_or(|count| count.as_slice().iter().any(|&count| count >= 16)),
-        Op::Alu(Alu::Mix) => false,
-        Op::Alu(op) => op.is(AluFlags::FRAGILE) && body[value].ty.scalar.is_float(),
-        _ => false,
-    }
-}
-
-impl Scratch {
-    /// Whether `x + (y - x) * t`, which is how GPUs compute `mix`, could lose the smaller end to the larger.
-    pub fn is_lopsided_mix(&self, _body: &Body, _mix: Value) -> bool {
-        true
+    let is_step = matches!(body[value].op, Op::Shuffle(_) | Op::Alu(Mul | Add | Dot | Sin | Cos | Relax));
+    if is_step && depth > 0 || depth == HASH_DEPTH {
+        widths.of_values[value] = Width::Wide;
+        body.operands(value).iter().for_each(|&operand| keep_hash_wide(body, widths, operand, depth - 1));
     }
 }
