@@ -39,7 +39,11 @@ fn check(output: &str, lines: &str, regrouping: Regrouping, expected: Expect) {
 
 #[test]
 fn a_dot_product_becomes_scalar_steps() {
-    check("f16", "%v = shuffle %x.xw\n%y = dot %v, %v", SCALARS, expect![[r#"
+    check(
+        "f16",
+        "%v = shuffle %x.xw\n%y = dot %v, %v",
+        SCALARS,
+        expect![[r#"
         %0: f16x4 = load @x
         %1: f16 = shuffle %0.x
         %2: f16 = mul %1, %1
@@ -47,12 +51,17 @@ fn a_dot_product_becomes_scalar_steps() {
         %4: f16 = mul %3, %3
         %5: f16 = add %2, %4
         store @y, %5
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
 fn three_lanes_become_a_pair_and_a_scalar_while_32_bits_stay_whole() {
-    check("f32x3", "%v = shuffle %x.xyz\n%s = mul %v, %v\n%w = widen %s\n%y = sin %w", PAIRS, expect![[r#"
+    check(
+        "f32x3",
+        "%v = shuffle %x.xyz\n%s = mul %v, %v\n%w = widen %s\n%y = sin %w",
+        PAIRS,
+        expect![[r#"
         %0: f16x4 = load @x
         %1: f16x2 = shuffle %0.xy
         %2: f16x2 = mul %1, %1
@@ -63,7 +72,8 @@ fn three_lanes_become_a_pair_and_a_scalar_while_32_bits_stay_whole() {
         %7: f32x3 = shuffle %5.xy, %6.x
         %8: f32x3 = sin %7
         store @y, %8
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
@@ -75,7 +85,11 @@ fn chains_of_scalars_from_one_register_are_paired() {
                  %b2 = mul %b, 3
                  %b3 = floor %b2
                  %y = add %a3, %b3";
-    check("f16", lines, PAIRS, expect![[r#"
+    check(
+        "f16",
+        lines,
+        PAIRS,
+        expect![[r#"
         %0: f16x4 = load @x
         %1: f16x2 = shuffle %0.xy
         %2: f16x2 = constant 2.0, 3.0
@@ -85,7 +99,8 @@ fn chains_of_scalars_from_one_register_are_paired() {
         %6: f16 = shuffle %4.y
         %7: f16 = add %5, %6
         store @y, %7
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]

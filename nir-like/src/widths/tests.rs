@@ -179,15 +179,53 @@ fn an_exact_operation_has_one_width_in_every_shader() {
 
 #[test]
 fn the_length_of_a_bounded_vector_narrows() {
-    check("%v = load @v ~\n%s = sin %v ~\n%l = length %s ~\nstore @y, %l", expect![]);
+    check(
+        "%v = load @v ~\n%s = sin %v ~\n%l = length %s ~\nstore @y, %l",
+        expect![[r#"
+        %0: f32x3 = load @v
+        %1: f16x3 = narrow %0
+        %2: f16x3 = sin %1
+        %3: f16 = length %2
+        %4: f32 = widen %3
+        store @y, %4
+    "#]],
+    );
 }
 
 #[test]
 fn mix_takes_its_long_form_only_from_an_unbounded_start() {
-    check("%m = load @m ~\n%s = sin %m ~\n%a = mix %s, %m, %m ~\n%b = mix %m, %a, %s ~\nstore @y, %b", expect![]);
+    check(
+        "%m = load @m ~\n%s = sin %m ~\n%a = mix %s, %m, %m ~\n%b = mix %m, %a, %s ~\nstore @y, %b",
+        expect![[r#"
+        %0: f32 = load @m
+        %1: f16 = narrow %0
+        %2: f16 = sin %1
+        %3: f16 = mix %2, %1, %1
+        %4: f16 = constant 1.0
+        %5: f16 = sub %4, %2
+        %6: f16 = mul %1, %5
+        %7: f16 = mul %3, %2
+        %8: f16 = add %6, %7
+        %9: f32 = widen %8
+        store @y, %9
+    "#]],
+    );
 }
 
 #[test]
 fn a_sine_hash_keeps_its_fraction_bits() {
-    check("%m = load @m ~\n%s = sin %m ~\n%p = mul %s, 43758.5 ~\n%f = fract %p ~\n%t = tan %f ~\nstore @y, %t", expect![]);
+    check(
+        "%m = load @m ~\n%s = sin %m ~\n%p = mul %s, 43758.5 ~\n%f = fract %p ~\n%t = tan %f ~\nstore @y, %t",
+        expect![[r#"
+        %0: f32 = load @m
+        %1: f32 = sin %0
+        %2: f32 = constant 43758.5
+        %3: f32 = mul %1, %2
+        %4: f32 = fract %3
+        %5: f16 = narrow %4
+        %6: f16 = tan %5
+        %7: f32 = widen %6
+        store @y, %7
+    "#]],
+    );
 }
