@@ -44,8 +44,11 @@ impl BufferRules {
     pub const STD140: Self = Self { std430: false, row_major: false };
 
     /// The rules for a block, an array of blocks, or (std140) a loose uniform.
-    pub fn of(types: &Types, ty: Type) -> Self {
-        let std430 = matches!(types.innermost(ty), Type::Struct(id) if types[id].block == Some(Packing::Std430));
+    ///
+    /// `shared` and `packed` leave the choice to the compiler. As in glslc, a storage block is then std430.
+    pub fn of(types: &Types, ty: Type, storage: Storage) -> Self {
+        let packing = if let Type::Struct(id) = types.innermost(ty) { types[id].block } else { None };
+        let std430 = packing == Some(Packing::Std430) || storage == Storage::Buffer && packing != Some(Packing::Std140);
         Self { std430, row_major: false }
     }
 

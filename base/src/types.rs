@@ -224,7 +224,7 @@ pub struct ArrayType {
 }
 
 named_enum! {
-    /// `shared` and `packed` are laid out as `std140`. Input and output blocks carry `Shared`, which means nothing.
+    /// See [`crate::BufferRules::of`]. Input and output blocks carry `Shared`, which means nothing.
     pub enum Packing {
         Shared = "shared",
         Packed = "packed",

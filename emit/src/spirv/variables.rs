@@ -126,7 +126,7 @@ impl Emitter<'_> {
     pub(super) fn home(&self, variable: &Variable) -> Home {
         let storage = if variable.storage == Storage::Local { Storage::Private } else { variable.storage };
         let is_block = matches!(storage, Storage::UniformBlock | Storage::Buffer | Storage::PushConstant);
-        let rules = is_block.then(|| BufferRules::of(&self.module.types, variable.ty));
+        let rules = is_block.then(|| BufferRules::of(&self.module.types, variable.ty, storage));
         Home { storage, rules, format: variable.qualifiers.layout.format }
     }
 

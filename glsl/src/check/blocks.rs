@@ -268,7 +268,7 @@ impl<'a> Checker<'a, '_> {
             let limit = if is_buffer { limits.max_storage_buffer_bindings } else { limits.max_uniform_buffer_bindings };
             self.check_range("binding", binding, element_count(&self.types, ty), limit, span);
         }
-        self.check_offsets(id);
+        self.check_offsets(id, header.storage);
         Some(ty)
     }
 
@@ -298,9 +298,10 @@ impl<'a> Checker<'a, '_> {
     }
 
     /// Vulkan's `layout(offset = N)`.
-    fn check_offsets(&mut self, id: StructId) -> Option<()> {
+    fn check_offsets(&mut self, id: StructId, storage: Storage) -> Option<()> {
         self.types[id].members.iter().find(|member| member.qualifiers.layout.offset.is_some())?;
-        let mut placed: Vec<_> = BufferRules::of(&self.types, Type::Struct(id)).members(&self.types, id).collect();
+        let mut placed: Vec<_> =
+            BufferRules::of(&self.types, Type::Struct(id), storage).members(&self.types, id).collect();
         placed.sort_by_key(|it| it.offset);
         let misaligned = placed.iter().find_map(|it| {
             let (offset, align) = (it.member.qualifiers.layout.offset?, it.extent.align);

@@ -121,7 +121,7 @@ fn resource(module: &Module, id: VariableId) -> Option<Resource> {
         };
     }
     if let Some(block) = module.block_of(variable) {
-        let rules = BufferRules::of(types, variable.ty);
+        let rules = BufferRules::of(types, variable.ty, variable.storage);
         resource.instance_name = (!variable.name.is_empty()).then(|| variable.name.to_string());
         resource.size = rules.block_size(types, block);
         resource.members = members(types, block, Some(rules));

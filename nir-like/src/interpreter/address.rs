@@ -63,7 +63,7 @@ impl Address {
         let (body, types) = (&module.body, &module.types);
         let variable = &module.variables[body[access].op.access()?.0];
         let is_buffer = matches!(space, Space::Descriptor(_) | Space::PushConstants);
-        let mut rules = is_buffer.then(|| BufferRules::of(types, variable.ty));
+        let mut rules = is_buffer.then(|| BufferRules::of(types, variable.ty, variable.storage));
         let mut picks_element = is_buffer && !module.is_loose_uniform(variable);
         let offset = if module.is_loose_uniform(variable) { variable.qualifiers.layout.offset.unwrap_or(0) } else { 0 };
         let mut address = Self { space, element: 0, offset, indices: Vec::new(), lane_stride: 1, array: None };

@@ -1,0 +1,10 @@
+//! Tests of the whole compiler. They are one program, since each costs a link.
+#![cfg(feature = "cli")]
+
+mod assembly;
+mod interface_layout;
+mod precision_cases;
+mod reflection;
+mod spirv_output;
+mod spirv_validity;
+mod support;

@@ -1,0 +1,89 @@
+//! What the SPIR-V writer puts in a module, and what it leaves out.
+
+use pretty_assertions::assert_eq;
+
+use crate::assembly::Assembly;
+use crate::support::{Folder, text};
+
+const SCALED: &str = "#version 310 es
+precision mediump float;
+uniform sampler2D unused;
+in vec3 tint, ignored;
+in float gain;
+out vec3 colour;
+void main() {
+    vec3 bright = fract(tint) * gain;
+    colour = sqrt(bright) + bright;
+}
+";
+
+#[test]
+fn a_product_with_a_scalar_needs_no_splat() {
+    let assembly = Assembly::of("", "a.frag", SCALED);
+    assert_eq!(assembly.after("OpVectorTimesScalar").len(), 1);
+    assert!(assembly.after("OpCompositeConstruct").is_empty() && assembly.after("OpVectorShuffle").is_empty());
+}
+
+#[test]
+fn inputs_and_resources_that_the_source_never_names_are_left_out() {
+    let assembly = Assembly::of("", "a.frag", SCALED);
+    assert_eq!(assembly.after("OpEntryPoint"), ["Fragment %main \"main\" %tint %gain %colour"]);
+    assert_eq!(assembly.after("OpVariable").len(), 3);
+}
+
+#[test]
+fn values_are_marked_relaxed_only_when_nothing_is_lowered() {
+    let marks = |flags| Assembly::of(flags, "a.frag", SCALED).0.matches("RelaxedPrecision").count();
+    // Three variables; then two loads and four operations.
+    assert_eq!([marks("--lower-precision auto"), marks("--lower-precision none")], [3, 9]);
+}
+
+#[test]
+fn only_the_capabilities_in_use_are_declared() {
+    assert_eq!(Assembly::of("--lower-precision none", "a.frag", SCALED).capabilities(), [""; 0]);
+    assert_eq!(Assembly::of("--lower-precision all", "a.frag", SCALED).capabilities(), ["Float16"]);
+    let copy = "#version 310 es
+        #extension GL_EXT_shader_16bit_storage : require
+        layout(local_size_x = 1) in;
+        layout(std430, binding = 0) buffer Data { float16_t small; float large; };
+        void main() { large = float(small); }";
+    assert_eq!(Assembly::of("", "a.comp", copy).capabilities(), ["StorageBuffer16BitAccess"]);
+    let old = Assembly::of("--target-env=vulkan1.0", "a.comp", copy);
+    assert_eq!(old.after("OpExtension"), ["\"SPV_KHR_16bit_storage\""]);
+    assert_eq!(old.after("OpDecorate %Data"), ["BufferBlock"]);
+}
+
+#[test]
+fn only_what_feeds_a_precise_result_may_not_be_contracted() {
+    let source = "#version 320 es
+        in float a, b, c; precise out float exact; out float loose;
+        void main() { exact = a * b + c; loose = a * c - b; }";
+    let assembly = Assembly::of("", "a.vert", source);
+    let marked = assembly.after("OpDecorate").into_iter().filter_map(|rest| rest.strip_suffix(" NoContraction"));
+    let opcodes: Vec<_> = marked.map(|id| assembly.definition(id).split(' ').next().unwrap()).collect();
+    assert_eq!(opcodes, ["OpFMul", "OpFAdd"]);
+}
+
+#[test]
+fn strip_removes_names_and_g_adds_lines() {
+    let stripped = Assembly::of("--strip", "a.frag", SCALED);
+    assert!(stripped.after("OpName").is_empty() && stripped.after("OpLine").is_empty());
+    let debug = Assembly::of("-g", "a.frag", SCALED);
+    let lines: Vec<_> = debug.after("OpLine").iter().map(|rest| rest.split(' ').nth(1).unwrap()).collect();
+    assert!(lines.contains(&"8") && lines.contains(&"9"), "{}", debug.0);
+    assert_eq!(debug.after("OpString"), ["\"a.frag\""]);
+    assert!(debug.0.contains("vec3 bright = fract(tint) * gain;"));
+}
+
+#[test]
+fn what_spirv_has_no_room_for_is_refused() {
+    let members: String = (0..16_384).map(|index| format!("float m{index};")).collect();
+    let source = format!(
+        "#version 310 es\nlayout(local_size_x = 1) in; buffer Data {{ {members} }}; void main() {{ m0 = 1.0; }}"
+    );
+    let folder = Folder::with(&[("a.comp", &source)]);
+    let output = folder.glsl_compile(["--message-format", "short", "a.comp"]);
+    assert_eq!(output.status.code(), Some(1));
+    assert!(text(&output.stderr).contains("more than 16,383 members"), "{}", text(&output.stderr));
+    assert!(!folder.path("a.comp.spv").exists());
+}
