@@ -6,6 +6,8 @@ mod check;
 mod claims;
 mod link;
 mod tally;
+#[cfg(test)]
+mod tests;
 pub mod tree;
 
 pub use builtins::ResourceLimits;

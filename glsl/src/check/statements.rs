@@ -6,6 +6,7 @@ use syntax::ast::{self, StmtKind};
 
 use super::Checker;
 use super::report::Feature;
+use super::scope::Entity;
 use crate::tree::{Case, Expr, ExprKind, FunctionId, If, Loop, Stmt, Switch};
 
 /// Where in a function the checker is.
@@ -16,6 +17,11 @@ pub(super) struct Context {
     pub in_switch: bool,
     /// Inside any branch, loop or switch.
     pub is_conditional: bool,
+}
+
+/// `a[i][j]`, then `a[i]`, then `a`.
+fn indexed_bases<'a>(expr: &'a ast::Expr<'a>) -> impl Iterator<Item = &'a ast::Expr<'a>> {
+    std::iter::successors(Some(expr), |it| if let ast::ExprKind::Index(base, _) = it.kind { Some(base) } else { None })
 }
 
 impl<'a> Checker<'a, '_> {
@@ -67,6 +73,7 @@ impl<'a> Checker<'a, '_> {
         let span = statement.span;
         let misplaced = match statement.kind {
             StmtKind::Empty => return None,
+            StmtKind::Expr(expr) if self.is_type(expr) => return self.type_statement(expr),
             StmtKind::Expr(expr) => return self.value(expr).map(Stmt::Expr),
             StmtKind::Declaration(declaration) => {
                 self.declaration(declaration);
@@ -87,6 +94,26 @@ impl<'a> Checker<'a, '_> {
             StmtKind::Case(_) | StmtKind::Default => "a label must stand directly inside the braces of a `switch`",
         };
         self.error("control-flow", span, misplaced).fail()
+    }
+
+    /// Whether `expr` is really a struct type or an array of one. The parser cannot tell `S;` from `x;`.
+    fn is_type(&self, expr: &'a ast::Expr<'a>) -> bool {
+        indexed_bases(expr).take_while(|it| !it.parenthesized).any(|it| match it.kind {
+            ast::ExprKind::Name(symbol) => {
+                self.scopes.get(symbol).is_some_and(|it| matches!(it.entity, Entity::Struct(_)))
+            }
+            _ => false,
+        })
+    }
+
+    /// `S;` or `S[2];`, which declares nothing.
+    fn type_statement(&mut self, expr: &'a ast::Expr<'a>) -> Option<Stmt<'a>> {
+        for base in indexed_bases(expr) {
+            if let ast::ExprKind::Index(_, size) = base.kind {
+                self.array_length(size)?;
+            }
+        }
+        None
     }
 
     fn branch(&mut self, branch: &'a ast::If<'a>) -> Option<Stmt<'a>> {

@@ -148,7 +148,7 @@ impl<'a> Checker<'a, '_> {
         self.error("limit", span, message).fail()
     }
 
-    fn array_length(&mut self, size: &'a ast::Expr<'a>) -> Option<ArrayLength> {
+    pub(super) fn array_length(&mut self, size: &'a ast::Expr<'a>) -> Option<ArrayLength> {
         let expr = self.value(size)?;
         let (value, constant_id) = match self.direct_specialization(expr) {
             Some((constant_id, default)) => (default, Some(constant_id)),
