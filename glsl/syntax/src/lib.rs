@@ -9,6 +9,8 @@ mod literal;
 mod options;
 mod parser;
 mod preprocessor;
+#[cfg(test)]
+mod tests;
 mod token;
 
 use base::{Diagnostics, SourceMap};

@@ -72,7 +72,7 @@ pub struct Builder<'a, 'p> {
     permissive: bool,
     has_passed_limit: bool,
     /// The `{` of each block that is open.
-    pub open_blocks: ArenaVec<'a, Span>,
+    open_blocks: ArenaVec<'a, Span>,
     open_member_lists: u32,
 
     pub declarations: ArenaVec<'a, Declaration<'a>>,
@@ -222,7 +222,6 @@ impl<'a> Builder<'a, '_> {
     }
 
     pub fn open_members(&mut self, brace: Terminal) {
-        self.open_blocks.push(brace.span);
         self.open_member_lists += 1;
         if self.open_member_lists > limits::TYPE_DEPTH {
             self.pass_limit(brace.span, "structs are", limits::TYPE_DEPTH);
@@ -230,7 +229,6 @@ impl<'a> Builder<'a, '_> {
     }
 
     pub fn close_members(&mut self, first: Start) -> Start {
-        self.open_blocks.pop();
         self.open_member_lists -= 1;
         first
     }

@@ -110,7 +110,10 @@ impl Explainer<'_> {
         }
         let is_keyword = found.kind == Kind::Name && found.class != Class::Name;
         let keyword = if is_keyword { "the keyword " } else { "" };
-        let diagnostic = error(found.span, format!("expected {}, found {keyword}`{text}`", describe(expected)));
+        let follows_type = before.is_some_and(|before| before.class == Class::Type);
+        let wanted =
+            if is_keyword && follows_type && expects(expected, "name") { "a name".into() } else { describe(expected) };
+        let diagnostic = error(found.span, format!("expected {wanted}, found {keyword}`{text}`"));
         let class_before = |distance: usize| at.checked_sub(distance).map(|index| terminals[index].class);
         let help = match (class_before(2), class_before(1), found.class) {
             (_, Some(Class::Assign), Class::OpenBrace) => {

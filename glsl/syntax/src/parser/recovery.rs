@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use base::{Diagnostic, Diagnostics};
+use base::{Diagnostic, Diagnostics, Span};
 use bumpalo::Bump;
 use lalrpop_util::ParseError;
 
@@ -42,7 +42,7 @@ pub fn report_all(
         // An error in what was just mended, or at the end after others, is most likely an echo.
         let is_new = |&(at, _): &(usize, _)| found.is_empty() || (mended_up_to..terminals.len()).contains(&at);
         if let Some((at, expected)) = failure.filter(is_new) {
-            let open_block = builder.open_blocks.last().copied();
+            let open_block = innermost_open_brace(&terminals[..at]);
             let lacks_semicolon = explainer.lacks_semicolon(&terminals, at, &expected);
             found.push(explainer.explain(&terminals, at, &expected, open_block));
             if at < terminals.len() && found.len() < MOST_ERRORS && parsed < MOST_TOKENS_PARSED {
@@ -60,6 +60,15 @@ pub fn report_all(
         found.sort_by_key(|diagnostic| diagnostic.span.start);
         return found.into_iter().for_each(|diagnostic| diagnostics.push(diagnostic));
     }
+}
+
+fn innermost_open_brace(terminals: &[Terminal]) -> Option<Span> {
+    let mut depth = 0;
+    let is_open = |terminal: &&Terminal| {
+        depth += i32::from(terminal.class == Class::CloseBrace) - i32::from(terminal.class == Class::OpenBrace);
+        depth < 0
+    };
+    terminals.iter().rfind(is_open).map(|brace| brace.span)
 }
 
 /// Where the statement that holds `terminals[at]` starts, and how many parentheses of a `for` are open at `at`.
