@@ -19,17 +19,26 @@ pub(crate) struct LimitRow {
 
 trait Limit {
     fn to_vector(self) -> Vector;
+    fn numbers(&mut self) -> &mut [i32];
 }
 
 impl Limit for i32 {
     fn to_vector(self) -> Vector {
         Vector::from_lanes(Scalar::I32, &[self as u32])
     }
+
+    fn numbers(&mut self) -> &mut [i32] {
+        std::slice::from_mut(self)
+    }
 }
 
 impl Limit for [i32; 3] {
     fn to_vector(self) -> Vector {
         Vector::from_lanes(Scalar::I32, &self.map(i32::cast_unsigned))
+    }
+
+    fn numbers(&mut self) -> &mut [i32] {
+        self
     }
 }
 
@@ -45,7 +54,17 @@ macro_rules! limits {
         }
 
         impl ResourceLimits {
+            /// The same as [`Default::default`].
             pub const DEFAULT: Self = Self { $($field: $default,)* $($other: $other_default,)* };
+
+            /// The one or three numbers of the field called `name`, for reading limits from a file.
+            pub fn get_mut(&mut self, name: &str) -> Option<&mut [i32]> {
+                match name {
+                    $(stringify!($field) => Some(self.$field.numbers()),)*
+                    $(stringify!($other) => Some(self.$other.numbers()),)*
+                    _ => None,
+                }
+            }
         }
 
         pub(crate) static LIMITS: &[LimitRow] = &[$(

@@ -1,0 +1,163 @@
+//! Options, set by name so that adding one never changes the binary interface.
+
+use std::ffi::{CString, c_char, c_void};
+
+use glsl_compile::{Dialect, Include, IncludeRequest, LowerPrecision, Options, SpirvVersion, Version};
+
+use crate::{free, guarded, into_pointer, slice, text};
+
+/// How to compile, and for what.
+pub struct GlslcompOptions {
+    pub(crate) options: Options,
+    pub(crate) includer: Option<Includer>,
+}
+
+/// A file that an include callback has found. It is copied as soon as the callback has returned.
+#[repr(C)]
+pub struct GlslcompInclude {
+    /// Its name in messages and for `#pragma once`. NULL keeps the path as written.
+    pub name: *const c_char,
+    /// It need not end in NUL.
+    pub text: *const c_char,
+    pub length: usize,
+}
+
+/// Fills in `found` and returns true, or returns false if there is no such file. `from` names the including file.
+/// `path` comes from the shader: trust it no more than that.
+pub type GlslcompIncludeCallback = Option<
+    unsafe extern "C" fn(
+        context: *mut c_void,
+        path: *const c_char,
+        angle_brackets: bool,
+        from: *const c_char,
+        found: *mut GlslcompInclude,
+    ) -> bool,
+>;
+
+#[derive(Clone, Copy)]
+pub(crate) struct Includer {
+    callback: GlslcompIncludeCallback,
+    context: *mut c_void,
+}
+
+impl Includer {
+    pub fn find(self, request: &IncludeRequest<'_>) -> Result<Include, String> {
+        let find = || {
+            let (path, from) = (CString::new(request.path).ok()?, CString::new(request.from).ok()?);
+            let mut found = GlslcompInclude { name: std::ptr::null(), text: std::ptr::null(), length: 0 };
+            // SAFETY: whoever set the callback vouches for it and for what it puts in `found`.
+            unsafe {
+                self.callback?(self.context, path.as_ptr(), request.angle_brackets, from.as_ptr(), &mut found)
+                    .then_some(())?;
+                let name = text(found.name).unwrap_or(request.path);
+                Some(Include::new(name, slice(found.text.cast::<u8>(), found.length)?))
+            }
+        };
+        find().ok_or_else(|| "no such file".into())
+    }
+}
+
+/// The defaults are those of the command line.
+#[unsafe(no_mangle)]
+pub extern "C" fn glslcomp_options_new() -> *mut GlslcompOptions {
+    into_pointer(Some(GlslcompOptions { options: Options::default(), includer: None }))
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn glslcomp_options_free(options: *mut GlslcompOptions) {
+    unsafe { free(options) }
+}
+
+/// Sets one option. Returns false, and changes nothing, for an unknown name or value.
+///
+/// As on the command line: dialect, lower-precision, lower, polyfill.
+/// "true" or "false": permissive, separable, optimize, safe-builtins, strip, debug-info, use-storage-input-output-16,
+/// scalarize, pack-pairs, set-per-kind, invert-y, depth-zero-to-one, no-warnings, all-warnings, warnings-as-errors.
+/// The name of a warning: enable-warning, disable-warning.
+/// version ("1.00", "3.00", "3.10" or "3.20") and spirv-version ("1.0" to "1.6").
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn glslcomp_options_set(
+    options: *mut GlslcompOptions,
+    name: *const c_char,
+    value: *const c_char,
+) -> bool {
+    guarded(|| unsafe { set(&mut options.as_mut()?.options, text(name)?, text(value)?) }).is_some()
+}
+
+fn set(options: &mut Options, name: &str, value: &str) -> Option<()> {
+    match name {
+        "dialect" => options.dialect = Dialect::from_name(value)?,
+        "version" => options.version = Some(Version::from_name(value)?),
+        "lower-precision" => options.lower_precision = LowerPrecision::from_name(value)?,
+        "lower" => options.target.capabilities = value.parse().ok()?,
+        "polyfill" => options.target.polyfills = value.parse().ok()?,
+        "spirv-version" => options.target.spirv_version = SpirvVersion::from_name(value)?,
+        "enable-warning" | "disable-warning" => options.warnings.set(value, name == "enable-warning").then_some(())?,
+        _ => *switch(options, name)? = value.parse().ok()?,
+    }
+    Some(())
+}
+
+fn switch<'o>(options: &'o mut Options, name: &str) -> Option<&'o mut bool> {
+    Some(match name {
+        "permissive" => &mut options.permissive,
+        "separable" => &mut options.separable,
+        "optimize" => &mut options.optimize,
+        "safe-builtins" => &mut options.safe_builtins,
+        "strip" => &mut options.strip,
+        "debug-info" => &mut options.debug_info,
+        "use-storage-input-output-16" => &mut options.target.storage_input_output_16,
+        "scalarize" => &mut options.target.scalarize,
+        "pack-pairs" => &mut options.target.pack_pairs,
+        "set-per-kind" => &mut options.target.set_per_kind,
+        "invert-y" => &mut options.target.invert_y,
+        "depth-zero-to-one" => &mut options.target.depth_zero_to_one,
+        "no-warnings" => &mut options.warnings.silent,
+        "all-warnings" => &mut options.warnings.all,
+        "warnings-as-errors" => &mut options.warnings.as_errors,
+        _ => return None,
+    })
+}
+
+/// Sets a limit of the device, such as "max_draw_buffers". `index` is 0, or the axis of a limit that has three.
+/// Returns false if there is no such limit.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn glslcomp_options_set_limit(
+    options: *mut GlslcompOptions,
+    name: *const c_char,
+    index: usize,
+    value: i32,
+) -> bool {
+    guarded(|| {
+        let (options, name) = unsafe { (options.as_mut()?, text(name)?) };
+        options.options.target.limits.get_mut(name)?.get_mut(index).map(|limit| *limit = value)
+    })
+    .is_some()
+}
+
+/// Acts as `#define name value` before the first line. Returns false for NULL.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn glslcomp_options_define(
+    options: *mut GlslcompOptions,
+    name: *const c_char,
+    value: *const c_char,
+) -> bool {
+    guarded(|| {
+        let (options, name, value) = unsafe { (options.as_mut()?, text(name)?, text(value)?) };
+        options.options.define(name, value);
+        Some(())
+    })
+    .is_some()
+}
+
+/// Allows `#include`, or with NULL forbids it again. The callback is the only way in which a file is ever read.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn glslcomp_options_set_include_callback(
+    options: *mut GlslcompOptions,
+    callback: GlslcompIncludeCallback,
+    context: *mut c_void,
+) {
+    if let Some(options) = unsafe { options.as_mut() } {
+        options.includer = callback.map(|_| Includer { callback, context });
+    }
+}

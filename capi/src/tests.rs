@@ -1,0 +1,64 @@
+//! `examples/driver.c` covers ordinary use from C.
+
+use std::ptr::{null, null_mut};
+
+use expect_test::expect_file;
+
+use crate::compiler::*;
+use crate::options::*;
+use crate::program::*;
+
+#[test]
+fn the_header_is_current() {
+    let folder = env!("CARGO_MANIFEST_DIR");
+    let config = cbindgen::Config::from_file(format!("{folder}/cbindgen.toml")).unwrap();
+    let bindings = cbindgen::Builder::new().with_config(config).with_src(format!("{folder}/src/lib.rs"));
+    let mut header = Vec::new();
+    bindings.generate().unwrap().write(&mut header);
+    expect_file![format!("{folder}/include/glsl_compile.h")].assert_eq(&String::from_utf8(header).unwrap());
+}
+
+#[test]
+fn null_and_unknown_arguments_are_refused() {
+    let (compiler, options, name) = (glslcomp_compiler_new(), glslcomp_options_new(), c"a".as_ptr());
+    unsafe {
+        assert!(glslcomp_compile(null_mut(), options, 0, name, name, 1).is_null());
+        assert!(glslcomp_compile(compiler, null(), 0, name, name, 1).is_null());
+        assert!(glslcomp_compile(compiler, options, 6, name, name, 1).is_null());
+        assert!(glslcomp_build(compiler, options, 0, null(), name, 1).is_null());
+        assert!(glslcomp_build(compiler, options, 0, name, null(), 1).is_null());
+        assert!(glslcomp_link(compiler, options, [null()].as_ptr(), 1).is_null());
+        assert!(!glslcomp_shader_is_valid(null()) && *glslcomp_shader_log(null()) == 0);
+        assert!(!glslcomp_program_is_valid(null()) && *glslcomp_program_log(null()) == 0);
+        assert!(glslcomp_program_spirv(null(), 0, null_mut()).is_null());
+        assert!(glslcomp_program_reflection(null()).is_null());
+        assert_eq!(glslcomp_program_input_location(null(), name), -1);
+
+        assert!(glslcomp_options_set(options, c"strip".as_ptr(), c"true".as_ptr()));
+        assert!(!glslcomp_options_set(options, c"strip".as_ptr(), c"yes".as_ptr()));
+        assert!(!glslcomp_options_set(options, c"stripe".as_ptr(), c"true".as_ptr()));
+        assert!(glslcomp_options_set_limit(options, c"max_compute_work_group_size".as_ptr(), 2, 8));
+        assert!(!glslcomp_options_set_limit(options, c"max_draw_buffers".as_ptr(), 1, 8));
+        assert!((*options).options.strip);
+        assert_eq!((*options).options.target.limits.max_compute_work_group_size[2], 8);
+
+        let empty = glslcomp_link(compiler, options, null(), 0);
+        assert!(!empty.is_null() && !glslcomp_program_is_valid(empty));
+        glslcomp_program_free(empty);
+        glslcomp_options_free(options);
+        glslcomp_compiler_free(compiler);
+    }
+}
+
+#[test]
+fn a_panic_stops_at_the_boundary_and_leaves_the_compiler_usable() {
+    let (compiler, options, source) = (glslcomp_compiler_new(), glslcomp_options_new(), c"void main() {}");
+    unsafe {
+        assert_eq!((*compiler).run::<()>(|_| panic!("on purpose")), None);
+        let program = glslcomp_build(compiler, options, 0, c"a".as_ptr(), source.as_ptr(), source.count_bytes());
+        assert!(glslcomp_program_is_valid(program));
+        glslcomp_program_free(program);
+        glslcomp_options_free(options);
+        glslcomp_compiler_free(compiler);
+    }
+}
