@@ -122,7 +122,6 @@ impl Compiler {
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Goal {
     /// Like `Stage`, but a valid shader that could not be linked gives a warning and no module.
-    #[cfg_attr(not(feature = "cli"), expect(dead_code))]
     Verdict,
     Stage,
     Program,

@@ -106,6 +106,7 @@ impl Log {
         self.messages.push(message);
     }
 
+    #[cfg(feature = "cli")]
     pub(crate) fn append(&mut self, other: Self) {
         self.messages.extend(other.messages);
     }
@@ -127,7 +128,12 @@ impl Log {
         let Diagnostic { code, message, span, labels, notes, help, .. } = diagnostic;
         let place = Place::of(sources, span).unwrap_or_else(|| Place::start_of(name));
         let labels = labels.into_iter().filter_map(|label| Label::of(sources, label)).collect();
-        self.push(Message { labels, notes, help, ..Message::new(severity, code, place, message) });
+        let message = Message { labels, notes, help, ..Message::new(severity, code, place, message) };
+        // A macro that uses its argument twice would otherwise repeat each error in it.
+        if self.messages.last() == Some(&message) {
+            return None;
+        }
+        self.push(message);
         self.messages.last_mut()
     }
 }

@@ -18,11 +18,13 @@ As in glslc:
   -MD                   Write the rule to OUTPUT.d as well as compiling
   -MF FILE, -MT TARGET  Where the rule goes, and its target
   -MP                   Add an empty rule for each included file
-  -c, -fauto-bind-uniforms, -fauto-map-locations  Accepted; this is always done
+  -c, -x glsl, -fauto-bind-uniforms, -fauto-map-locations
+                        Accepted; this is always done
 
 As in glslangValidator:
   -V                    Vulkan dialect; links its inputs, and names outputs vert.spv, frag.spv and so on
   -S STAGE              Beside -V or --stdin, the stage
+  -x                    Beside -V or --stdin, the same as -mfmt=num
   -R, --amb, --aml      Accepted; this is always done
 
 Exit status: 0 success, 1 a shader has errors, 2 wrong usage or an I/O failure.
@@ -167,6 +169,8 @@ pub struct Args {
     pub phony_targets: bool,
     #[arg(short = 'c', hide = true)]
     pub compile_only: bool,
+    #[arg(short = 'x', hide = true, value_name = "LANGUAGE", value_parser = ["glsl"])]
+    pub _language: Option<String>,
     #[arg(short = 'V', hide = true)]
     pub vulkan: bool,
     #[arg(short = 'R', long = "amb", aliases = ["aml", "auto-map-bindings", "auto-map-locations"], hide = true)]

@@ -41,6 +41,7 @@ pub fn normalize(arguments: impl Iterator<Item = OsString>) -> Result<Vec<OsStri
             (_, Some((long, ""))) if !flag.ends_with('=') => long.into(),
             (_, Some((long, value))) => format!("{long}={value}").into(),
             _ if flag == "-S" && is_glslang => "--shader-stage".into(),
+            _ if flag == "-x" && is_glslang => "--mfmt=num".into(),
             _ if flag.len() <= 2 || flag[1..].starts_with(SHORT_WITH_VALUE) => continue,
             _ => return Err(format!("the flag `{flag}` is not supported; `--help` lists those that are")),
         };
