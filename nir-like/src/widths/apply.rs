@@ -3,7 +3,7 @@
 use base::{Alu, Arithmetic, IdVec, Precision, Scalar, Type, Types, Value, VectorType};
 
 use super::roles::{Demand, demand, width_of};
-use super::{Width, Widths, traps};
+use super::{Width, Widths, remedies};
 use crate::{
     Body, Builder, Module, Op, Operands, Options, Pass, Rewriter, Rules, Workspace, remove_dead_code, run_pass,
 };
@@ -18,7 +18,6 @@ pub(super) struct Scratch {
 struct Apply<'p> {
     options: &'p Options,
     widths: &'p Widths,
-    traps: Option<&'p traps::Traps>,
     scratch: &'p mut Scratch,
 }
 
@@ -26,14 +25,13 @@ pub(super) fn apply(
     module: &mut Module,
     options: &Options,
     widths: &Widths,
-    traps: Option<&traps::Traps>,
     scratch: &mut Scratch,
     workspace: &mut Workspace,
 ) {
     for (variable, _) in widths.of_variables.entries().filter(|(_, width)| **width == Width::Narrow) {
         module.variables[variable].ty = narrow_type(&mut module.types, module.variables[variable].ty);
     }
-    let mut pass = Apply { options, widths, traps, scratch };
+    let mut pass = Apply { options, widths, scratch };
     pass.find_conversions(&module.body);
     run_pass(module, workspace, Rules::Exact, &mut pass);
     remove_dead_code(module, workspace);
@@ -119,15 +117,8 @@ impl Pass for Apply<'_> {
         let new = match old[value].op {
             Op::Alu(Alu::Relax | Alu::Narrow | Alu::Widen) => resize(builder, operands[0], width),
             Op::Alu(Alu::Convert) => builder.convert(operands[0], ty.scalar),
-            Op::Alu(Alu::Mix)
-                if ty != old[value].ty && self.traps.is_some_and(|traps| traps.is_lopsided_mix(value)) =>
-            {
-                // x * (1 - t) + y * t
-                let one = builder.number_like(operands[2], 1.0);
-                let rest = builder.alu(Alu::Sub, &[one, operands[2]]);
-                let ends =
-                    [builder.alu(Alu::Mul, &[operands[0], rest]), builder.alu(Alu::Mul, &[operands[1], operands[2]])];
-                builder.alu(Alu::Add, &ends)
+            Op::Alu(op) if width == Width::Narrow && self.widths.needs_long_form(op, value) => {
+                remedies::long_form(builder, op, &operands)
             }
             op => builder.instruction(op, ty, &operands),
         };

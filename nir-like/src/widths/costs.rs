@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 
 use super::cut::{Graph, UNBOUNDED};
 use super::roles::{Demand, demand, settle_variables, width_of};
-use super::{Width, Widths};
+use super::{Width, Widths, remedies};
 use crate::{Body, Module, Op, Options, VariableId};
 
 /// What one scalar operation saves at 16 bits: half its cost.
@@ -89,12 +89,16 @@ impl Scratch {
         }
         for ((value, inst), depth) in body.insts().zip(body.loop_depths().map(usize::from)) {
             let (weight, width) = (LOOP_WEIGHTS[depth.min(LOOP_WEIGHTS.len() - 1)], widths.of_values[value]);
-            let saving = |cost: u32| SAVING * weight * cost as i32 * i32::from(body[body.operands(value)[0]].ty.lanes);
+            let lanes = || u32::from(body[body.operands(value)[0]].ty.lanes);
+            let saving = |cost: u32| SAVING * weight * cost as i32;
             let node = match inst.op {
                 _ if width != Width::Open => self.node_for(width, 0),
                 Op::Load(variable) | Op::Store(variable) => self.variable_nodes[variable],
-                Op::Alu(op) if op != Alu::Widen => self.graph.add_node(saving(op.cost())),
-                Op::Derivative(_) => self.graph.add_node(saving(1)),
+                Op::Alu(op) if widths.needs_long_form(op, value) => {
+                    self.graph.add_node(saving(op.cost() * lanes()) - saving(remedies::extra_cost(op, lanes())))
+                }
+                Op::Alu(op) if op != Alu::Widen => self.graph.add_node(saving(op.cost() * lanes())),
+                Op::Derivative(_) => self.graph.add_node(saving(lanes())),
                 _ => self.graph.add_node(0),
             };
             let is_loaded = match inst.op {

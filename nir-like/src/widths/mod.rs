@@ -6,10 +6,11 @@
 mod apply;
 mod costs;
 mod cut;
+mod remedies;
 mod roles;
 mod traps;
 
-use base::{Alu, IdVec, Value};
+use base::{Alu, AluFlags, IdVec, Value};
 
 use crate::{LowerPrecision, Module, Op, Options, VariableId, Workspace};
 
@@ -26,6 +27,15 @@ enum Width {
 struct Widths {
     of_values: IdVec<Value, Width>,
     of_variables: IdVec<VariableId, Width>,
+    /// The operations that may narrow only in the form from [`remedies`], in order.
+    long_forms: Vec<Value>,
+}
+
+impl Widths {
+    #[inline]
+    fn needs_long_form(&self, op: Alu, value: Value) -> bool {
+        op.is(AluFlags::FRAGILE) && self.long_forms.binary_search(&value).is_ok()
+    }
 }
 
 #[derive(Default)]
@@ -40,10 +50,10 @@ pub(crate) struct Scratch {
 pub fn select_widths(module: &mut Module, options: &Options, workspace: &mut Workspace) {
     let mut scratch = std::mem::take(&mut workspace.widths);
     let Scratch { widths, traps, costs, apply } = &mut scratch;
-    let is_safe = options.lower_precision == LowerPrecision::Auto && options.safe_builtins;
+    widths.long_forms.clear();
     let has_choice = roles::open_choices(module, options, widths);
     if has_choice && options.lower_precision == LowerPrecision::Auto {
-        if is_safe {
+        if options.safe_builtins {
             traps.avoid(&module.body, widths);
         }
         costs::choose(module, options, widths, costs);
@@ -56,7 +66,7 @@ pub fn select_widths(module: &mut Module, options: &Options, workspace: &mut Wor
         _ => widths.of_values[value] == Width::Narrow && !roles::operation_type(&module.body, value).scalar.is_16_bit(),
     };
     if module.body.insts().any(changes) {
-        apply::apply(module, options, widths, is_safe.then_some(traps), apply, workspace);
+        apply::apply(module, options, widths, apply, workspace);
     }
     workspace.widths = scratch;
 }

@@ -229,3 +229,27 @@ fn a_sine_hash_keeps_its_fraction_bits() {
     "#]],
     );
 }
+
+#[test]
+fn an_unknown_vector_amid_narrow_work_is_scaled_before_it_is_normalised() {
+    check(
+        "%v = load @v ~\n%t = tan %v ~\n%u = normalize %t ~\n%d = dot %u, %t ~\nstore @y, %d",
+        expect![[r#"
+        %0: f32x3 = load @v
+        %1: f16x3 = narrow %0
+        %2: f16x3 = tan %1
+        %3: f16x3 = abs %2
+        %4: f16 = shuffle %3.x
+        %5: f16 = shuffle %3.y
+        %6: f16 = max %4, %5
+        %7: f16 = shuffle %3.z
+        %8: f16 = max %6, %7
+        %9: f16x3 = shuffle %8.xxx
+        %10: f16x3 = div %2, %9
+        %11: f16x3 = normalize %10
+        %12: f16 = dot %11, %2
+        %13: f32 = widen %12
+        store @y, %13
+    "#]],
+    );
+}

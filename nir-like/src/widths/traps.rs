@@ -28,12 +28,16 @@ enum Misfit {
     Huge,
 }
 
+enum Remedy {
+    None,
+    LongForm,
+    StayWide,
+}
+
 #[derive(Default)]
 pub(super) struct Traps {
     misfits: IdVec<Value, Misfit>,
     ranges: RangeTable,
-    /// In order.
-    lopsided_mixes: Vec<Value>,
 }
 
 impl Traps {
@@ -42,7 +46,6 @@ impl Traps {
         self.misfits.clear();
         self.misfits.resize(body.len(), Misfit::None);
         self.ranges.clear();
-        self.lopsided_mixes.clear();
         for (value, inst) in body.insts() {
             if widths.of_values[value] != Width::Open {
                 if let Some(constant) = body.as_constant(value).filter(|constant| !constant.fits_16_bits()) {
@@ -68,17 +71,16 @@ impl Traps {
                 (Misfit::Counter, Op::Alu(op)) => op.signature() == base::Signature::Test,
                 _ => worst > Misfit::Counter,
             };
-            if meets_misfit || self.misfits[value] != Misfit::None || self.is_fragile(body, value) {
-                widths.of_values[value] = Width::Wide;
-            } else if inst.op == Op::Alu(Alu::Fract) && is_magnified(body, operands[0]) {
-                keep_hash_wide(body, widths, value, HASH_DEPTH);
+            let stays_wide = meets_misfit || self.misfits[value] != Misfit::None;
+            match if stays_wide { Remedy::StayWide } else { self.remedy(body, value) } {
+                Remedy::StayWide => widths.of_values[value] = Width::Wide,
+                Remedy::LongForm => widths.long_forms.push(value),
+                Remedy::None if inst.op == Op::Alu(Alu::Fract) && is_magnified(body, operands[0]) => {
+                    keep_hash_wide(body, widths, value, HASH_DEPTH);
+                }
+                Remedy::None => {}
             }
         }
-    }
-
-    /// Whether `x + (y - x) * t`, which is how GPUs compute `mix`, could lose `y` beside a large `x`.
-    pub fn is_lopsided_mix(&self, mix: Value) -> bool {
-        self.lopsided_mixes.binary_search(&mix).is_ok()
     }
 
     /// Whether the result may be as much of a misfit as the worst operand.
@@ -95,34 +97,33 @@ impl Traps {
         }
     }
 
-    fn is_fragile(&mut self, body: &Body, value: Value) -> bool {
+    fn remedy(&mut self, body: &Body, value: Value) -> Remedy {
         let (inst, operands) = (&body[value], body.operands(value));
         match inst.op {
-            _ if inst.flags.contains(InstFlags::FRAGILE) => true,
-            Op::Alu(Alu::ShiftRight) => body.as_constant(operands[1]).is_none_or(|count| exceeds(count, 15.0)),
-            Op::Alu(op) if op.is(AluFlags::FRAGILE) && inst.ty.scalar.is_float() => {
-                !self.is_proven_safe(body, value, op, operands)
+            _ if inst.flags.contains(InstFlags::FRAGILE) => Remedy::StayWide,
+            Op::Alu(Alu::ShiftRight) if body.as_constant(operands[1]).is_none_or(|count| exceeds(count, 15.0)) => {
+                Remedy::StayWide
             }
-            _ => false,
+            Op::Alu(op) if op.is(AluFlags::FRAGILE) && inst.ty.scalar.is_float() => match op {
+                _ if self.is_proven_safe(body, op, operands) => Remedy::None,
+                Alu::Length | Alu::Normalize | Alu::Mix => Remedy::LongForm,
+                _ => Remedy::StayWide,
+            },
+            _ => Remedy::None,
         }
     }
 
-    fn is_proven_safe(&mut self, body: &Body, value: Value, op: Alu, operands: &[Value]) -> bool {
+    fn is_proven_safe(&mut self, body: &Body, op: Alu, operands: &[Value]) -> bool {
         let ranges = &mut self.ranges;
         ranges.prove(body, operands[0]);
         match op {
             Alu::Length => (SAFE_LENGTHS.low..SAFE_LENGTHS.high).contains(&ranges.length(body, operands[0]).high),
             Alu::Normalize => ranges.length(body, operands[0]).is_within(SAFE_LENGTHS),
+            Alu::Mix => ranges.hull(body, operands[0]).magnitude() <= MOST_SAFE_MIX_START,
             Alu::Mod | Alu::Rem => {
                 ranges.prove(body, operands[1]);
                 let least_divisor = ranges.hull(body, operands[1]).least_magnitude();
                 ranges.hull(body, operands[0]).magnitude() < MOST_SAFE_QUOTIENT * least_divisor
-            }
-            // It stays narrow either way, but in a longer form.
-            Alu::Mix => {
-                let is_safe = ranges.hull(body, operands[0]).magnitude() <= MOST_SAFE_MIX_START;
-                self.lopsided_mixes.extend((!is_safe).then_some(value));
-                true
             }
             _ => false,
         }
