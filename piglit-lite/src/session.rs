@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use base::{Scalar, Shape, Stage, Vector, VectorType};
+use base::{Scalar, Shape, Stage};
 use nir::interface::{BufferPlace, Resource, ResourceKind, StageVariable};
 use nir::interpreter::{Attribute, Lanes, Level, Resources, Sampler, Slot, Texture};
 
@@ -28,6 +28,8 @@ pub struct Session<'s> {
     attributes: Vec<Attribute>,
     /// Fragment output 0, in lanes of its own type.
     picture: Level,
+    /// Whether float pixels read as from 0 to 1, as in a window.
+    pub clamps_colours: bool,
 }
 
 impl<'s> Session<'s> {
@@ -41,6 +43,7 @@ impl<'s> Session<'s> {
             chosen_units: BTreeMap::new(),
             attributes: Vec::new(),
             picture: Level::default(),
+            clamps_colours: true,
         };
         for (resource, slot) in descriptors(stages).filter(|(resource, _)| resource.opaque.is_none()) {
             let bytes = session.bytes(resource, slot);
@@ -150,12 +153,11 @@ impl<'s> Session<'s> {
         crate::backend::colour_type(self.stages).map_or(Scalar::F32, |ty| ty.scalar)
     }
 
-    /// Floats are clamped to 0..1, as in a window.
     pub fn pixel(&self, [x, y]: [u32; 2]) -> Option<[f64; 4]> {
-        let lanes = self.picture.texels[self.picture.index([x as i32, y as i32, 0])?];
-        let pixel = Vector { ty: VectorType::new(self.picture_scalar(), 4), lanes };
-        let shown = |number: f64| if pixel.ty.scalar.is_float() { number.clamp(0.0, 1.0) } else { number };
-        Some(std::array::from_fn(|lane| shown(pixel.float(lane))))
+        let (lanes, scalar) =
+            (self.picture.texels[self.picture.index([x as i32, y as i32, 0])?], self.picture_scalar());
+        let is_clamped = self.clamps_colours && scalar.is_float();
+        Some(lanes.map(|lane| scalar.lane_to_float(lane)).map(|it| if is_clamped { it.clamp(0.0, 1.0) } else { it }))
     }
 
     pub fn draw(&mut self, mode: Mode, indices: &[u32]) -> Result<(), Stop> {

@@ -109,8 +109,8 @@ impl Expression {
     }
 
     /// Only the chosen arm is evaluated.
-    fn choose(template: &str, operands: [Self; 3]) -> Self {
-        Self::new(fill(template, &operands), operands[1].bound.max(operands[2].bound), move |memory| {
+    fn choose(operands: [Self; 3]) -> Self {
+        Self::new(fill("({} ? {} : {})", &operands), operands[1].bound.max(operands[2].bound), move |memory| {
             let arm = if operands[0].is_true(memory) { 1 } else { 2 };
             (operands[arm].meaning)(memory)
         })
@@ -157,7 +157,7 @@ impl Generator {
         let made = match (choice, ty) {
             (0, _) => Some(self.construct(ty)),
             (1, _) if !matches!(ty, Type::Aggregate(_)) || self.is_struct(ty) && !self.has_array(ty) => {
-                Some(Expression::choose("({} ? {} : {})", [self.condition(), self.expression(ty), self.expression(ty)]))
+                Some(Expression::choose([self.condition(), self.expression(ty), self.expression(ty)]))
             }
             (2, _) if !self.is_pure => self.assignment(ty),
             (3..6, _) if !self.is_pure => self.call(Some(ty)),
@@ -261,13 +261,13 @@ impl Generator {
 
     pub fn condition(&mut self) -> Expression {
         self.fuel -= 1;
-        let constant = |value| Expression::literal(Family::Int, value);
         match if self.fuel > 0 { self.random.u8(..12) } else { u8::MAX } {
-            0 => Expression::choose("({} && {})", [self.condition(), self.condition(), constant(0)]),
-            1 => {
+            0 | 1 => {
                 let [first, second] = [self.condition(), self.condition()];
-                let text = format!("({} || {})", first.text, second.text);
-                Expression { text, ..Expression::choose("", [first, constant(1), second]) }
+                let (operator, deciding) = self.pick(&[("&&", false), ("||", true)]);
+                Expression::new(format!("({} {operator} {})", first.text, second.text), 1, move |memory| {
+                    vec![if first.is_true(memory) == deciding { deciding } else { second.is_true(memory) }.into()]
+                })
             }
             2 => Expression::lanewise(("({} ^^ {})", |x| x[0] ^ x[1]), vec![self.condition(), self.condition()], 1),
             3 => {

@@ -77,6 +77,8 @@ pub enum Command {
     Nothing,
     ClearColour([f64; 4]),
     Clear,
+    /// Not in piglit: probes see floats outside 0..1 as they are.
+    StopClamping,
     Uniform(String, Vec<f64>),
     Rectangle {
         bounds: [f64; 4],
@@ -110,6 +112,7 @@ const COMMANDS: &[(&str, Parser)] = &[
     ("link error", |_| Ok(Command::Link { succeeds: false })),
     ("clear color", |words| words.several(Words::float).map(Command::ClearColour)),
     ("clear", |_| Ok(Command::Clear)),
+    ("clamp color off", |_| Ok(Command::StopClamping)),
     ("uniform", |words| {
         let (shape, name) = (words.parsed("a type", parse_shape)?, words.word()?);
         Ok(Command::Uniform(name.into(), words.numbers(shape.scalar)?))

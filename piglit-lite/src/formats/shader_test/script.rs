@@ -40,6 +40,7 @@ impl State<'_, '_> {
         match command {
             Command::Link { .. } | Command::Nothing => {}
             Command::ClearColour(colour) => self.clear_colour = *colour,
+            Command::StopClamping => session.clamps_colours = false,
             Command::Clear => session.clear(self.test.size, self.clear_colour),
             Command::Uniform(name, numbers) => {
                 if !session.set_uniform(name, numbers)? {
