@@ -226,7 +226,7 @@ impl<'a> Checker<'a, '_> {
         if !matches!(written.kind, ast::ExprKind::Literal(..)) {
             self.error("layout", written.span, format!("the value of `{name}` must be an integer literal"))
                 .help(format!("write `{name} = {value}`, or define a macro"))
-                .tolerable();
+                .tolerable("layout-expression");
         }
         Some(value as u32)
     }

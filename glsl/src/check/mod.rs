@@ -177,7 +177,7 @@ impl<'a, 'c> Checker<'a, 'c> {
             }
         }
         self.check_call_graph();
-        self.check_fragment_outputs();
+        self.check_depth_write();
         self.check_claims();
         let all_outputs_invariant = self.apply_invariant_pragma();
         let late_sizes = self.late_sizes();

@@ -155,13 +155,12 @@ impl<'a> Checker<'a, '_> {
             }
         }
         if list.len() > 1 {
-            self.check_sequence(list, is_parameter);
+            self.check_sequence(list, is_parameter, self.language.version < Version::Es310);
         }
         written
     }
 
-    fn check_sequence(&mut self, list: &[Qualifier<'a>], is_parameter: bool) -> Option<()> {
-        let is_strict = self.language.version < Version::Es310;
+    fn check_sequence(&mut self, list: &[Qualifier<'a>], is_parameter: bool, is_strict: bool) -> Option<()> {
         let storage = if is_parameter { Words::DIRECTION } else { Words::STORAGE };
         let mut seen = Words::NONE;
         for qualifier in list {
@@ -180,7 +179,12 @@ impl<'a> Checker<'a, '_> {
                 let message = match Words::of_qualifier(earlier).meets(rivals) {
                     true if first == second => format!("`{second}` is written twice"),
                     true => format!("a declaration cannot be both `{first}` and `{second}`"),
-                    false => format!("`{second}` must come before `{first}` in GLSL ES {version}"),
+                    false => {
+                        let message = format!("`{second}` must come before `{first}` in GLSL ES {version}");
+                        self.error("qualifier", qualifier.span, message).tolerable("qualifier-order");
+                        // A permissive compile goes on, and must still find the qualifiers that contradict each other.
+                        return self.check_sequence(list, is_parameter, false);
+                    }
                 };
                 return self.error("qualifier", qualifier.span, message).fail();
             }

@@ -29,10 +29,10 @@ impl Report<'_> {
         self.map(|diagnostic| Diagnostic { help: help.map(Into::into), ..diagnostic })
     }
 
-    /// For what shipped shaders do against the specification: under `permissive` it is only a warning.
-    pub fn tolerable(self) -> Self {
+    /// For what shipped shaders do against the specification: under `permissive` it is only the warning `code`.
+    pub fn tolerable(self, code: &'static str) -> Self {
         let permissive = self.permissive;
-        self.map(|diagnostic| tolerate(diagnostic, permissive))
+        self.map(|diagnostic| tolerate(diagnostic, code, permissive))
     }
 
     /// The result of a construct that has an error. What holds it then stays silent, so errors do not cascade.
@@ -50,7 +50,8 @@ impl Drop for Report<'_> {
 }
 
 /// Makes an error a warning under `permissive`, and otherwise says that this can be done.
-pub(crate) fn tolerate(error: Diagnostic, permissive: bool) -> Diagnostic {
+pub(crate) fn tolerate(error: Diagnostic, code: &'static str, permissive: bool) -> Diagnostic {
+    let error = Diagnostic { code, ..error };
     match permissive {
         true => Diagnostic { severity: Severity::Warning, ..error },
         false => error.with_note("`--permissive` accepts this with a warning"),

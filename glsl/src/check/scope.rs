@@ -170,7 +170,7 @@ impl<'a> Checker<'a, '_> {
                 .error("redeclared", name.span, format!("`{text}` is already declared as a builtin function"))
                 .help("choose another name");
             if !matches!(entity, Entity::Function(_)) {
-                report.tolerable();
+                report.tolerable("hides-builtin");
             }
         }
         self.scopes.bind(name, entity);

@@ -131,7 +131,7 @@ impl<'a> Checker<'a, '_> {
         let earlier = self.layout.workgroup_size.replace(size).filter(|&earlier| earlier != [1; 3]);
         if has_sizes && earlier.is_some_and(|earlier| earlier != sizes(items)) {
             self.error("layout", span, "every declaration of the local size must give the same three sizes")
-                .tolerable();
+                .tolerable("split-local-size");
         }
         let (invocations, limit) = (
             size.iter().map(|&it| u128::from(it)).product::<u128>(),

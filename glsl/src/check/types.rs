@@ -317,7 +317,7 @@ impl<'a> Checker<'a, '_> {
         self.scopes.set_precision_globally(slot, Precision::High);
         self.error("no-precision", span, format!("{} has no precision, and `{family}` has no default", self.show(ty)))
             .help(format!("add `precision mediump {family};` or `precision highp {family};` before this"))
-            .tolerable();
+            .tolerable("no-precision");
         Precision::High
     }
 

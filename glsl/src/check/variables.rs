@@ -226,7 +226,7 @@ impl<'a> Checker<'a, '_> {
             } else if !self.uses(Feature::extension(Extension::NonConstantGlobalInitializers), value.span) {
                 self.not_constant(value, format_args!("the initialiser of the global `{name}`"))
                     .help("assign it at the start of `main`")
-                    .tolerable();
+                    .tolerable("global-initializer");
             }
         }
         self.pending.push(Stmt::Declare(id, Some(value)));

@@ -185,23 +185,10 @@ impl<'a> Checker<'a, '_> {
         self.claim(space, first, count, span);
     }
 
-    pub(super) fn check_fragment_outputs(&mut self) {
+    pub(super) fn check_depth_write(&mut self) {
         if let (Some(write), Some(tests)) = (self.depth_write, self.stage_items.get(Key::EarlyFragmentTests)) {
             self.error("not-writable", write, "a shader with `early_fragment_tests` cannot write `gl_FragDepth`")
                 .label(tests.span, "requested here");
-        }
-        let is_assigned_later = self.is_vulkan() || self.language.extensions.contains(Extension::BlendFuncExtended);
-        if self.language.stage != Stage::Fragment || is_assigned_later {
-            return;
-        }
-        let outputs = || self.variables.iter().filter(|it| it.storage == Storage::Output && !it.is_builtin());
-        if let Some(output) = outputs().find(|it| it.qualifiers.layout.location.is_none())
-            && outputs().count() > 1
-        {
-            let (name, span) = (output.name, output.span);
-            self.error("layout", span, format!("`{name}` needs a location, as the shader has several outputs"))
-                .help("write `layout(location = N)` before each output")
-                .tolerable();
         }
     }
 }

@@ -96,6 +96,7 @@ pub fn link(shaders: &[&Shader<'_>], separable: bool, options: &Options<'_>) -> 
     }
     if linker.found.is_empty() {
         stages.windows(2).for_each(|pair| linker.match_varyings(pair[0], pair[1], false));
+        stages.iter().for_each(|shader| linker.check_output_locations(shader));
         linker.match_uniforms(&stages);
         linker.check_resources(&stages);
     }

@@ -65,7 +65,11 @@ impl Linker<'_> {
         let is_harmless = pair[0].0.language.version == Version::Es100 && !pair.iter().all(|(_, it)| it.is_used);
         let severity = if is_harmless { Severity::Warning } else { Severity::Error };
         let help = "write the same precision in both declarations; the stages have different defaults";
-        self.report_difference(subject, difference, |error| Diagnostic { severity, ..error.with_help(help) });
+        self.report_difference(subject, difference, |error| Diagnostic {
+            severity,
+            code: "precision-mismatch",
+            ..error.with_help(help)
+        });
         false
     }
 

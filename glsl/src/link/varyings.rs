@@ -1,6 +1,6 @@
 //! Matching the outputs of one stage with the inputs of the next.
 
-use base::{Diagnostic, Storage, SystemValue, Version, is_per_vertex};
+use base::{Diagnostic, Extension, Language, Stage, Storage, SystemValue, Version, is_per_vertex};
 use rustc_hash::FxHashMap;
 
 use super::matching::{
@@ -89,7 +89,7 @@ impl Linker<'_> {
                 let (is_one_sided, permissive) = (located_at.contains(&None) && !exact, self.options.permissive);
                 if !(is_one_sided && vulkan) {
                     self.report_difference(subject, difference, |it| {
-                        if is_one_sided { tolerate(it, permissive) } else { it }
+                        if is_one_sided { tolerate(it, "missing-location", permissive) } else { it }
                     });
                 }
             }
@@ -100,6 +100,21 @@ impl Linker<'_> {
         }
         if is_es100 {
             self.match_builtin_invariance(producer, consumer);
+        }
+    }
+
+    /// With several fragment outputs, nothing says which draw buffer one without a location is for.
+    pub(super) fn check_output_locations(&mut self, shader: &Shader<'_>) {
+        let Language { stage, extensions, .. } = shader.language;
+        if stage != Stage::Fragment || is_vulkan(shader) || extensions.contains(Extension::BlendFuncExtended) {
+            return;
+        }
+        let outputs = varyings(shader, Storage::Output);
+        if let Some(output) = outputs.iter().find(|it| it.location.is_none() && outputs.len() > 1) {
+            let message = format!("`{}` needs a location, as the shader has several outputs", output.name);
+            let error = Diagnostic::error("layout", output.side.span, message)
+                .with_help("write `layout(location = N)` before each output");
+            self.report(Some(stage), tolerate(error, "missing-location", self.options.permissive), None);
         }
     }
 
