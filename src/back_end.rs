@@ -1,5 +1,6 @@
 //! From checked trees to modules that are ready to be written.
 
+use analysis::hazards;
 use base::Diagnostics;
 use nir::interface;
 
@@ -7,18 +8,26 @@ use crate::front_end::Checked;
 use crate::timing::{Phase, Stopwatch};
 use crate::{LowerPrecision, Options};
 
+/// Memory that is reused from one shader to the next.
+#[derive(Default)]
+pub(crate) struct Scratch {
+    workspace: nir::Workspace,
+    hazards: hazards::Scratch,
+}
+
 /// Lowers one stage, or the stages of a program in pipeline order. `None` means that a stage's diagnostics have errors.
 pub(crate) fn lower(
     stages: &mut [Checked<'_>],
     options: &Options,
-    workspace: &mut nir::Workspace,
+    Scratch { workspace, hazards }: &mut Scratch,
     watch: &mut Stopwatch,
 ) -> Option<Vec<nir::Module>> {
     let (passes, target) = (options.for_passes(), &options.target);
     let polyfills = options.needed_polyfills.overridden(target.polyfills.0);
     let mut modules = Vec::with_capacity(stages.len());
     for stage in stages.iter_mut() {
-        let translated = lower::translate(stage.tree.as_ref()?, &passes, workspace);
+        let tree = stage.tree.as_ref()?;
+        let translated = lower::translate(tree, &passes, workspace);
         let mut module = translated.map_err(|refusal| stage.diagnostics.push(refusal)).ok()?;
         if let Some((written, meant)) = options.stand_in {
             module.body.replace_op(written, meant);
@@ -26,6 +35,17 @@ pub(crate) fn lower(
         finish(Phase::Translate, [&module], watch);
         nir::optimize(&mut module, &passes, workspace);
         finish(Phase::Optimize, [&module], watch);
+        let subject = hazards::Subject {
+            tree,
+            module: &module,
+            trail: &workspace.builder.trail,
+            sources: &stage.sources,
+            pragmas: stage.pragmas,
+            ranges: &options.warnings.ranges,
+            wants: &|code, is_certain| options.warnings.wants(code, is_certain),
+        };
+        hazards::find(&subject, hazards, &mut stage.diagnostics);
+        watch.lap(Phase::Hazards);
         nir::polyfill(&mut module, &polyfills, workspace);
         finish(Phase::Polyfill, [&module], watch);
         modules.push(module);

@@ -16,7 +16,7 @@ use crate::{Log, LowerPrecision, Message, Options, Place, Source, SpirvVersion, 
 #[derive(Default)]
 pub struct Compiler {
     pub(crate) arena: Bump,
-    pub(crate) workspace: nir::Workspace,
+    scratch: back_end::Scratch,
     pub(crate) watch: Stopwatch,
     writer: emit::spirv::Writer,
 }
@@ -78,7 +78,7 @@ impl Compiler {
         log.stop_on_errors()?;
         let mut stages: Vec<_> = shaders.iter().map(|it| it.recording.replay(&self.arena, &mut self.watch)).collect();
         link(&mut stages, options, &mut log, &mut self.watch)?;
-        generate(stages, options, log, &mut self.workspace, &mut self.watch)
+        generate(stages, options, log, &mut self.scratch, &mut self.watch)
     }
 
     /// Compiles sources and generates their code in one step. Several sources are linked. One alone is not: no rule
@@ -104,7 +104,7 @@ impl Compiler {
         } else if !check_alone(&mut stages, goal, options, &mut log)? {
             return Ok(Program { modules: Vec::new(), log });
         }
-        generate(stages, options, log, &mut self.workspace, &mut self.watch)
+        generate(stages, options, log, &mut self.scratch, &mut self.watch)
     }
 
     /// Writes a module as SPIR-V for Vulkan. It fails only for what SPIR-V, or the version asked for, cannot express.
@@ -193,10 +193,10 @@ fn generate(
     mut stages: Vec<Checked<'_>>,
     options: &Options,
     mut log: Log,
-    workspace: &mut nir::Workspace,
+    scratch: &mut back_end::Scratch,
     watch: &mut Stopwatch,
 ) -> Result<Program, Log> {
-    let code = back_end::lower(&mut stages, options, workspace, watch);
+    let code = back_end::lower(&mut stages, options, scratch, watch);
     stages.iter_mut().for_each(|stage| stage.report(options, &mut log));
     log.stop_on_errors()?;
     let spirv = SpirvSettings {

@@ -1,5 +1,6 @@
 //! The names of warnings, and the choice of which to report.
 
+use analysis::hazards::DeclaredRange;
 use base::Severity;
 
 /// The code of every warning.
@@ -38,7 +39,7 @@ pub(crate) const NAMES: &[&str] = &[
 ];
 
 /// Which warnings are reported, and how. By default, those that are nearly certain to be faults.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Warnings {
     /// Reports none, like `-w`.
@@ -48,6 +49,7 @@ pub struct Warnings {
     /// Turns each one that is reported into an error, like `-Werror`.
     pub as_errors: bool,
     chosen: Vec<(&'static str, bool)>,
+    pub(crate) ranges: Vec<DeclaredRange>,
 }
 
 impl Warnings {
@@ -57,6 +59,12 @@ impl Warnings {
         let known = NAMES.iter().find(|&&known| known == name);
         self.chosen.extend(known.map(|&name| (name, is_on)));
         known.is_some()
+    }
+
+    /// Tells hazard analysis which values a uniform, an input or the texels of a sampler will take, like `--range`. It
+    /// overrides a `#pragma range` of the same name, and never changes the generated code.
+    pub fn declare_range(&mut self, name: &str, low: f64, high: f64) {
+        self.ranges.push(DeclaredRange { name: name.into(), low: low.min(high), high: high.max(low) });
     }
 
     /// Whether a warning would be reported, for a fault that is nearly certain or else only likely.

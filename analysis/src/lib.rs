@@ -1,1 +1,6 @@
 //! What a shader will do at 16 bits, and why.
+//!
+//! Internal to glsl-compile: nothing here is a stable interface.
+
+pub mod hazards;
+pub mod words;

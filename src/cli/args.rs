@@ -134,6 +134,9 @@ pub struct Args {
     /// Report no warnings
     #[arg(short = 'w', help_heading = "Messages")]
     pub no_warnings: bool,
+    /// The values that a uniform or input takes, for hazard warnings
+    #[arg(long, value_name = "NAME=LO..HI", value_parser = range, help_heading = "Messages")]
+    pub range: Vec<(String, f64, f64)>,
     /// How diagnostics are written to standard error
     #[arg(long, value_name = "FORMAT", default_value = "human", help_heading = "Messages")]
     pub message_format: MessageFormat,
@@ -301,6 +304,15 @@ fn version(name: &str) -> Result<Version, &'static str> {
         "320es" => Version::Es320,
         _ => return Err("expected 100, 300es, 310es or 320es; desktop GLSL is not supported"),
     })
+}
+
+pub fn range(text: &str) -> Result<(String, f64, f64), &'static str> {
+    let parsed = text.split_once('=').and_then(|(name, ends)| {
+        let (low, high) = ends.split_once("..")?;
+        Some((String::from(name.trim()), low.trim().parse().ok()?, high.trim().parse().ok()?))
+    });
+    let is_valid = |(name, low, high): &(String, f64, f64)| !name.is_empty() && low <= high;
+    parsed.filter(is_valid).ok_or("expected NAME=LO..HI with LO at most HI, such as depth=0..500")
 }
 
 fn c_name(name: &str) -> Result<String, &'static str> {

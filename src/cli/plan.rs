@@ -224,6 +224,7 @@ fn options(args: &Args, matches: &ArgMatches) -> Result<Options, String> {
     }
 
     options.warnings.silent = args.no_warnings || args.only_dependencies;
+    args.range.iter().for_each(|(name, low, high)| options.warnings.declare_range(name, *low, *high));
     for flag in &args.warnings {
         let (name, is_on) = flag.strip_prefix("no-").map_or((flag.as_str(), true), |name| (name, false));
         match name {

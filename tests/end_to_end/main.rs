@@ -2,6 +2,7 @@
 #![cfg(feature = "cli")]
 
 mod assembly;
+mod hazards;
 mod interface_layout;
 mod precision_cases;
 mod reflection;

@@ -1,0 +1,106 @@
+//! Where evidence starts: declared ranges, builtin inputs, telling names and colour textures.
+
+use base::{Precision, Storage, SystemValue, TextureKind, TextureOp, Type, Value};
+use nir::ranges::{Interval, Lanes, range_of_type};
+use nir::{Op, Variable};
+use smallvec::SmallVec;
+
+use super::Finder;
+use super::expect::Marks;
+use super::names::{Meaning, meaning_of};
+
+/// The long side of a modest phone's screen. Either axis may be that one.
+pub const SCREEN_PIXELS: f32 = 1920.0;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Seed {
+    Declared(Interval),
+    FragCoord,
+    Named(Meaning),
+    /// A texture that is sampled at lowp.
+    ColourTexture,
+}
+
+impl<'f> Finder<'f> {
+    /// The variable that a load or sample reads, and the names from its own down to its innermost member's.
+    pub(super) fn names_of(&self, value: Value) -> Option<(&'f Variable, SmallVec<[&'f str; 4]>)> {
+        let (module, body) = (self.module, self.body);
+        let access = if matches!(body[value].op, Op::Texture(_)) { body.operands(value)[0] } else { value };
+        let variable = &module.variables[body[access].op.access()?.0];
+        let (mut names, mut ty) = (SmallVec::from_slice(&[variable.name.as_str()]), variable.ty);
+        for &step in body.path(access) {
+            let index = body.as_constant(step).map_or(0, |index| index.lanes[0]);
+            if let Type::Struct(id) = ty {
+                names.push(module.types[id].members.get(index as usize)?.name.as_str());
+            }
+            ty = module.types.child(ty, index)?;
+        }
+        Some((variable, names))
+    }
+
+    pub(super) fn seed_of(&self, value: Value) -> Option<Seed> {
+        let (variable, names) = self.names_of(value)?;
+        let covers = |declared: &str| {
+            let parts: SmallVec<[&str; 4]> = declared.split('.').collect();
+            let block = match self.module.types.innermost(variable.ty) {
+                Type::Struct(id) => self.module.types[id].name.as_str(),
+                _ => "",
+            };
+            names.starts_with(&parts) || names.ends_with(&parts) || parts[0] == block && names[1..].starts_with(&parts[1..])
+        };
+        if let Some(&(_, range)) = self.directives.ranges.iter().rfind(|(name, _)| covers(name)) {
+            return Some(Seed::Declared(range));
+        }
+        match (self.body[value].op, variable.qualifiers.system) {
+            (Op::Texture(_), _) => (self.body[value].precision == Precision::Low).then_some(Seed::ColourTexture),
+            (_, Some(SystemValue::FragCoord)) => Some(Seed::FragCoord),
+            (_, Some(SystemValue::PointCoord | SystemValue::TessCoord)) => Some(Seed::Named(Meaning::TextureCoordinate)),
+            (_, Some(_)) => None,
+            _ => meaning_of(names.last()?).map(Seed::Named),
+        }
+    }
+
+    /// What to expect of a load from outside the shader.
+    pub(super) fn expect_input(&self, value: Value, storage: Storage) -> (Lanes, Marks) {
+        let inst = &self.body[value];
+        let (unknown, is_float) = (range_of_type(inst.ty.scalar), inst.ty.scalar.is_float());
+        let is_highp_float = is_float && !inst.precision.is_relaxed();
+        let (range, marks) = match self.seed_of(value) {
+            Some(Seed::Declared(range)) => (range, Marks::empty()),
+            Some(Seed::FragCoord) => {
+                let pixels = Interval::new(0.5, SCREEN_PIXELS - 0.5);
+                return ([pixels, pixels, Interval::UNIT, unknown], Marks::empty());
+            }
+            Some(Seed::Named(Meaning::Resolution)) if inst.ty.lanes < 4 => {
+                let side = Interval::point(SCREEN_PIXELS);
+                return ([side, side, unknown, unknown], Marks::GUESSED);
+            }
+            Some(Seed::Named(Meaning::Clock)) if storage != Storage::Input => (unknown, Marks::CLOCK),
+            Some(Seed::Named(Meaning::Clock)) => (unknown, Marks::CLOCK | Marks::GUESSED),
+            Some(Seed::Named(Meaning::PerhapsClock)) if storage != Storage::Input && inst.ty.lanes == 1 => {
+                (unknown, Marks::CLOCK | Marks::GUESSED)
+            }
+            Some(Seed::Named(Meaning::TextureCoordinate)) if is_float && storage == Storage::Input => {
+                (Interval::UNIT, Marks::GUESSED)
+            }
+            Some(Seed::Named(Meaning::Colour | Meaning::Direction | Meaning::TextureCoordinate)) => (unknown, Marks::empty()),
+            Some(Seed::Named(Meaning::Position | Meaning::Depth)) if is_highp_float => (unknown, Marks::WIDE | Marks::DISTANCE),
+            _ if is_highp_float => (unknown, Marks::WIDE),
+            _ => (unknown, Marks::empty()),
+        };
+        ([range; 4], marks)
+    }
+
+    pub(super) fn expect_sample(&self, value: Value, texture: TextureOp) -> (Lanes, Marks) {
+        let inst = &self.body[value];
+        let (unknown, is_float) = (range_of_type(inst.ty.scalar), inst.ty.scalar.is_float());
+        let declared = if self.directives.ranges.is_empty() { None } else { self.seed_of(value) };
+        let (range, marks) = match (texture.kind, declared, inst.precision) {
+            (TextureKind::Size, ..) => (unknown, Marks::empty()),
+            (_, Some(Seed::Declared(range)), _) => (range, Marks::empty()),
+            (_, _, Precision::Low) if is_float => (Interval::UNIT, Marks::GUESSED),
+            _ => (unknown, Marks::empty()),
+        };
+        ([range; 4], marks)
+    }
+}

@@ -1,0 +1,170 @@
+//! Hazard warnings: where they appear, where they do not, and that the suggested edit removes them.
+//!
+//! A file of `tests/hazards` is named after a warning, and holds shaders with a blank line between them. A line that
+//! ends in `// warns` gets that warning by default, and one that ends in `// likely` gets it under `-Wall`.
+
+use std::fs;
+
+use glsl_compile::{Compiler, Message, Options, Source, Stage};
+
+use crate::support::{Folder, in_repository, succeeded, text};
+
+const PRELUDE: &str = "#version 300 es\nprecision mediump float;\nout vec4 color;\n";
+
+fn warnings(source: &str, all: bool) -> Vec<Message> {
+    let mut options = Options::default();
+    options.warnings.all = all;
+    let stage = if source.contains("gl_Position") { Stage::Vertex } else { Stage::Fragment };
+    let built = Compiler::new().build(&[Source::new("a", stage, source)], &options);
+    built.unwrap_or_else(|log| panic!("{log}{source}")).log().messages().to_vec()
+}
+
+/// Makes the edits that the warnings suggest, as a person would.
+fn cured(source: &str, messages: &[Message]) -> String {
+    let mut lines: Vec<String> = source.lines().map(String::from).collect();
+    let mut declarations = Vec::new();
+    for message in messages {
+        let help = message.help.as_deref().unwrap_or_default();
+        for place in message.labels.iter().map(|label| &label.place) {
+            assert!(help.contains(&format!("`{}`", &place.excerpt[place.range.clone()])), "{help}");
+            declarations.push((place.line as usize - 1, place.column as usize - 1));
+        }
+    }
+    declarations.sort();
+    declarations.dedup();
+    for &(line, column) in declarations.iter().rev() {
+        let (before, name) = lines[line].split_at(column);
+        let (qualifiers, ty) = before.split_at(before.trim_end().rfind([' ', '(']).map_or(0, |at| at + 1));
+        let qualifiers = qualifiers.trim_end_matches("mediump ").trim_end_matches("lowp ");
+        lines[line] = format!("{qualifiers}highp {ty}{name}");
+    }
+    let (edited, copy) = (lines.join("\n"), "highp vec4 fragCoord = gl_FragCoord;");
+    match messages.iter().any(|message| message.help.as_ref().is_some_and(|help| help.contains(copy))) {
+        true => edited.replace("gl_FragCoord", "fragCoord").replace("main() {", &format!("main() {{ {copy}")),
+        false => edited,
+    }
+}
+
+fn shown(messages: &[Message]) -> String {
+    messages.iter().map(|message| format!("{}: {message} [{:?}]\n", message.code, message.help)).collect()
+}
+
+/// What is wrong with the warnings of one shader, if anything.
+fn check(source: &str, code: &str) -> Result<(), String> {
+    for all in [false, true] {
+        let is_marked = |line: &str| line.ends_with("// warns") || all && line.ends_with("// likely");
+        let expected = source.lines().zip(1..).filter(|(line, _)| is_marked(line)).map(|(_, number)| (code, number));
+        let found = warnings(source, all);
+        if !expected.eq(found.iter().map(|message| (message.code, message.place.line))) {
+            return Err(format!("{source}\nwith all = {all}, the warnings are:\n{}", shown(&found)));
+        }
+    }
+    check_cure(source)
+}
+
+fn check_cure(source: &str) -> Result<(), String> {
+    let edited = cured(source, &warnings(source, true));
+    let left = warnings(&edited, true);
+    if left.is_empty() { Ok(()) } else { Err(format!("{edited}\nis cured, but has:\n{}", shown(&left))) }
+}
+
+fn files(folder: &str) -> Vec<(String, String)> {
+    let paths = fs::read_dir(in_repository(folder)).unwrap().map(|entry| entry.unwrap().path());
+    let files: Vec<_> =
+        paths.map(|path| (path.file_stem().unwrap().display().to_string(), fs::read_to_string(path).unwrap())).collect();
+    assert!(!files.is_empty());
+    files
+}
+
+#[test]
+fn each_variant_gets_exactly_its_warnings_and_the_suggested_edit_cures_them() {
+    let mut failures = Vec::new();
+    for (code, shaders) in files("tests/hazards") {
+        for shader in shaders.split("\n\n") {
+            let prelude = if shader.starts_with("#version") { "" } else { PRELUDE };
+            failures.extend(check(&format!("{prelude}{shader}"), &code).err());
+        }
+    }
+    assert!(failures.is_empty(), "{}", failures.join("\n\n"));
+}
+
+#[test]
+fn shipped_bugs_are_found_on_their_line_and_cured() {
+    for (name, source) in files("tests/cases/hazards") {
+        let found = warnings(&source, false);
+        let [message] = &found[..] else { panic!("{name} has:\n{}", shown(&found)) };
+        let line = source.lines().nth(message.place.line as usize - 1).unwrap();
+        assert!(line.split_once("// warns:").is_some_and(|(_, codes)| codes.contains(message.code)), "{name}: {message}");
+        check_cure(&source).unwrap_or_else(|problem| panic!("{problem}"));
+    }
+}
+
+#[test]
+fn harmless_shaders_get_no_warning() {
+    for (name, source) in files("tests/cases/harmless") {
+        assert_eq!(shown(&warnings(&source, true)), "", "{name}");
+    }
+}
+
+fn messages_of(body: &str, flags: &str) -> String {
+    let folder = Folder::with(&[("a.frag", &format!("{PRELUDE}{body}\n"))]);
+    text(&folder.glsl_compile(["a.frag", "--check"].into_iter().chain(flags.split_whitespace())).stderr)
+}
+
+const AREA: &str = "uniform float size;\nvoid main() {\n    float area = size * size;\n    color = vec4(area / 4e4);\n}";
+
+#[test]
+fn a_warning_shows_the_expression_its_range_the_declarations_and_the_edit() {
+    expect_test::expect![[r#"
+        warning[half-overflow]: `size * size` reaches 1e6, and a 16-bit float overflows past 65504
+         --> a.frag:6:18
+          |
+        6 |     float area = size * size;
+          |           ----   ^^^^^^^^^^^
+          |           |
+          |           `area` is mediump by default
+          |
+         ::: a.frag:4:15
+          |
+        4 | uniform float size;
+          |               ---- `size` is mediump by default
+          |
+          = note: its range, 0..1e6, follows from the range declared for `size`
+          = help: declare `size` and `area` highp
+
+    "#]].assert_eq(&messages_of(AREA, "--range size=0..1000"));
+}
+
+#[test]
+fn flags_and_pragmas_choose_the_warnings() {
+    let likely = "in float v;\nvoid main() { color = vec4(v * 1e-5); }";
+    let declared = format!("#pragma range(size, 0, 1000)\n{AREA}");
+    let silenced = |pragma| declared.replace("    float area", &format!("#pragma {pragma}\n\n    float area"));
+    let cases = [
+        (AREA, "-Wall", ""),
+        (AREA, "--range size=0..1000 --lower-precision none", "warning[half-overflow]"),
+        (AREA, "--range size=0..1000 -O0 -Werror", "error[half-overflow]"),
+        (AREA, "--range size=0..1000 -Wno-half-overflow", ""),
+        (AREA, "--range size=5..1", "error: invalid value"),
+        (&declared, "-w", ""),
+        (&declared, "--range size=0..100", ""),
+        (&silenced("nowarn"), "", ""),
+        (&silenced("nowarn(int-range, half-overflow)"), "", ""),
+        (&silenced("nowarn(int-range)"), "", "warning[half-overflow]"),
+        (&silenced("nowarn(overflow)"), "", "warning[malformed-pragma]: no hazard warning is called `overflow`"),
+        (&declared.replace("(size", "(sise"), "", "warning[malformed-pragma]: `sise` is not a uniform or an input"),
+        (likely, "", ""),
+        (likely, "-Whalf-underflow", "warning[half-underflow]"),
+    ];
+    for (body, flags, start) in cases {
+        let found = messages_of(body, flags);
+        assert!(found.starts_with(start) && found.is_empty() == start.is_empty(), "{body}\n{flags}\n{found}");
+    }
+}
+
+#[test]
+fn a_declared_range_never_changes_the_code() {
+    let folder = Folder::with(&[("a.frag", &format!("{PRELUDE}in vec3 v; void main() {{ color = vec4(length(v * v)); }}"))]);
+    let code = |range| succeeded(folder.glsl_compile(["a.frag", "-o", "-", "--range", range])).stdout;
+    assert_eq!(code("v=0..1"), code("v=0..60000"));
+}
