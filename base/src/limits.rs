@@ -24,6 +24,8 @@ pub const CONTROL_FLOW_DEPTH: usize = 1023;
 pub const SCALARS_IN_A_TYPE: u64 = 1 << 24;
 /// Scalars in all the constant arrays and structs that one shader makes or compares.
 pub const CONSTANT_SCALARS: u64 = 1 << 24;
+/// Functions with one name.
+pub const OVERLOADS: u32 = 1024;
 /// Levels of arrays and structs in one type.
 pub const TYPE_DEPTH: u32 = 64;
 /// Tree nodes translated, counting each inlined copy.

@@ -65,6 +65,9 @@ impl<'a> Checker<'a, '_> {
         field: Identifier,
         span: Span,
     ) -> Option<&'a Expr<'a>> {
+        if self.has_given_up() {
+            return None;
+        }
         let (name, members) = (self.name(field), &self.types[id].members);
         let Some(index) = members.iter().position(|member| member.name == name) else {
             let similar = most_similar(name, members.iter().map(|member| member.name.as_str()));
@@ -72,7 +75,8 @@ impl<'a> Checker<'a, '_> {
             let message = format!("{} has no member `{name}`", self.show(base.ty));
             return self.error("member", field.span, message).help_if(help).fail();
         };
-        self.member_of(base, MemberPlace { index: index as u32, offset: 0 }, span)
+        let offset = members[..index].iter().map(|member| self.types.scalar_count(member.ty) as u32).sum();
+        self.member_of(base, MemberPlace { index: index as u32, offset }, span)
     }
 
     pub(super) fn member_of(&mut self, base: &'a Expr<'a>, place: MemberPlace, span: Span) -> Option<&'a Expr<'a>> {

@@ -2,7 +2,7 @@
 
 use base::{ArrayLength, Extension, Precision, Qualifiers, Scalar, Span, Stage, Storage, SystemValue, Type, Version};
 use builtins::Missing;
-use syntax::ast::{self, Identifier, QualifierWord as Word};
+use syntax::ast::{self, Identifier, QualifierWord as Word, Symbol};
 
 use super::Checker;
 use super::blocks::Header;
@@ -32,6 +32,21 @@ impl<'a> Checker<'a, '_> {
             return self.error("undeclared", name.span, message).label(block, "redeclared here").fail();
         }
         Some(self.add_builtin(name, declaration))
+    }
+
+    /// Declares the one builtin struct type, together with the uniform of that type, if the shader names it.
+    pub(super) fn predeclare_depth_range(&mut self) -> Option<()> {
+        let symbol = |name| self.unit.names.iter().position(|&it| it == name).map(|index| Symbol(index as u32));
+        let (type_name, uniform) = (symbol("gl_DepthRangeParameters")?, symbol("gl_DepthRange"));
+        let declaration =
+            builtins::variable("gl_DepthRange", self.language, &self.layout, self.options.limits, &mut self.types)
+                .ok()?;
+        self.note_new_structs();
+        if let Type::Struct(id) = declaration.ty {
+            self.scopes.bind_globally(type_name, Entity::Struct(id));
+        }
+        self.add_builtin(Identifier { symbol: uniform?, span: Span::NONE }, declaration);
+        Some(())
     }
 
     fn builtin_declaration(&mut self, name: Identifier) -> Option<builtins::Declaration> {

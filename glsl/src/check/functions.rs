@@ -1,6 +1,6 @@
 //! Function declarations and definitions, and the call graph.
 
-use base::{Direction, IdVec, Qualifiers, Span, Storage, Type};
+use base::{Direction, IdVec, Qualifiers, Span, Storage, Type, limits};
 use smallvec::SmallVec;
 use syntax::ast::{self, QualifierWord as Word};
 
@@ -14,6 +14,7 @@ use crate::tree::{Function, FunctionId, Parameter};
 #[derive(Clone, Copy, Default)]
 pub(super) struct FunctionFacts {
     pub earlier_overload: Option<FunctionId>,
+    earlier_overloads: u32,
     has_prototype: bool,
 }
 
@@ -161,7 +162,15 @@ impl<'a> Checker<'a, '_> {
                 .help("choose another name");
         }
         let id = self.functions.add(function);
-        self.function_facts.push(FunctionFacts { earlier_overload: latest, has_prototype: is_prototype });
+        let earlier_overloads = latest.map_or(0, |latest| self.function_facts[latest].earlier_overloads + 1);
+        self.function_facts.push(FunctionFacts {
+            earlier_overload: latest,
+            earlier_overloads,
+            has_prototype: is_prototype,
+        });
+        if earlier_overloads >= limits::OVERLOADS {
+            self.error("limit", span, format!("`{name}` passes the limit of {} overloads", limits::OVERLOADS));
+        }
         match latest {
             Some(_) => self.scopes.bind(written.name, Entity::Function(id)),
             None => self.declare(written.name, Entity::Function(id)),

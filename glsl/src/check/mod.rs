@@ -171,13 +171,14 @@ impl<'a, 'c> Checker<'a, 'c> {
     fn run(mut self) -> (Shader<'a>, Option<LateSizes>) {
         self.check_stage_exists();
         self.predeclare_precisions();
+        self.predeclare_depth_range();
         for &declaration in self.unit.declarations {
             if !self.has_given_up() {
                 self.declaration(declaration);
             }
         }
         self.check_call_graph();
-        self.check_depth_write();
+        self.finish_fragment_outputs();
         self.check_claims();
         let all_outputs_invariant = self.apply_invariant_pragma();
         let late_sizes = self.late_sizes();

@@ -179,6 +179,10 @@ impl<'a> Checker<'a, '_> {
     /// Reports a name that means nothing, once.
     #[cold]
     pub(super) fn undeclared<T>(&mut self, name: Identifier, wanted: &str) -> Option<T> {
+        // Looking for a similar name takes a pass over all of them.
+        if self.has_given_up() {
+            return None;
+        }
         let text = self.name(name);
         let candidates = self.scopes.visible().filter(|&(_, entity)| entity != Entity::Broken);
         let similar = most_similar(text, candidates.map(|(symbol, _)| self.unit.name(symbol)));

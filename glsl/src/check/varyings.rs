@@ -185,7 +185,17 @@ impl<'a> Checker<'a, '_> {
         self.claim(space, first, count, span);
     }
 
-    pub(super) fn check_depth_write(&mut self) {
+    pub(super) fn finish_fragment_outputs(&mut self) {
+        if self.language.stage != Stage::Fragment {
+            return;
+        }
+        // One that was only redeclared must not replace the depth, or take location 0 from the one that is written.
+        for variable in
+            self.variables.iter_mut().filter(|it| it.storage == Storage::Output && it.is_builtin() && !it.is_used)
+        {
+            variable.storage = Storage::Private;
+            variable.qualifiers = Qualifiers { precision: variable.qualifiers.precision, ..Qualifiers::default() };
+        }
         if let (Some(write), Some(tests)) = (self.depth_write, self.stage_items.get(Key::EarlyFragmentTests)) {
             self.error("not-writable", write, "a shader with `early_fragment_tests` cannot write `gl_FragDepth`")
                 .label(tests.span, "requested here");

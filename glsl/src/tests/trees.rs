@@ -221,6 +221,14 @@ fn what_depends_on_a_specialisation_constant_is_computed_at_run_time() {
 }
 
 #[test]
+fn a_builtin_fragment_output_that_is_only_redeclared_is_no_output() {
+    let source = "invariant gl_FragColor, gl_FragData; void main() { gl_FragData[0] = vec4(0); }";
+    let tree = outcome(Stage::Fragment, Dialect::Gles, source);
+    let outputs: Vec<&str> = tree.lines().filter(|line| line.starts_with("out ")).collect();
+    assert_eq!(outputs, ["out layout(location = 0) invariant mediump vec4[1] gl_FragData"]);
+}
+
+#[test]
 fn one_run_reports_each_mistake_once_with_a_way_out() {
     let source = "#version 300 es
         uniform sampler2D albedo;
@@ -295,17 +303,19 @@ fn chain(count: u32, line: impl Fn(u32, u32) -> String) -> String {
 }
 
 #[test]
-fn types_and_constants_cannot_grow_without_bound() {
+fn types_constants_and_overloads_cannot_grow_without_bound() {
     let first = "#version 310 es\nstruct S0 { mat4 m; }; const S0 c0 = S0(mat4(1));\n";
     let nested = chain(limits::TYPE_DEPTH + 10, |n, m| format!("struct S{n} {{ S{m} a; }};"));
     let doubled = chain(60, |n, m| format!("struct S{n} {{ S{m} a, b; }};"));
     let constants = chain(20, |n, m| format!("struct S{n} {{ S{m} a, b; }}; const S{n} c{n} = S{n}(c{m}, c{m});"));
-    let errors =
-        [nested, doubled, constants].map(|text| outcome(Stage::Vertex, Dialect::Gles, &format!("{first}{text}")));
+    let overloads = chain(limits::OVERLOADS + 1, |n, _| format!("void f(int[{n}]);"));
+    let errors = [nested, doubled, constants, overloads]
+        .map(|text| outcome(Stage::Vertex, Dialect::Gles, &format!("{first}{text}")));
     expect![[r#"
         S64: arrays and structs are nested past the limit of 64 levels
         S21: `S21` is larger than the limit of 16777216 scalars in a type
         S20(c19, c19): constant arrays and structs pass the limit of 16777216 scalars in all
+        f: `f` passes the limit of 1024 overloads
     "#]]
     .assert_eq(&errors.concat());
 }
