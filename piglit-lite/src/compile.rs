@@ -62,7 +62,7 @@ pub struct CompiledStage {
 
 pub struct Compiler<'a> {
     inner: glsl_compile::Compiler,
-    options: Options,
+    pub options: Options,
     round_trip: &'a RoundTrip,
     /// What the current test has compiled.
     sources: Vec<Source>,

@@ -4,6 +4,7 @@
 mod assembly;
 mod hazards;
 mod interface_layout;
+mod polyfills;
 mod precision_cases;
 mod reflection;
 mod spirv_output;

@@ -92,7 +92,8 @@ opcodes! {
     Cos "cos" (1 float) Same [] 1 = math libm::cos;
     Tan "tan" (1 float) Same [] 3 = math libm::tan;
     Asin "asin" (1 float) Same [] 1 = math libm::asin;
-    Acos "acos" (1 float) Same [] 1 = math libm::acos;
+    /// GPUs subtract `asin` from a right angle, which cancels near 1.
+    Acos "acos" (1 float) Same [FRAGILE] 1 = math libm::acos;
     Atan "atan" (1 float) Same [] 1 = math libm::atan;
     /// `atan(y, x)`.
     Atan2 "atan2" (2 float) Same [] 1 = float |[y, x, _]| y.map(|y| libm::atan2(y, x.value));

@@ -1,5 +1,6 @@
 //! The kinds of test file. To add one, write a reader and give it a row in [`READERS`].
 
+mod accuracy;
 mod generated;
 mod golden;
 mod khronos;
@@ -50,8 +51,12 @@ fn malformed<T>(line: usize, message: impl Into<String>) -> Result<T, Malformed>
 type Reader = fn(&File<'_>) -> Result<Contents, Malformed>;
 
 /// By file extension.
-const READERS: &[(&str, Reader)] =
-    &[("test", khronos::read), ("shader_test", shader_test::read), ("generated", generated::read)];
+const READERS: &[(&str, Reader)] = &[
+    ("accuracy", accuracy::read),
+    ("test", khronos::read),
+    ("shader_test", shader_test::read),
+    ("generated", generated::read),
+];
 
 /// A shader is a test if a comment says so.
 fn read_shader(file: &File<'_>) -> Result<Contents, Malformed> {
