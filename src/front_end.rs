@@ -14,7 +14,6 @@ pub(crate) struct Checked<'a> {
     pub name: &'a str,
     /// `None` after a syntax error. It may have other errors.
     pub tree: Option<tree::Shader<'a>>,
-    #[expect(dead_code)]
     pub pragmas: &'a [Pragma<'a>],
     pub sources: SourceMap,
     pub diagnostics: Diagnostics,

@@ -6,7 +6,7 @@ pub fn number<N: Into<f64>>(value: N) -> String {
     let rounded = |digits: usize| format!("{value:.digits$e}").parse().unwrap_or(value);
     match value.abs() {
         size if size < 1e6 && (size >= 1e-3 || size == 0.0) => format!("{}", rounded(5) + 0.0),
-        size if size < 5e9 && value.fract() == 0.0 && f64::from(value as f32) != value => format!("{value}"),
+        size if size < 5e9 && value.fract() == 0.0 && value % 1e5 != 0.0 => format!("{value}"),
         _ => format!("{:e}", rounded(2)),
     }
 }

@@ -70,8 +70,9 @@ fn check_cure(source: &str) -> Result<(), String> {
 
 fn files(folder: &str) -> Vec<(String, String)> {
     let paths = fs::read_dir(in_repository(folder)).unwrap().map(|entry| entry.unwrap().path());
-    let files: Vec<_> =
-        paths.map(|path| (path.file_stem().unwrap().display().to_string(), fs::read_to_string(path).unwrap())).collect();
+    let files: Vec<_> = paths
+        .map(|path| (path.file_stem().unwrap().display().to_string(), fs::read_to_string(path).unwrap()))
+        .collect();
     assert!(!files.is_empty());
     files
 }
@@ -94,7 +95,10 @@ fn shipped_bugs_are_found_on_their_line_and_cured() {
         let found = warnings(&source, false);
         let [message] = &found[..] else { panic!("{name} has:\n{}", shown(&found)) };
         let line = source.lines().nth(message.place.line as usize - 1).unwrap();
-        assert!(line.split_once("// warns:").is_some_and(|(_, codes)| codes.contains(message.code)), "{name}: {message}");
+        assert!(
+            line.split_once("// warns:").is_some_and(|(_, codes)| codes.contains(message.code)),
+            "{name}: {message}"
+        );
         check_cure(&source).unwrap_or_else(|problem| panic!("{problem}"));
     }
 }
@@ -111,7 +115,8 @@ fn messages_of(body: &str, flags: &str) -> String {
     text(&folder.glsl_compile(["a.frag", "--check"].into_iter().chain(flags.split_whitespace())).stderr)
 }
 
-const AREA: &str = "uniform float size;\nvoid main() {\n    float area = size * size;\n    color = vec4(area / 4e4);\n}";
+const AREA: &str =
+    "uniform float size;\nvoid main() {\n    float area = size * size;\n    color = vec4(area / 4e4);\n}";
 
 #[test]
 fn a_warning_shows_the_expression_its_range_the_declarations_and_the_edit() {
@@ -132,7 +137,8 @@ fn a_warning_shows_the_expression_its_range_the_declarations_and_the_edit() {
           = note: its range, 0..1e6, follows from the range declared for `size`
           = help: declare `size` and `area` highp
 
-    "#]].assert_eq(&messages_of(AREA, "--range size=0..1000"));
+    "#]]
+    .assert_eq(&messages_of(AREA, "--range size=0..1000"));
 }
 
 #[test]
@@ -164,7 +170,8 @@ fn flags_and_pragmas_choose_the_warnings() {
 
 #[test]
 fn a_declared_range_never_changes_the_code() {
-    let folder = Folder::with(&[("a.frag", &format!("{PRELUDE}in vec3 v; void main() {{ color = vec4(length(v * v)); }}"))]);
+    let folder =
+        Folder::with(&[("a.frag", &format!("{PRELUDE}in vec3 v; void main() {{ color = vec4(length(v * v)); }}"))]);
     let code = |range| succeeded(folder.glsl_compile(["a.frag", "-o", "-", "--range", range])).stdout;
     assert_eq!(code("v=0..1"), code("v=0..60000"));
 }

@@ -20,6 +20,12 @@ pub struct NamedConstant {
     is_covered: bool,
 }
 
+impl NamedConstant {
+    fn is_assigned(&self) -> bool {
+        self.span != self.origin.span
+    }
+}
+
 /// A uint whose high half is all ones, like `~3u`, means the same at 16 bits.
 fn is_short_mask(lane: u32, scalar: Scalar) -> bool {
     scalar == Scalar::U32 && lane >= 0xffff_8000
@@ -49,7 +55,8 @@ pub fn named_misfits(subject: &Subject<'_>) -> Vec<NamedConstant> {
         if let (Some(lanes), Some(precision)) = (variable.constant, precision)
             && let Some(shape) = subject.tree.types.innermost(variable.ty).shape()
         {
-            let kind = if variable.qualifiers.precision_is_default { OriginKind::Defaulted } else { OriginKind::Qualified };
+            let kind =
+                if variable.qualifiers.precision_is_default { OriginKind::Defaulted } else { OriginKind::Qualified };
             let origin = || Origin { name: variable.name.into(), span: variable.span, precision, kind };
             add(&origin, variable.span, shape.scalar, lanes);
         }
@@ -66,7 +73,13 @@ pub fn named_misfits(subject: &Subject<'_>) -> Vec<NamedConstant> {
 /// Whether an infinite operand would do as well as a huge one, as for the first value of a running minimum.
 fn is_sentinel(op: Op) -> bool {
     use Alu::*;
-    matches!(op, Op::Shuffle(_) | Op::Phi | Op::Store(_) | Op::Alu(Min | Max | Clamp | Select | Less | LessEqual | Equal | NotEqual))
+    matches!(
+        op,
+        Op::Shuffle(_)
+            | Op::Phi
+            | Op::Store(_)
+            | Op::Alu(Min | Max | Clamp | Select | Less | LessEqual | Equal | NotEqual)
+    )
 }
 
 impl Finder<'_> {
@@ -84,9 +97,15 @@ impl Finder<'_> {
     /// Whether a tiny operand is there to keep something from being 0.
     fn is_guard(&self, user: Value, position: usize) -> bool {
         use Alu::*;
-        let passes = |op| matches!(op, Op::Shuffle(_) | Op::Phi | Op::Alu(Add | Sub | Max | Clamp | Select | Abs | Relax | Sqrt | Mul));
+        let passes = |op| {
+            matches!(
+                op,
+                Op::Shuffle(_) | Op::Phi | Op::Alu(Add | Sub | Max | Clamp | Select | Abs | Relax | Sqrt | Mul)
+            )
+        };
         let op = self.body[user].op;
-        must_not_be_zero(op, position) || op != Op::Alu(Mul) && passes(op) && self.reaches(user, passes, must_not_be_zero)
+        must_not_be_zero(op, position)
+            || op != Op::Alu(Mul) && passes(op) && self.reaches(user, passes, must_not_be_zero)
     }
 
     #[cold]
@@ -99,11 +118,17 @@ impl Finder<'_> {
         }
         let is_small = constant.abs() < 1.0;
         let is_guard = is_small && self.is_guard(value, position);
-        let (kind, outcome) = if is_small { (Kind::Underflow, "a 16-bit float below 6.1e-5 may become 0") } else { excess_of(scalar) };
+        let (kind, outcome) =
+            if is_small { (Kind::Underflow, "a 16-bit float below 6.1e-5 may become 0") } else { excess_of(scalar) };
         let is_certain = if is_small { is_guard } else { !scalar.is_float() || !is_sentinel(op) };
         let is_repeat = body.operands(value).iter().any(|&it| body[it].op == Op::Phi && self.is_reported_counter(it));
         if !self.wants(kind, is_certain) || is_repeat {
             return;
+        }
+        // A variable, unlike a `const`, is wrong from the assignment on.
+        if self.names_of_constant(value, lane, scalar).first().is_some_and(|&at| self.named_constants[at].is_assigned())
+        {
+            return self.expected.mark(value, Marks::REPORTED);
         }
         let names = self.cover_names(value, lane, scalar);
         let finding = self.flag(kind, is_certain, value, |this| {
@@ -118,27 +143,38 @@ impl Finder<'_> {
     }
 
     fn is_reported_counter(&self, phi: Value) -> bool {
-        self.body.operands(phi).iter().any(|&next| next > phi) && self.expected.marks(self.body, phi).contains(Marks::REPORTED)
+        self.body.operands(phi).iter().any(|&next| next > phi)
+            && self.expected.marks(self.body, phi).contains(Marks::REPORTED)
     }
 
-    /// The mediump declarations through which a constant came to `user`. They get no warning of their own.
-    pub(super) fn cover_names(&mut self, user: Value, lane: u32, scalar: Scalar) -> Vec<Origin> {
+    /// The named constants through which a constant came to `user`, if its text names one.
+    fn names_of_constant(&self, user: Value, lane: u32, scalar: Scalar) -> Vec<usize> {
         let text = self.subject.sources.text(self.body.source(user).span).unwrap_or_default();
         let holds = |named: &NamedConstant| (named.lane, named.scalar) == (lane, scalar);
         let is_named = |name: &str| text.split(|c: char| !c.is_alphanumeric() && c != '_').any(|word| word == name);
         if !self.named_constants.iter().any(|named| holds(named) && is_named(&named.origin.name)) {
             return Vec::new();
         }
-        let holders = self.named_constants.iter_mut().filter(|named| holds(named));
-        holders.map(|named| (named.origin.clone(), named.is_covered = true).0).collect()
+        (0..self.named_constants.len()).filter(|&at| holds(&self.named_constants[at])).collect()
+    }
+
+    /// The mediump declarations of a constant that `user` has. They get no warning of their own.
+    pub(super) fn cover_names(&mut self, user: Value, lane: u32, scalar: Scalar) -> Vec<Origin> {
+        let names = self.names_of_constant(user, lane, scalar);
+        names.iter().for_each(|&at| self.named_constants[at].is_covered = true);
+        names.iter().map(|&at| self.named_constants[at].origin.clone()).collect()
     }
 
     /// A constant is rounded by the declaration that holds it, even if every operation on it is highp.
     pub(super) fn check_named_constants(&mut self) {
         let (body, all) = (self.body, std::mem::take(&mut self.named_constants));
         for named in all.iter().filter(|named| !named.is_covered) {
-            let is_it = |operand| body.as_constant(operand).is_some_and(|it| it.ty.scalar == named.scalar && it.as_slice().contains(&named.lane));
-            let uses = || body.values().filter_map(|user| Some((user, body.operands(user).iter().position(|&it| is_it(it))?)));
+            let is_it = |operand| {
+                body.as_constant(operand)
+                    .is_some_and(|it| it.ty.scalar == named.scalar && it.as_slice().contains(&named.lane))
+            };
+            let uses =
+                || body.values().filter_map(|user| Some((user, body.operands(user).iter().position(|&it| is_it(it))?)));
             let constant = named.scalar.lane_to_float(named.lane);
             let (kind, outcome, is_certain) = if constant.abs() > 1.0 {
                 let (kind, outcome) = excess_of(named.scalar);
@@ -152,9 +188,14 @@ impl Finder<'_> {
             if !self.wants(kind, is_certain) {
                 continue;
             }
-            let message = |this: &Self| match named.span == named.origin.span {
-                true => format!("`{}` holds {}, and {outcome}", named.origin.name, number(constant)),
-                false => format!("{} is {}, and {outcome}", this.quote_span(named.span), number(constant)),
+            let message = |this: &Self| match named.is_assigned() {
+                false => format!("`{}` holds {}, and {outcome}", named.origin.name, number(constant)),
+                true => format!(
+                    "{} gives {} at {}, and {outcome}",
+                    this.quote_span(named.span),
+                    number(constant),
+                    named.origin.precision
+                ),
             };
             let holders = || all.iter().filter(|other| (other.lane, other.scalar) == (named.lane, named.scalar));
             if let Some(finding) = self.flag_span(kind, named.span, message) {

@@ -28,18 +28,27 @@ impl Finder<'_> {
                 continue;
             }
             let is_held = !is_culprit || self.is_result_at_risk(value, finding.kind);
-            needs_32_bits[value] = is_held;
-            held.extend(is_held.then_some(body.source(value).span));
+            let is_bare_move = matches!(body[value].op, Op::Shuffle(_)) && !is_fed;
+            needs_32_bits[value] = is_held && !is_bare_move;
+            // A copy of a counter is only rounded, and stalls nothing.
+            let is_counter = finding.kind == Kind::LoopStep && body[value].op == Op::Phi;
+            if is_held && (!is_counter || self.still_misfits(value, finding.kind)) {
+                held.insert(body.source(value).span);
+            }
             let is_holder = matches!(body[value].op, Op::Phi | Op::Alu(Alu::Relax));
             let has_highp_constant = !finding.declarations.is_empty() && finding.kind != Kind::LoopStep;
-            let is_relaxed = is_relaxed(body, value) || matches!(body[value].op, Op::Shuffle(_)) && is_culprit && finding.culprits.len() == 1;
+            let is_relaxed = is_relaxed(body, value) || is_bare_move && finding.culprits.len() == 1;
             if is_relaxed && (is_holder && is_held || !is_fed && !has_highp_constant) {
                 cure.extend(self.origin_of(value).cloned());
             }
         }
         let holders = self.subject.trail.holders.iter().filter(|(span, _)| !span.is_none() && held.contains(span));
-        cure.extend(holders.map(|&(_, origin)| &self.module.origins[origin]).filter(|origin| !origin.span.is_none()).cloned());
-        cure.retain(|origin| origin.precision != Precision::High && (!origin.span.is_none() || origin.name == "gl_FragCoord"));
+        cure.extend(
+            holders.map(|&(_, origin)| &self.module.origins[origin]).filter(|origin| !origin.span.is_none()).cloned(),
+        );
+        cure.retain(|origin| {
+            origin.precision != Precision::High && (!origin.span.is_none() || origin.name == "gl_FragCoord")
+        });
         cure.sort_by_key(|origin| origin.span);
         cure.dedup_by_key(|origin| origin.span);
         cure
@@ -52,7 +61,11 @@ impl Finder<'_> {
         match (kind, inst.op) {
             _ if inst.ty.scalar == base::Scalar::Bool => false,
             (Kind::FractionLoss, Op::Alu(op)) => self.periodic(value, op).is_none(),
-            (Kind::Overflow | Kind::IntRange, Op::Alu(Alu::Div | Alu::ShiftRight | Alu::Min | Alu::Clamp)) if is_unknown => false,
+            (Kind::Overflow | Kind::IntRange, Op::Alu(Alu::Div | Alu::ShiftRight | Alu::Min | Alu::Clamp))
+                if is_unknown =>
+            {
+                false
+            }
             (Kind::Overflow | Kind::IntRange, _) => is_unknown || self.still_misfits(value, kind),
             _ => true,
         }
@@ -67,7 +80,9 @@ impl Finder<'_> {
             Kind::FractionLoss | Kind::BitCast => false,
             Kind::LowpSampler => moves && inst.precision == Precision::Low,
             _ => lanes.any(|(range, marks)| {
-                is_huge(range, inst.ty.scalar) || marks.contains(Marks::SQUARED) || kind == Kind::Underflow && is_tiny(range)
+                is_huge(range, inst.ty.scalar)
+                    || marks.contains(Marks::SQUARED)
+                    || kind == Kind::Underflow && is_tiny(range)
             }),
         }
     }

@@ -8,6 +8,7 @@ use nir::{Body, Module, Op, VariableId};
 
 use super::Finder;
 use super::fraction::Periodic;
+use super::size::is_tiny;
 
 bitflags::bitflags! {
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -108,7 +109,9 @@ impl Finder<'_> {
                 });
                 (self.expected.ranges.transfer(body, value), marks)
             }
-            Op::Phi if body.operands(value).iter().all(|&operand| operand < value) => self.expect_choice(body.operands(value)),
+            Op::Phi if body.operands(value).iter().all(|&operand| operand < value) => {
+                self.expect_choice(body.operands(value))
+            }
             Op::Phi => whole(self.expect_counter(value)),
             Op::Load(variable) | Op::Interpolate(variable, _) => whole(self.expect_load(value, variable)),
             Op::Texture(texture) => whole(self.expect_sample(value, texture)),
@@ -136,7 +139,8 @@ impl Finder<'_> {
             let entries = table.iter().map(|&lane| Interval::point(scalar.lane_to_float(lane) as f32));
             self.expected.stored[id] = entries.reduce(Interval::hull).map(|range| (range, Marks::GUESSED));
         }
-        let (range, marks) = self.expected.stored[id].filter(|_| is_plain).unwrap_or((range_of_type(scalar), Marks::empty()));
+        let (range, marks) =
+            self.expected.stored[id].filter(|_| is_plain).unwrap_or((range_of_type(scalar), Marks::empty()));
         ([range; 4], marks)
     }
 
@@ -166,7 +170,8 @@ impl Finder<'_> {
         let (is_across, kept) = (op.is(AluFlags::ACROSS_LANES), kept_by(op));
         let pair = [operands[0], operands[operands.len().min(2) - 1]];
         for (lane, (range, marks)) in lanes.iter_mut().zip(&mut marks).enumerate().take(ty.lanes.into()) {
-            let marks_of = |&operand| if is_across { expected.marks(body, operand) } else { expected.marks[operand][lane] };
+            let marks_of =
+                |&operand| if is_across { expected.marks(body, operand) } else { expected.marks[operand][lane] };
             *marks = operands.iter().map(marks_of).collect::<Marks>() & kept;
             let [a, b] = pair.map(|operand| expected.ranges[operand][lane]);
             self.weigh(value, op, [a, b], range, marks);
@@ -190,7 +195,9 @@ impl Finder<'_> {
                 *range = if period > 0.0 { Interval::new(0.0, period) } else { Interval::EVERYTHING };
                 *marks = if period == 1.0 { Marks::empty() } else { Marks::GUESSED };
             }
-            Alu::Add | Alu::Sub if !range.is_finite() && reach(a).max(reach(b)) >= DOMINANT && !marks.contains(Marks::CLOCK) => {
+            Alu::Add | Alu::Sub
+                if !range.is_finite() && reach(a).max(reach(b)) >= DOMINANT && !marks.contains(Marks::CLOCK) =>
+            {
                 *range = [if op == Alu::Sub { -b } else { b }, a][usize::from(a.is_finite())];
                 marks.set(Marks::GUESSED, range.is_point() || marks.contains(Marks::GUESSED));
             }
@@ -206,7 +213,10 @@ impl Finder<'_> {
             // A dividend tends to shrink with its divisor, as in `colour / max(alpha, 0.001)`.
             Alu::Div if !a.is_point() && !b.is_point() && b.least_magnitude() < 0.1 => *range = Interval::EVERYTHING,
             Alu::Div | Alu::InverseSqrt if !b.is_finite() => *marks |= Marks::GUESSED,
-            Alu::Min | Alu::Max | Alu::Clamp | Alu::Exp | Alu::Exp2 | Alu::And | Alu::Rem if !a.is_finite() || !b.is_finite() => {
+            Alu::Max if marks.contains(Marks::SQUARED) || a.is_point() && is_tiny(a) || b.is_point() && is_tiny(b) => {}
+            Alu::Min | Alu::Max | Alu::Clamp | Alu::Exp | Alu::Exp2 | Alu::And | Alu::Rem
+                if !a.is_finite() || !b.is_finite() =>
+            {
                 *marks |= Marks::GUESSED;
             }
             _ => {}
@@ -251,7 +261,13 @@ fn integer_evidence(op: Alu, scalar: Scalar, [a, b]: [Interval; 2], range: Inter
     use Alu::*;
     let is_wide = reach(a).max(reach(b)) > f32::from(u16::MAX);
     match op {
-        Bitcast | BitReverse | PackUnorm2x16 | PackSnorm2x16 | PackHalf2x16 | PackUnorm4x8 | PackSnorm4x8 => ALL_32_BITS,
+        Bitcast | BitReverse | PackUnorm2x16 | PackSnorm2x16 | PackHalf2x16 | PackUnorm4x8 | PackSnorm4x8 => {
+            ALL_32_BITS
+        }
+        // A constant like `~3u` says nothing of the other operand.
+        And | Or | Xor | Add | Sub if a.low.max(b.low) > 4.29e9 && !(a.is_finite() && b.is_finite()) => {
+            range_of_type(scalar)
+        }
         // As in a hash.
         Mul | Xor | Or if is_wide && !range.is_finite() => ALL_32_BITS,
         ShiftLeft if b.low >= 16.0 && !range.is_finite() => ALL_32_BITS,

@@ -40,13 +40,15 @@ impl Finder<'_> {
         let body = self.body;
         let least = |period| self.expected.ranges.hull(body, period).least_magnitude();
         let unrelaxed = |it: Value| if body[it].op == Op::Alu(Alu::Relax) { body.operands(it)[0] } else { it };
-        let floor_of = |it: Value| matches!(body[it].op, Op::Alu(Alu::Floor | Alu::Trunc)).then(|| body.operands(it)[0]);
+        let floor_of =
+            |it: Value| matches!(body[it].op, Op::Alu(Alu::Floor | Alu::Trunc)).then(|| body.operands(it)[0]);
         let (period, name) = match (op, body.operands(value)) {
             (Alu::Fract | Alu::Sin | Alu::Cos | Alu::Tan, _) => (1.0, op.name()),
             (Alu::Mod, &[_, divisor]) => (least(divisor), "mod"),
             (Alu::Sub, &[x, whole]) if floor_of(unrelaxed(whole)) == Some(x) => (1.0, "fract"),
             (Alu::Sub, &[x, multiple]) if body[multiple].op == Op::Alu(Alu::Mul) => {
-                let is_quotient = |it| floor_of(unrelaxed(it)).is_some_and(|quotient| body.operands(quotient).contains(&x));
+                let is_quotient =
+                    |it| floor_of(unrelaxed(it)).is_some_and(|quotient| body.operands(quotient).contains(&x));
                 let factors = body.operands(multiple);
                 (least(factors[1 - factors.iter().position(|&factor| is_quotient(factor))?]), "mod")
             }
@@ -88,7 +90,12 @@ impl Finder<'_> {
     }
 
     /// The values that carry a large number to `value`, which is the first; `None` if all keep their 32 bits.
-    fn rounded_carriers(&self, value: Value, argument: Value, is_large: impl Fn(Interval, Marks) -> bool) -> Option<SmallVec<[Value; 8]>> {
+    fn rounded_carriers(
+        &self,
+        value: Value,
+        argument: Value,
+        is_large: impl Fn(Interval, Marks) -> bool,
+    ) -> Option<SmallVec<[Value; 8]>> {
         let (body, mut carriers, mut next) = (self.body, SmallVec::<[Value; 8]>::from_slice(&[value, argument]), 1);
         while let Some(&carrier) = carriers.get(next).filter(|_| next < MOST_CARRIERS) {
             let computes = matches!(body[carrier].op, Op::Alu(_) | Op::Shuffle(_) | Op::Phi);
@@ -101,8 +108,11 @@ impl Finder<'_> {
             next += 1;
         }
         // Nothing can make `gl_FragCoord` of ES 1.00 more precise, and GPUs hand it over unrounded.
-        carriers.retain(|carrier| !matches!(body[*carrier].op, Op::Load(id) if self.module.variables[id].span.is_none()));
-        let rounds = |&carrier: &Value| is_relaxed(body, carrier) && !matches!(body[carrier].op, Op::Texture(_) if carrier == value);
+        carriers
+            .retain(|carrier| !matches!(body[*carrier].op, Op::Load(id) if self.module.variables[id].span.is_none()));
+        let rounds = |&carrier: &Value| {
+            is_relaxed(body, carrier) && !matches!(body[carrier].op, Op::Texture(_) if carrier == value)
+        };
         carriers.iter().any(rounds).then_some(carriers)
     }
 
@@ -111,13 +121,20 @@ impl Finder<'_> {
         if !self.wants(Kind::FractionLoss, is_certain) {
             return;
         }
-        let Some(carriers) = self.rounded_carriers(value, periodic.argument, |_, marks| marks.contains(Marks::CLOCK)) else { return };
-        let is_clock = |&carrier: &Value| matches!(self.seed_of(carrier), Some(Seed::Named(_))) && self.body[carrier].op.access().is_some();
+        let Some(carriers) = self.rounded_carriers(value, periodic.argument, |_, marks| marks.contains(Marks::CLOCK))
+        else {
+            return;
+        };
+        let is_clock = |&carrier: &Value| {
+            matches!(self.seed_of(carrier), Some(Seed::Named(_))) && self.body[carrier].op.access().is_some()
+        };
         let clock = carriers.iter().copied().find(is_clock).unwrap_or(periodic.argument);
         let root = self.origin_of(clock).map_or(Span::NONE, |origin| origin.span);
         let message = |this: &Self| {
             let (name, clock) = (periodic.name, this.quote(clock));
-            format!("`{name}` follows the clock {clock} at 16 bits, which moves in steps of 0.25 past 256, and of 1 past 1024")
+            format!(
+                "`{name}` follows the clock {clock} at 16 bits, which moves in steps of 0.25 past 256, and of 1 past 1024"
+            )
         };
         self.flag_fraction(value, &carriers, message, root, None);
     }
@@ -125,7 +142,8 @@ impl Finder<'_> {
     /// Whoever wraps a uniform to one turn expects it to grow, whatever it is called.
     fn check_wrapped_angle(&mut self, value: Value, periodic: Periodic) {
         let (body, argument) = (self.body, periodic.argument);
-        let is_uniform = matches!(body[argument].op, Op::Load(id) if self.module.variables[id].storage != base::Storage::Input);
+        let is_uniform =
+            matches!(body[argument].op, Op::Load(id) if self.module.variables[id].storage != base::Storage::Input);
         let is_unknown = self.expected.ranges[argument][0] == Interval::EVERYTHING;
         let is_turn = (periodic.period - std::f32::consts::TAU).abs() < 0.01;
         if is_uniform && is_unknown && is_turn && body[argument].ty.lanes == 1 {
@@ -137,7 +155,9 @@ impl Finder<'_> {
     fn check_large(&mut self, value: Value, periodic: Periodic, is_certain: bool) {
         let Periodic { argument, period, name } = periodic;
         let (limit, claimed) = (period * FEW_BITS, self.expected.reach(self.body, argument));
-        let is_wanted = |this: &Self, size: f32| size > limit && this.wants(Kind::FractionLoss, is_certain && size >= period * HARDLY_A_BIT);
+        let is_wanted = |this: &Self, size: f32| {
+            size > limit && this.wants(Kind::FractionLoss, is_certain && size >= period * HARDLY_A_BIT)
+        };
         let is_exact = claimed <= EXACT_INTEGERS && name == "mod" && self.is_whole(argument, 6);
         if !is_wanted(self, claimed) || is_exact {
             return;
@@ -147,13 +167,23 @@ impl Finder<'_> {
         if is_wanted(self, largest) {
             let message = |this: &Self| {
                 let (largest, step) = (number(largest), number(half_step(largest)));
-                format!("`{name}` gets {}, which reaches {largest}, where a 16-bit float moves in steps of {step}", this.quote(argument))
+                format!(
+                    "`{name}` gets {}, which reaches {largest}, where a 16-bit float moves in steps of {step}",
+                    this.quote(argument)
+                )
             };
             self.flag_fraction(value, &carriers, message, Span::NONE, Some(argument));
         }
     }
 
-    fn flag_fraction(&mut self, value: Value, carriers: &[Value], message: impl FnOnce(&Self) -> String, root: Span, evidence: Option<Value>) {
+    fn flag_fraction(
+        &mut self,
+        value: Value,
+        carriers: &[Value],
+        message: impl FnOnce(&Self) -> String,
+        root: Span,
+        evidence: Option<Value>,
+    ) {
         let is_sample = matches!(self.body[value].op, Op::Texture(_));
         if let Some(finding) = self.flag_span(Kind::FractionLoss, self.body.source(value).span, message) {
             finding.culprits.extend(carriers[usize::from(is_sample)..].iter().copied());
@@ -168,10 +198,16 @@ impl Finder<'_> {
         let are_whole = |values: &[Value]| depth > 0 && values.iter().all(|&operand| self.is_whole(operand, depth - 1));
         match body[value].op {
             _ if !body[value].ty.scalar.is_float() => true,
-            Op::Constant(_) => body.as_constant(value).is_some_and(|constant| constant.floats().all(|x| x.fract() == 0.0)),
+            Op::Constant(_) => {
+                body.as_constant(value).is_some_and(|constant| constant.floats().all(|x| x.fract() == 0.0))
+            }
             Op::Alu(Floor | Ceil | Trunc | RoundEven | Step | Sign) => true,
-            Op::Shuffle(_) | Op::Alu(Add | Sub | Mul | Neg | Abs | Min | Max | Mod | Dot | Relax | Convert | Select) => are_whole(body.operands(value)),
-            Op::Phi => nir::ranges::Recurrence::of(body, value).is_some_and(|it| it.op != Div && are_whole(&[it.start, it.step])),
+            Op::Shuffle(_)
+            | Op::Alu(Add | Sub | Mul | Neg | Abs | Min | Max | Mod | Dot | Relax | Convert | Select) => {
+                are_whole(body.operands(value))
+            }
+            Op::Phi => nir::ranges::Recurrence::of(body, value)
+                .is_some_and(|it| it.op != Div && are_whole(&[it.start, it.step])),
             _ => false,
         }
     }

@@ -33,9 +33,13 @@ impl Finder<'_> {
         let (lanes, marks) = match self.body[value].op {
             _ if value < phi => (self.expected.ranges[value], self.expected.marks(self.body, value)),
             Op::Load(variable) => self.expect_load(value, variable),
-            Op::Alu(Alu::Convert | Alu::Relax) if self.body.operands(value)[0].0 + 1 == value.0 || self.body.operands(value)[0] < phi => {
+            Op::Alu(Alu::Convert | Alu::Relax)
+                if self.body.operands(value)[0].0 + 1 == value.0 || self.body.operands(value)[0] < phi =>
+            {
                 let operand = self.body.operands(value)[0];
-                return self.range_ahead(operand, phi).filter(|_| !matches!(self.body[operand].op, Op::Alu(_)) || operand < phi);
+                return self
+                    .range_ahead(operand, phi)
+                    .filter(|_| !matches!(self.body[operand].op, Op::Alu(_)) || operand < phi);
             }
             _ => (range_of_constant(self.body.as_constant(value)?), Marks::empty()),
         };
@@ -66,7 +70,10 @@ impl Finder<'_> {
         let start = self.expected.marks(self.body, self.body.operands(phi)[0]);
         match self.counter(phi) {
             Some(counter) => ([counter.range; 4], counter.marks),
-            None => ([range_of_type(self.body[phi].ty.scalar); 4], start & (Marks::CLOCK | Marks::GUESSED | Marks::REPORTED)),
+            None => (
+                [range_of_type(self.body[phi].ty.scalar); 4],
+                start & (Marks::CLOCK | Marks::GUESSED | Marks::REPORTED),
+            ),
         }
     }
 
@@ -83,15 +90,23 @@ impl Finder<'_> {
             return;
         }
         let mut names = Vec::new();
-        for (user, constant) in [(limit.test, limit.bound), (recurrence.advance, recurrence.step), (phi, recurrence.start)] {
-            names.extend(self.body.as_constant(constant).into_iter().flat_map(|it| self.cover_names(user, it.lanes[0], scalar)));
+        for (user, constant) in
+            [(limit.test, limit.bound), (recurrence.advance, recurrence.step), (phi, recurrence.start)]
+        {
+            names.extend(
+                self.body.as_constant(constant).into_iter().flat_map(|it| self.cover_names(user, it.lanes[0], scalar)),
+            );
         }
         self.expected.mark(phi, Marks::REPORTED);
         let message = |this: &Self| {
             let (name, goal) = (this.quote(phi), number(goal));
             match stop == most {
                 true => format!("the loop may never end: {name} must reach {goal}, and {}", excess_of(scalar).1),
-                false => format!("the loop may never end: {name} must reach {goal}, but at 16 bits adding {} changes nothing from {} on", number(step), number(stop)),
+                false => format!(
+                    "the loop may never end: {name} must reach {goal}, but at 16 bits adding {} changes nothing from {} on",
+                    number(step),
+                    number(stop)
+                ),
             }
         };
         let is_bound_lost = self.body.as_constant(limit.bound).is_none() && goal > most;
@@ -104,12 +119,17 @@ impl Finder<'_> {
     /// At the end of a loop whose rounds are known, gives its sums and products the ranges that they end with.
     pub(super) fn check_accumulators(&mut self, start: Value) {
         let body = self.body;
-        let Some((counting, counter)) = body.phis_after(start).find_map(|phi| Some((phi, self.counter(phi)?))) else { return };
+        let Some((counting, counter)) = body.phis_after(start).find_map(|phi| Some((phi, self.counter(phi)?))) else {
+            return;
+        };
         let rounds = ((counter.range.high - counter.range.low) / counter.step).floor() + 1.0;
         // Another way out may end the loop long before its bound.
         let ahead = (start.0..counter.recurrence.advance.0).map(|at| body[Value(at)].op);
         let may_leave = ahead.take(400).filter(|&op| op == Op::Break).count() > 1;
-        if may_leave || counter.marks.contains(Marks::REPORTED) || self.expected.marks(body, counting).contains(Marks::REPORTED) {
+        if may_leave
+            || counter.marks.contains(Marks::REPORTED)
+            || self.expected.marks(body, counting).contains(Marks::REPORTED)
+        {
             return;
         }
         for phi in body.phis_after(start).filter(|&phi| phi != counting) {
@@ -134,20 +154,28 @@ impl Finder<'_> {
             return;
         }
         let guessed = if step.is_point() { Marks::empty() } else { Marks::GUESSED };
-        let marks = guessed | of_rounds | self.expected.marks(body, recurrence.start) | self.expected.marks(body, recurrence.step);
+        let marks = guessed
+            | of_rounds
+            | self.expected.marks(body, recurrence.start)
+            | self.expected.marks(body, recurrence.step);
         self.expected.ranges[phi] = [start.hull(end); 4];
         self.expected.mark(phi, marks);
         if !is_relaxed(body, phi) || marks.contains(Marks::REPORTED) {
             return;
         }
         let (size, addend) = (reach(end), step.magnitude());
-        let is_absorbed = scalar.is_float() && recurrence.op != Alu::Mul && addend >= LEAST_HALF && half_step(size) > addend * 1.99;
+        let is_absorbed =
+            scalar.is_float() && recurrence.op != Alu::Mul && addend >= LEAST_HALF && half_step(size) > addend * 1.99;
         let (kind, outcome) = match is_huge(end, scalar) {
             true => excess_of(scalar),
-            false if is_absorbed => (Kind::LoopStep, "at 16 bits it stops growing before that, once its step rounds away"),
+            false if is_absorbed => {
+                (Kind::LoopStep, "at 16 bits it stops growing before that, once its step rounds away")
+            }
             false => return,
         };
-        let message = |this: &Self| format!("in {} rounds {} reaches {}, and {outcome}", number(rounds), this.quote(phi), number(size));
+        let message = |this: &Self| {
+            format!("in {} rounds {} reaches {}, and {outcome}", number(rounds), this.quote(phi), number(size))
+        };
         if let Some(finding) = self.flag(kind, !marks.contains(Marks::GUESSED), recurrence.advance, message) {
             finding.culprits.push(phi);
             self.expected.mark(phi, Marks::REPORTED);

@@ -185,7 +185,16 @@ impl Finder<'_> {
         }
         let (message, culprits, declarations) = (message(self), SmallVec::new(), Vec::new());
         let (evidence, root, alternative) = (None, Span::NONE, None);
-        Some(self.findings.push_mut(Finding { kind, span, message, evidence, culprits, declarations, root, alternative }))
+        Some(self.findings.push_mut(Finding {
+            kind,
+            span,
+            message,
+            evidence,
+            culprits,
+            declarations,
+            root,
+            alternative,
+        }))
     }
 
     /// The declaration that gives an instruction its precision.
@@ -200,7 +209,8 @@ impl Finder<'_> {
         let mut reached = SmallVec::<[Value; 16]>::from_slice(&[value]);
         for user in (value.0 + 1..self.body.len() as u32).map(Value).take(MOST_SCANNED) {
             let (op, operands) = (self.body[user].op, self.body.operands(user));
-            let mut positions = (0..operands.len()).filter(|&at| reached.binary_search(&operands[at]).is_ok()).peekable();
+            let mut positions =
+                (0..operands.len()).filter(|&at| reached.binary_search(&operands[at]).is_ok()).peekable();
             let is_reached = positions.peek().is_some();
             if positions.any(|at| is_goal(op, at)) {
                 return true;

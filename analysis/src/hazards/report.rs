@@ -6,8 +6,8 @@ use nir::Op;
 use super::names::Meaning;
 use super::seeds::{SCREEN_PIXELS, Seed};
 use super::{Finder, Finding};
-use crate::words::{list, one_line};
 pub use crate::words::number;
+use crate::words::{list, one_line};
 
 impl Finder<'_> {
     pub(super) fn quote_span(&self, span: Span) -> String {
@@ -33,7 +33,9 @@ impl Finder<'_> {
         for finding in findings {
             let cure = self.cure(&finding);
             let shares_root = |other: &Finding| !other.root.is_none() && other.root == finding.root;
-            let is_same = |other: &Finding| other.kind == finding.kind && (shares_root(other) || line(other.span) == line(finding.span));
+            let is_same = |other: &Finding| {
+                other.kind == finding.kind && (shares_root(other) || line(other.span) == line(finding.span))
+            };
             match merged.iter_mut().find(|(other, _)| is_same(other)) {
                 Some((first, known)) => {
                     first.alternative = first.alternative.and(finding.alternative);
@@ -77,10 +79,13 @@ impl Finder<'_> {
         while matches!(body[cause].op, Op::Alu(_) | Op::Shuffle(_) | Op::Phi) {
             let earlier = || body.operands(cause).iter().copied().filter(|&operand| operand < cause);
             let largest = |is_constant: bool| {
-                earlier().filter(|&it| body.as_constant(it).is_some() == is_constant).max_by(|&a, &b| reach(a).total_cmp(&reach(b)))
+                earlier()
+                    .filter(|&it| body.as_constant(it).is_some() == is_constant)
+                    .max_by(|&a, &b| reach(a).total_cmp(&reach(b)))
             };
             constant = largest(true).into_iter().chain(constant).max_by(|&a, &b| reach(a).total_cmp(&reach(b)));
-            let is_limited = matches!(body[cause].op, Op::Alu(Alu::Sin | Alu::Cos | Alu::Fract | Alu::Normalize | Alu::Saturate));
+            let is_limited =
+                matches!(body[cause].op, Op::Alu(Alu::Sin | Alu::Cos | Alu::Fract | Alu::Normalize | Alu::Saturate));
             match largest(false).filter(|&operand| reach(operand) > 0.0 && !is_limited) {
                 Some(operand) => cause = operand,
                 None => break,
@@ -89,8 +94,12 @@ impl Finder<'_> {
         let quoted = self.quote(cause);
         let mut source = match self.seed_of(cause) {
             Some(Seed::Declared(_)) => format!("the range declared for {quoted}"),
-            Some(Seed::FragCoord | Seed::Named(Meaning::Resolution)) => format!("{quoted} on a screen of {SCREEN_PIXELS} pixels"),
-            Some(Seed::ColourTexture | Seed::Named(Meaning::TextureCoordinate)) => format!("taking {quoted} to lie in 0..1"),
+            Some(Seed::FragCoord | Seed::Named(Meaning::Resolution)) => {
+                format!("{quoted} on a screen of {SCREEN_PIXELS} pixels")
+            }
+            Some(Seed::ColourTexture | Seed::Named(Meaning::TextureCoordinate)) => {
+                format!("taking {quoted} to lie in 0..1")
+            }
             _ if body[cause].op == Op::Phi => format!("the loop over {quoted}"),
             _ => quoted,
         };

@@ -33,8 +33,10 @@ impl Finder<'_> {
     fn lowp_sample(&self, value: Value) -> Option<Dependence> {
         let Op::Texture(texture) = self.body[value].op else { return None };
         let is_filtered_compare = texture.has(base::TextureOperand::Reference);
-        let gives_texel = self.body[value].ty.scalar.is_float() && texture.kind != TextureKind::Size && !is_filtered_compare;
-        let origin = self.origin_of(value).filter(|it| it.kind == OriginKind::Defaulted && it.precision == Precision::Low)?;
+        let gives_texel =
+            self.body[value].ty.scalar.is_float() && texture.kind != TextureKind::Size && !is_filtered_compare;
+        let origin =
+            self.origin_of(value).filter(|it| it.kind == OriginKind::Defaulted && it.precision == Precision::Low)?;
         let meaning = meaning_of(&origin.name).or_else(|| meaning_of(self.names_of(value)?.1.last()?));
         gives_texel.then_some(Dependence { sample: value, meaning, gain: 1.0, is_difference: false })
     }
@@ -42,7 +44,9 @@ impl Finder<'_> {
     pub(super) fn check_samplers(&mut self) {
         let (body, wants_likely) = (self.body, self.wants(Kind::LowpSampler, false));
         let is_suspect = |it: &Dependence| wants_likely || it.is_data();
-        if !self.wants(Kind::LowpSampler, true) || !body.values().any(|value| self.lowp_sample(value).is_some_and(|it| is_suspect(&it))) {
+        if !self.wants(Kind::LowpSampler, true)
+            || !body.values().any(|value| self.lowp_sample(value).is_some_and(|it| is_suspect(&it)))
+        {
             return;
         }
         let mut dependences = IdVec::<Value, Option<Dependence>>::filled(None, body.len());
@@ -77,7 +81,14 @@ impl Finder<'_> {
         None
     }
 
-    fn carry(&mut self, value: Value, op: Alu, position: usize, mut from: Dependence, is_alone: bool) -> Option<Dependence> {
+    fn carry(
+        &mut self,
+        value: Value,
+        op: Alu,
+        position: usize,
+        mut from: Dependence,
+        is_alone: bool,
+    ) -> Option<Dependence> {
         use Alu::*;
         let operands = self.body.operands(value);
         let other = self.expected.ranges.hull(self.body, operands[(position + 1) % operands.len()]);
@@ -97,7 +108,10 @@ impl Finder<'_> {
         }
         // Scaling by 255 recovers the byte that the texture holds.
         let is_byte = (254.0..=257.0).contains(&from.gain) && !is_depth;
-        if matches!(op, Mul | Dot | Pow | Div) && !is_byte && from.gain >= if from.is_data() { DATA_GAIN } else { LARGE_GAIN } {
+        if matches!(op, Mul | Dot | Pow | Div)
+            && !is_byte
+            && from.gain >= if from.is_data() { DATA_GAIN } else { LARGE_GAIN }
+        {
             let is_certain = from.is_data() && from.gain >= LARGE_GAIN;
             self.flag_sampler(from, is_certain, value, &format!("magnifies that {} times", number(from.gain)));
         }
@@ -106,8 +120,13 @@ impl Finder<'_> {
 
     fn flag_sampler(&mut self, dependence: Dependence, is_certain: bool, user: Value, effect: &str) {
         let sample = dependence.sample;
-        let Some(sampler) = self.origin_of(sample).filter(|_| self.wants(Kind::LowpSampler, is_certain)).cloned() else { return };
-        let message = |this: &Self| format!("`{}` is lowp, so a sample may be off by 1/256, and {} {effect}", sampler.name, this.quote(user));
+        let Some(sampler) = self.origin_of(sample).filter(|_| self.wants(Kind::LowpSampler, is_certain)).cloned()
+        else {
+            return;
+        };
+        let message = |this: &Self| {
+            format!("`{}` is lowp, so a sample may be off by 1/256, and {} {effect}", sampler.name, this.quote(user))
+        };
         if let Some(finding) = self.flag_span(Kind::LowpSampler, self.body.source(sample).span, message) {
             finding.root = sampler.span;
             finding.culprits.push(sample);

@@ -46,7 +46,9 @@ impl<'f> Finder<'f> {
                 Type::Struct(id) => self.module.types[id].name.as_str(),
                 _ => "",
             };
-            names.starts_with(&parts) || names.ends_with(&parts) || parts[0] == block && names[1..].starts_with(&parts[1..])
+            names.starts_with(&parts)
+                || names.ends_with(&parts)
+                || parts[0] == block && names[1..].starts_with(&parts[1..])
         };
         if let Some(&(_, range)) = self.directives.ranges.iter().rfind(|(name, _)| covers(name)) {
             return Some(Seed::Declared(range));
@@ -54,7 +56,9 @@ impl<'f> Finder<'f> {
         match (self.body[value].op, variable.qualifiers.system) {
             (Op::Texture(_), _) => (self.body[value].precision == Precision::Low).then_some(Seed::ColourTexture),
             (_, Some(SystemValue::FragCoord)) => Some(Seed::FragCoord),
-            (_, Some(SystemValue::PointCoord | SystemValue::TessCoord)) => Some(Seed::Named(Meaning::TextureCoordinate)),
+            (_, Some(SystemValue::PointCoord | SystemValue::TessCoord)) => {
+                Some(Seed::Named(Meaning::TextureCoordinate))
+            }
             (_, Some(_)) => None,
             _ => meaning_of(names.last()?).map(Seed::Named),
         }
@@ -83,8 +87,12 @@ impl<'f> Finder<'f> {
             Some(Seed::Named(Meaning::TextureCoordinate)) if is_float && storage == Storage::Input => {
                 (Interval::UNIT, Marks::GUESSED)
             }
-            Some(Seed::Named(Meaning::Colour | Meaning::Direction | Meaning::TextureCoordinate)) => (unknown, Marks::empty()),
-            Some(Seed::Named(Meaning::Position | Meaning::Depth)) if is_highp_float => (unknown, Marks::WIDE | Marks::DISTANCE),
+            Some(Seed::Named(Meaning::Colour | Meaning::Direction | Meaning::TextureCoordinate)) => {
+                (unknown, Marks::empty())
+            }
+            Some(Seed::Named(Meaning::Position | Meaning::Depth)) if is_highp_float => {
+                (unknown, Marks::WIDE | Marks::DISTANCE)
+            }
             _ if is_highp_float => (unknown, Marks::WIDE),
             _ => (unknown, Marks::empty()),
         };

@@ -93,7 +93,9 @@ impl Finder<'_> {
             return;
         }
         let largest = self.largest_seen(value, most);
-        let message = |this: &Self| format!("{} reaches {}{}, and {limit}", this.quote(value), number(largest), this.destination(value));
+        let message = |this: &Self| {
+            format!("{} reaches {}{}, and {limit}", this.quote(value), number(largest), this.destination(value))
+        };
         if largest > most
             && let Some(finding) = self.flag(kind, is_certain, value, message)
         {
@@ -109,17 +111,28 @@ impl Finder<'_> {
         }
         self.flag(Kind::Overflow, is_certain && is_stored, value, |this| {
             let (quoted, destination) = (this.quote(value), this.destination(value));
-            format!("{quoted} is a squared distance{destination}, which passes 65504 and overflows 16 bits beyond 256 units")
+            format!(
+                "{quoted} is a squared distance{destination}, which passes 65504 and overflows 16 bits beyond 256 units"
+            )
         });
     }
 
     #[cold]
     fn check_tiny(&mut self, value: Value, range: Interval, is_certain: bool) {
         let is_always = range.magnitude() < LEAST_HALF;
-        let keeps_small = |op| matches!(op, Op::Shuffle(_) | Op::Phi | Op::Alu(Alu::Relax | Alu::Select | Alu::Abs | Alu::Neg | Alu::Mul | Alu::Sqrt));
+        let keeps_small = |op| {
+            matches!(
+                op,
+                Op::Shuffle(_)
+                    | Op::Phi
+                    | Op::Alu(Alu::Relax | Alu::Select | Alu::Abs | Alu::Neg | Alu::Mul | Alu::Sqrt)
+            )
+        };
         // A tiny constant is judged where it is written, and a table of weights may well end in tiny ones.
         let is_passed_on = self.body.operands(value).iter().any(|&operand| {
-            self.body.as_constant(operand).is_some_and(|constant| constant.floats().any(|x| is_tiny(Interval::point(x as f32))))
+            self.body
+                .as_constant(operand)
+                .is_some_and(|constant| constant.floats().any(|x| is_tiny(Interval::point(x as f32))))
         });
         if is_passed_on || !self.wants(Kind::Underflow, is_certain) {
             return;
@@ -131,7 +144,11 @@ impl Finder<'_> {
         }
         let finding = self.flag(Kind::Underflow, is_certain, value, |this| {
             let (least, role) = (number(range.least_magnitude()), if is_divisor { "the divisor " } else { "" });
-            format!("{role}{} falls to {least}{}, which may become 0 at 16 bits", this.quote(value), this.destination(value))
+            format!(
+                "{role}{} falls to {least}{}, which may become 0 at 16 bits",
+                this.quote(value),
+                this.destination(value)
+            )
         });
         if let Some(finding) = finding {
             finding.evidence = Some(value);
@@ -147,7 +164,9 @@ impl Finder<'_> {
         let (kind, outcome) = match length.high {
             _ if marks.contains(Marks::REPORTED) => return,
             high if high > 0.0 && high * high < LEAST_HALF => (Kind::Underflow, "falls below 6.1e-5 and may become 0"),
-            _ if reach(length) > longest && self.wants(Kind::Overflow, is_certain) => (Kind::Overflow, "passes 65504 and overflows"),
+            _ if reach(length) > longest && self.wants(Kind::Overflow, is_certain) => {
+                (Kind::Overflow, "passes 65504 and overflows")
+            }
             _ => return,
         };
         let least_lane = longest / f32::from(body[vector].ty.lanes).sqrt();
@@ -155,7 +174,11 @@ impl Finder<'_> {
             return;
         }
         let finding = self.flag(kind, is_certain, value, |this| {
-            format!("{} squares a length of up to {}, which {outcome} at 16 bits", this.quote(value), number(length.high))
+            format!(
+                "{} squares a length of up to {}, which {outcome} at 16 bits",
+                this.quote(value),
+                number(length.high)
+            )
         });
         if let Some(finding) = finding {
             finding.evidence = Some(vector);

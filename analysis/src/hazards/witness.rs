@@ -46,7 +46,9 @@ impl Finder<'_> {
         let (claimed, mut seen) = (self.expected.ranges[value], [None::<Interval>; 4]);
         let (enough, mut largest) = (self.expected.reach(self.body, value) * 0.9, 0.0_f32);
         self.run(value, false, |result| {
-            for (lane, number) in result.floats().enumerate().filter(|&(lane, x)| claimed[lane].is_finite() && !x.is_nan()) {
+            for (lane, number) in
+                result.floats().enumerate().filter(|&(lane, x)| claimed[lane].is_finite() && !x.is_nan())
+            {
                 let point = Interval::point(number as f32).clamp(claimed[lane]);
                 seen[lane] = Some(seen[lane].map_or(point, |range| range.hull(point)));
                 largest = largest.max(point.magnitude());
@@ -65,7 +67,8 @@ impl Finder<'_> {
     pub(super) fn is_seen_below(&mut self, value: Value, limit: f32) -> bool {
         let (claimed, mut is_seen) = (self.expected.ranges[value], false);
         self.run(value, true, |result| {
-            is_seen = result.floats().zip(claimed).any(|(x, range)| x.abs() < limit.into() && range.least_magnitude() > 0.0);
+            is_seen =
+                result.floats().zip(claimed).any(|(x, range)| x.abs() < limit.into() && range.least_magnitude() > 0.0);
             is_seen
         });
         is_seen
@@ -146,7 +149,9 @@ impl Finder<'_> {
             Op::Constant(_) => return self.body.as_constant(value).copied().unwrap_or(Vector::splat(inst.ty, 0.0)),
             _ if operands.is_empty() => None,
             Op::Shuffle(shuffle) => {
-                return Vector::from_fn(inst.ty, |lane| operands[shuffle.get(lane).0].lanes[usize::from(shuffle.get(lane).1)]);
+                return Vector::from_fn(inst.ty, |lane| {
+                    operands[shuffle.get(lane).0].lanes[usize::from(shuffle.get(lane).1)]
+                });
             }
             Op::Alu(op) => Some(op.evaluate(inst.ty, operands)),
             _ => Some(operands[round as usize % operands.len()]),

@@ -145,7 +145,7 @@ impl Builder {
         let constants: SmallVec<[Vector; 4]> =
             operands.iter().filter_map(|&operand| self.body.as_constant(operand).copied()).collect();
         let folded = op.evaluate(ty, &constants);
-        self.trail.note_fold(folded, &self.attributes, op == Alu::Relax);
+        self.trail.note_fold(folded, &self.attributes);
         self.constant(folded)
     }
 }

@@ -179,7 +179,10 @@ impl Builder {
             return None;
         }
         self.attributes.flags = found.flags;
+        // What a rule folds is not in the source.
+        let misfits = self.trail.misfits.len();
         let replacement = self.build(&rule.replacement, &found, ty);
+        self.trail.misfits.truncate(misfits);
         self.attributes = outer;
         replacement.filter(|&value| self.type_of(value) == ty)
     }

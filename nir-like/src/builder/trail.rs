@@ -16,7 +16,6 @@ pub struct Trail {
 pub struct Misfit {
     pub constant: Vector,
     pub source: Source,
-    pub is_assignment: bool,
 }
 
 impl Trail {
@@ -34,9 +33,9 @@ impl Trail {
     }
 
     #[inline]
-    pub(super) fn note_fold(&mut self, constant: Vector, attributes: &Attributes, is_assignment: bool) {
+    pub(super) fn note_fold(&mut self, constant: Vector, attributes: &Attributes) {
         if attributes.precision.is_relaxed() && !constant.fits_16_bits() {
-            self.misfits.push(Misfit { constant, source: attributes.source, is_assignment });
+            self.misfits.push(Misfit { constant, source: attributes.source });
         }
     }
 }
