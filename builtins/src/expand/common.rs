@@ -59,8 +59,8 @@ pub fn frexp_short(a: &mut dyn Arithmetic, arguments: &[Columns]) -> Columns {
 
 pub fn ldexp_half(a: &mut dyn Arithmetic, arguments: &[Columns]) -> Columns {
     let [x, exponent] = vectors(arguments);
-    let wide = a.convert(x, Scalar::F32);
-    let scaled = a.alu(Alu::Ldexp, &[wide, exponent]);
+    let wide = [a.convert(x, Scalar::F32), a.convert(exponent, Scalar::I32)];
+    let scaled = a.alu(Alu::Ldexp, &wide);
     smallvec![a.convert(scaled, Scalar::F16)]
 }
 

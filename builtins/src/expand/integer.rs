@@ -24,6 +24,27 @@ pub fn multiply_extended(a: &mut dyn Arithmetic, arguments: &[Columns]) -> Colum
     smallvec![a.alu(Alu::MulHigh, &factors), a.alu(Alu::Mul, &factors)]
 }
 
+/// An opcode that exists only at 32 bits, on 16-bit arguments whose extension does not change its answer.
+pub fn on_shorts(a: &mut dyn Arithmetic, op: Alu, arguments: &[Columns]) -> Columns {
+    let wide: Columns =
+        arguments.iter().map(|argument| a.convert(argument[0], a.type_of(argument[0]).scalar.wide())).collect();
+    let result = a.alu(op, &wide);
+    smallvec![a.convert(result, a.type_of(result).scalar.narrow())]
+}
+
+pub fn count_short(a: &mut dyn Arithmetic, arguments: &[Columns]) -> Columns {
+    let unsigned = a.bitcast(arguments[0][0], Scalar::U16);
+    on_shorts(a, Alu::BitCount, &[smallvec![unsigned]])
+}
+
+pub fn reverse_short(a: &mut dyn Arithmetic, arguments: &[Columns]) -> Columns {
+    let [x] = vectors(arguments);
+    let word = a.convert(x, Scalar::U32);
+    let operands = [a.alu(Alu::BitReverse, &[word]), a.number_like(word, 16.0)];
+    let reversed = a.alu(Alu::ShiftRight, &operands);
+    smallvec![a.convert(reversed, a.type_of(x).scalar)]
+}
+
 /// `v.x & 0xffff | v.y << 16`.
 pub fn pack_shorts(a: &mut dyn Arithmetic, arguments: &[Columns]) -> Columns {
     let [pair] = vectors(arguments);

@@ -15,6 +15,12 @@ macro_rules! bitcast {
     };
 }
 
+macro_rules! on_shorts {
+    ($op:ident) => {
+        Expand(|a, arguments| integer::on_shorts(a, $op, arguments))
+    };
+}
+
 super::functions! {
     radians(degrees: genFType) -> genFType, ES100 => Expand(common::radians);
     degrees(radians: genFType) -> genFType, ES100 => Expand(common::degrees);
@@ -85,6 +91,7 @@ super::functions! {
     frexp(x: genF16Type, exp: out genI16Type) -> genF16Type, with(Float16) => Expand(common::frexp_short);
     ldexp(x: highp genF32Type, exp: highp genI32Type) -> genF32Type, ES310 => Alu(Ldexp);
     ldexp(x: genF16Type, exp: highp genI32Type) -> genF16Type, with(Float16) => Expand(common::ldexp_half);
+    ldexp(x: genF16Type, exp: genI16Type) -> genF16Type, with(Float16) => Expand(common::ldexp_half);
 
     packUnorm2x16(v: highp vec2) -> highp uint, ES300 => Alu(PackUnorm2x16);
     packSnorm2x16(v: vec2) -> highp uint, ES300 => Alu(PackSnorm2x16);
@@ -132,12 +139,20 @@ super::functions! {
         -> void, ES310 => Expand(integer::multiply_extended);
     bitfieldExtract(value: genIU32Type, offset: ignored int, bits: ignored int) -> genIU32Type,
         ES310 => Alu(ExtractBits);
+    bitfieldExtract(value: genIU16Type, offset: int16_t, bits: int16_t) -> genIU16Type,
+        with(Int16) => on_shorts!(ExtractBits);
     bitfieldInsert(base: genIU32Type, insert: genIU32Type, offset: ignored int, bits: ignored int) -> genIU32Type,
         ES310 => Alu(InsertBits);
+    bitfieldInsert(base: genIU16Type, insert: genIU16Type, offset: int16_t, bits: int16_t) -> genIU16Type,
+        with(Int16) => on_shorts!(InsertBits);
     bitfieldReverse(value: highp genIU32Type) -> genIU32Type, ES310 => Alu(BitReverse);
+    bitfieldReverse(value: genIU16Type) -> genIU16Type, with(Int16) => Expand(integer::reverse_short);
     bitCount(value: genIU32Type) -> lowp genI32Type, ES310 => Alu(BitCount);
+    bitCount(value: genIU16Type) -> genI16Type, with(Int16) => Expand(integer::count_short);
     findLSB(value: highp genIU32Type) -> lowp genI32Type, ES310 => Alu(FindLsb);
+    findLSB(value: genIU16Type) -> genI16Type, with(Int16) => on_shorts!(FindLsb);
     findMSB(value: highp genIU32Type) -> lowp genI32Type, ES310 => Alu(FindMsb);
+    findMSB(value: genIU16Type) -> genI16Type, with(Int16) => on_shorts!(FindMsb);
 
     float16BitsToInt16(value: genF16Type) -> genI16Type, with(Int16) => bitcast!(I16);
     float16BitsToUint16(value: genF16Type) -> genU16Type, with(Int16) => bitcast!(U16);

@@ -97,6 +97,7 @@ words! {
     boolean = vector(Exactly(Bool), Fixed(1));
     int = vector(Exactly(I32), Fixed(1));
     uint = vector(Exactly(U32), Fixed(1));
+    int16_t = vector(Exactly(I16), Fixed(1));
     float = vector(Exactly(F32), Fixed(1));
     vec2 = vector(Exactly(F32), Fixed(2));
     vec4 = vector(Exactly(F32), Fixed(4));
@@ -117,6 +118,7 @@ words! {
     /// Of `int` or `uint`.
     genIU32Type = vector(WORDS, Any);
     scalarIU32 = vector(WORDS, Fixed(1));
+    genIU16Type = vector(Element::one_of(&[I16, U16]), Any);
     genIUBType = vector(Element::one_of(&[I32, U32, I16, U16, Bool]), Any);
     genBType = vector(Exactly(Bool), Any);
     genF32Type = vector(Exactly(F32), Any);

@@ -135,7 +135,7 @@ fn implicit_conversions_choose_the_closest_overload() {
         LATEST,
         "max(f16vec2, float): vec2(vec2, float)
          max(float16_t, int16_t): float16_t(float16_t, float16_t)
-         findMSB(uint16_t): int(int)
+         intBitsToFloat(int16_t): float(int)
          sin(int16_t): Ambiguous",
     );
 }

@@ -125,6 +125,14 @@ fn functions() {
          floatBitsToUint float:1 = uint:1065353216
          bitfieldExtract uvec2:43981,240 int:4 int:8 = uvec2:188,15
          ldexp f16vec2:3,1 ivec2:2,16 = f16vec2:12,inf
+         ldexp float16_t:3 int16_t:-1 = float16_t:1.5
+         bitCount i16vec2:-1,5 = i16vec2:16,2
+         findMSB i16vec2:-1,-32768 = i16vec2:-1,14
+         findMSB uint16_t:65535 = int16_t:15
+         findLSB u16vec2:0,8 = i16vec2:-1,3
+         bitfieldReverse i16vec2:1,-2 = i16vec2:-32768,32767
+         bitfieldExtract int16_t:240 int16_t:4 int16_t:4 = int16_t:-1
+         bitfieldInsert uint16_t:1 uint16_t:3 int16_t:14 int16_t:2 = uint16_t:49153
          halfBitsToUint16 float16_t:1 = uint16_t:15360
          packFloat2x16 f16vec2:1,-2 = uint:3221240832
          unpackFloat2x16 uint:3221240832 = f16vec2:1,-2
