@@ -16,6 +16,10 @@ impl From<Trap> for Stop {
 }
 
 impl Backend for Interpreter {
+    fn driver(&self) -> &str {
+        "interpreter"
+    }
+
     fn runs(&self, stage: Stage) -> bool {
         matches!(stage, Stage::Vertex | Stage::Fragment | Stage::Compute)
     }

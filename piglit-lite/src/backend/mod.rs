@@ -51,6 +51,9 @@ impl Draw<'_> {
 }
 
 pub trait Backend {
+    /// The driver's name and version.
+    fn driver(&self) -> &str;
+
     fn runs(&self, stage: Stage) -> bool;
 
     /// Whether inputs and outputs may be declared with 16-bit types.

@@ -13,6 +13,7 @@ pub struct Gpu {
     instance: ash::Instance,
     pub device: Device,
     pub memory: vk::PhysicalDeviceMemoryProperties,
+    pub driver: String,
     family: u32,
     /// The optional capabilities of SPIR-V that the device lacks.
     lacks: Vec<Capability>,
@@ -69,7 +70,12 @@ impl Gpu {
         let lacks =
             optional.into_iter().filter(|&(_, has)| has == vk::FALSE).map(|(capability, _)| capability).collect();
         let memory = unsafe { instance.get_physical_device_memory_properties(physical) };
-        Ok(Self { _entry: entry, instance, device, memory, family, lacks })
+        let mut about = vk::PhysicalDeviceDriverProperties::default();
+        let mut properties = vk::PhysicalDeviceProperties2::default().push_next(&mut about);
+        unsafe { instance.get_physical_device_properties2(physical, &mut properties) };
+        let words = [about.driver_name_as_c_str(), about.driver_info_as_c_str()];
+        let driver = words.map(|text| text.unwrap_or_default().to_string_lossy()).join(" ");
+        Ok(Self { _entry: entry, instance, device, memory, driver, family, lacks })
     }
 
     pub fn has(&self, capability: Capability) -> bool {

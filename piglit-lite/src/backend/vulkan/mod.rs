@@ -73,6 +73,10 @@ fn vertex_bytes(pipeline: &Pipeline, draw: &Draw<'_>) -> Vec<u8> {
 }
 
 impl Backend for Vulkan {
+    fn driver(&self) -> &str {
+        &self.gpu.driver
+    }
+
     fn runs(&self, _: Stage) -> bool {
         true
     }

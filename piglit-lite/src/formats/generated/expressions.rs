@@ -307,7 +307,7 @@ impl Generator {
     pub fn call(&mut self, ty: Option<Type>) -> Option<Expression> {
         let fitting = self.functions.iter().filter(|function| ty.is_none_or(|ty| ty == function.result.ty));
         let function = self.random.choice(fitting.collect::<Vec<_>>())?.clone();
-        self.fuel -= function.size / 2;
+        self.fuel -= function.size / 4;
         let (mut texts, mut arguments) = (Vec::new(), Vec::new());
         for (direction, parameter) in &function.parameters {
             let place = if *direction == "in" { None } else { Some(self.place(parameter.ty, true)?) };

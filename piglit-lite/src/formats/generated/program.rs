@@ -10,6 +10,9 @@ pub const INVOCATIONS: usize = 4;
 /// The largest magnitude that a small variable holds.
 pub const STORED_BOUND: i32 = 8;
 
+/// The address of a global that is never in scope. The input follows it.
+pub const CHECKSUM: usize = 0;
+
 /// Every scalar of every variable. Nothing is recursive, so locals have fixed places too.
 pub type Memory = Vec<i32>;
 pub type Meaning<T> = Rc<dyn Fn(&mut Memory) -> T>;
@@ -53,7 +56,7 @@ pub struct Function {
     pub parameters: Vec<(&'static str, Variable)>,
     pub result: Variable,
     pub body: Meaning<Flow>,
-    /// The fuel that went into it, which each call spends again.
+    /// The fuel that went into it, part of which each call spends again.
     pub size: i32,
 }
 
@@ -188,7 +191,7 @@ impl Generator {
     }
 
     fn add_function(&mut self, text: &mut String) {
-        const FUEL: i32 = 30;
+        const FUEL: i32 = 50;
         let (globals, result_type) = (self.scope.len(), self.any_type());
         let (result, heading) = self.variable("f", result_type);
         let (mut parameters, mut declarations, mut body) = (Vec::new(), Vec::new(), Vec::new());
@@ -225,7 +228,7 @@ impl Program {
             result: None,
             fuel: 0,
             is_pure: false,
-            memory_size: 0,
+            memory_size: CHECKSUM + 1,
         };
         let [float, int] = [(); 2].map(|()| generator.pick(&["highp", "mediump"]));
         let mut text = format!("#version 310 es\nprecision {float} float;\nprecision {int} int;\n");
@@ -235,19 +238,20 @@ impl Program {
         // The first global takes the input, and with the next two there is a place of every vector type.
         let mut types = [Family::Wide, Family::Int, Family::Float].map(|family| Type::Vector(family, 4)).to_vec();
         types.extend([(); 4].map(|()| generator.any_type()));
-        let (mut outputs, mut main) = (Vec::new(), Vec::new());
+        let (mut outputs, mut main) = (vec!["checksum".into()], Vec::new());
+        text += "highp int checksum = 0;\n";
         for ty in types {
             let (global, declaration) = generator.variable("g", ty);
             let _ = writeln!(text, "{declaration};");
             outputs.extend(generator.scalars(&global.name, ty));
-            main.extend((global.address > 0).then(|| generator.initialize(&global, &global.name)));
+            main.extend((!generator.scope.is_empty()).then(|| generator.initialize(&global, &global.name)));
             generator.scope.push(global);
         }
         for _ in 0..3 {
             generator.add_function(&mut text);
         }
-        (generator.result, generator.fuel) = (None, 160);
-        main.push(generator.block(Default::default(), 10));
+        (generator.result, generator.fuel) = (None, 300);
+        main.push(generator.block(Default::default(), 8));
         let main = Statement::sequence(main);
 
         let count = outputs.len();
@@ -256,7 +260,7 @@ impl Program {
             text,
             "layout(std430, binding = 0) buffer Results {{ highp int results[{INVOCATIONS}][{count}]; }};"
         );
-        text += "void main() {\n    highp uint id = gl_LocalInvocationIndex;\n    g0 = seeds[id];\n    run();\n";
+        text += "void main() {\n    highp uint id = gl_LocalInvocationIndex;\n    g1 = seeds[id];\n    run();\n";
         text.extend(outputs.iter().enumerate().map(|(at, name)| format!("    results[id][{at}] = int({name});\n")));
         let mut seed = || generator.random.i32(..) >> generator.random.u32(..32);
         let seeds = [(); INVOCATIONS].map(|()| [(); 4].map(|()| seed()));
@@ -266,7 +270,7 @@ impl Program {
     /// The name and the final value of each scalar that an invocation writes out, in order.
     pub fn results(&self, invocation: usize) -> impl Iterator<Item = (&String, i32)> {
         let mut memory = vec![0; self.memory_size];
-        memory[..4].copy_from_slice(&self.seeds[invocation]);
+        memory[CHECKSUM + 1..][..4].copy_from_slice(&self.seeds[invocation]);
         (self.main.meaning)(&mut memory);
         self.outputs.iter().zip(memory)
     }

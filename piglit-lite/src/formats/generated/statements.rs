@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::expressions::Expression;
-use super::program::{Family, Generator, Meaning, Memory, Type, Variable};
+use super::program::{CHECKSUM, Family, Generator, Meaning, Memory, Type, Variable};
 
 /// How a statement ends.
 #[derive(Clone, Copy, PartialEq)]
@@ -60,9 +60,28 @@ fn run_all(statements: &[Statement], memory: &mut Memory) -> Flow {
 impl Generator {
     pub fn block(&mut self, nesting: Nesting, most: usize) -> Statement {
         let outer = self.scope.len();
-        let statements = (0..self.random.usize(most / 2..=most)).map(|_| self.statement(nesting)).collect();
+        let count = self.random.usize(most / 2..=most);
+        // Each statement gets a share of the fuel, or the first would take it all.
+        let share = self.fuel / count.max(1) as i32;
+        let mut statements = Vec::new();
+        for _ in 0..count {
+            let kept = std::mem::replace(&mut self.fuel, share) - share;
+            statements.extend([self.statement(nesting), self.record()]);
+            self.fuel += kept;
+        }
         self.scope.truncate(outer);
         Statement::sequence(statements)
+    }
+
+    /// Mixes some scalar into the checksum, so that the path taken and the values on the way count too.
+    fn record(&mut self) -> Statement {
+        let (ty, fuel) = (Type::Vector(self.family(), 1), std::mem::take(&mut self.fuel));
+        let value = self.expression(ty);
+        self.fuel = fuel;
+        Statement::new(format!("checksum = checksum * 31 + int({});", value.text), move |memory| {
+            memory[CHECKSUM] = memory[CHECKSUM].wrapping_mul(31).wrapping_add((value.meaning)(memory)[0]);
+            Flow::Next
+        })
     }
 
     /// Sets a whole variable, and writes `target` before the `=`.

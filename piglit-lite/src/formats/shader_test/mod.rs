@@ -29,6 +29,8 @@ struct Test {
     size: [u32; 2],
     /// Why it cannot run here.
     obstacle: Option<Stop>,
+    /// Parts of the names of drivers that are known to get this test wrong.
+    faulty_drivers: Vec<String>,
     shaders: Vec<Source>,
     columns: Vec<Column>,
     /// With the line of each.
@@ -54,6 +56,7 @@ pub fn read(file: &File<'_>) -> Result<Contents, Malformed> {
         build: Build::default(),
         size: DEFAULT_SIZE,
         obstacle: None,
+        faulty_drivers: Vec::new(),
         shaders: Vec::new(),
         columns: Vec::new(),
         script: Vec::new(),
@@ -138,6 +141,9 @@ impl Test {
             self.build.separable = true;
         } else if words.eat("GL_KHR_vulkan_glsl") {
             self.build.vulkan = true;
+        } else if let Some(name) = words.line.strip_prefix("NOT DRIVER ") {
+            self.faulty_drivers.push(name.trim().into());
+            return Ok(());
         } else if words.eat("rlimit") {
             words.float()?;
         } else if words.eat("INT") || words.line.starts_with("GL_MAX_") {
@@ -177,6 +183,10 @@ impl Test {
     fn run(&self, context: &mut Context<'_>) -> Outcome {
         if let Some(obstacle) = &self.obstacle {
             return Err(obstacle.clone());
+        }
+        let driver = context.backend.driver();
+        if self.faulty_drivers.iter().any(|name| driver.contains(name)) {
+            return skip(format!("the test lists a fault of {driver}"));
         }
         let programs = match self.build.separable {
             true => self.shaders.iter().map(|shader| vec![shader.clone()]).collect(),
