@@ -34,6 +34,8 @@ macro_rules! kinds {
         }
 
         impl Kind {
+            pub const PUNCTUATORS: &[Self] = &[$(Self::$punctuator),*];
+
             /// The text of a punctuator.
             pub const fn spelling(self) -> &'static str {
                 match self { $(Self::$punctuator => $spelling,)* _ => "" }

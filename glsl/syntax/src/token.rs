@@ -10,8 +10,6 @@ pub struct Token {
     pub kind: Kind,
     /// Whether white space or a comment comes before it.
     pub spaced: bool,
-    /// Whether it came out of a macro.
-    pub substituted: bool,
     /// Set on the name of a macro inside its own replacement, which must never be replaced again.
     pub frozen: bool,
     /// A symbol, unless the kind says otherwise.
@@ -25,7 +23,7 @@ const _: () = assert!(size_of::<Token>() == 16);
 impl Token {
     #[inline]
     pub fn new(kind: Kind, value: u32, span: Span) -> Self {
-        Self { kind, spaced: false, substituted: false, frozen: false, value, span }
+        Self { kind, spaced: false, frozen: false, value, span }
     }
 
     #[inline]

@@ -11,6 +11,8 @@ lalrpop_util::lalrpop_mod!(
     "/parser/grammar.rs"
 );
 
+use std::hint::select_unpredictable;
+
 use base::{Diagnostics, Language, SourceMap, Span};
 use bumpalo::Bump;
 
@@ -77,7 +79,9 @@ pub struct Terminal {
 impl Terminal {
     #[inline]
     fn new(token: Token, word_classes: &[Class]) -> Self {
-        let class = if token.kind.is_word() { word_classes[token.index()] } else { punctuator_class(token.kind) };
+        // Looked up without a branch, which would be mispredicted for every other token.
+        let as_word = word_classes.get(token.index()).unwrap_or(&Class::Invalid);
+        let class = *select_unpredictable(token.kind.is_word(), as_word, &PUNCTUATOR_CLASSES[token.kind as usize]);
         Self { class, kind: token.kind, symbol: token.value, span: token.span }
     }
 
@@ -92,8 +96,16 @@ impl Terminal {
     }
 }
 
-#[inline]
-fn punctuator_class(kind: Kind) -> Class {
+static PUNCTUATOR_CLASSES: [Class; 256] = {
+    let (mut classes, mut kinds) = ([Class::Invalid; 256], Kind::PUNCTUATORS);
+    while let [kind, rest @ ..] = kinds {
+        classes[*kind as usize] = punctuator_class(*kind);
+        kinds = rest;
+    }
+    classes
+};
+
+const fn punctuator_class(kind: Kind) -> Class {
     match kind {
         Kind::OpenParen => Class::OpenParen,
         Kind::CloseParen => Class::CloseParen,

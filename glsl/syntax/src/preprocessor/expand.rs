@@ -41,7 +41,7 @@ impl<'a> Preprocessor<'a, '_> {
 
     fn number_token(&mut self, number: u32, replaced: Token) -> Token {
         let text = bumpalo::format!(in self.arena, "{}", number).into_bump_str();
-        Token { kind: Kind::Number, value: self.intern(text, replaced.span), substituted: true, ..replaced }
+        Token { kind: Kind::Number, value: self.intern(text, replaced.span), ..replaced }
     }
 
     fn replace_with_body(&mut self, name: Token, definition: &Macro<'a>, body: &[Token]) -> bool {
@@ -154,10 +154,10 @@ impl<'a> Preprocessor<'a, '_> {
                     self.spend(run.len(), span);
                     for from in run.clone() {
                         let spaced = if from == run.start { token.spaced } else { self.scratch[from].spaced };
-                        self.scratch.push(Token { spaced, substituted: true, ..self.scratch[from] });
+                        self.scratch.push(Token { spaced, ..self.scratch[from] });
                     }
                 }
-                _ => self.scratch.push(Token { span, substituted: true, ..token }),
+                _ => self.scratch.push(Token { span, ..token }),
             }
             if !is_paste(at.wrapping_sub(1)) {
                 operand_start = end;

@@ -27,6 +27,8 @@ impl<'a> File<'a> {
     #[inline(always)]
     pub fn next(&mut self) -> Token {
         let last_end = self.lexer.span().end;
+        // Most gaps are one space. Stepping over it without a branch spares the lexer a second dispatch.
+        self.lexer.bump(usize::from(self.text().as_bytes().get(last_end) == Some(&b' ')));
         let mut kind = self.lexer.next().map_or(Kind::End, |kind| kind.unwrap_or(Kind::Stray));
         if kind == Kind::Hash && self.at_line_start {
             kind = Kind::Directive;

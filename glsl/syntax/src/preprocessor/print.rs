@@ -3,10 +3,10 @@
 use std::fmt::Write;
 
 use base::{SourceMap, Span, Version};
+use logos::Logos;
 
 use super::{Mark, Preprocessed};
 use crate::lexer::Kind;
-use crate::token::Token;
 
 struct Printer<'s> {
     sources: &'s SourceMap,
@@ -22,7 +22,7 @@ impl Preprocessed<'_> {
         let text = format!("#version {}{profile}\n", self.language.version.number());
         let mut printer = Printer { sources, text, line: 2, has_jumped: false };
         let mut marks = self.marks.iter().peekable();
-        let mut last: Option<Token> = None;
+        let mut last = "";
         for index in 0..=self.tokens.len() {
             while let Some(&(_, mark)) = marks.next_if(|mark| mark.0 == index) {
                 printer.end_line();
@@ -36,23 +36,24 @@ impl Preprocessed<'_> {
                 }
             }
             let Some(&token) = self.tokens.get(index) else { break };
-            if !printer.move_to(token.span) && last.is_some_and(|last| needs_space(last, token)) {
+            let text = token.text(&self.names);
+            if !printer.move_to(token.span) && (token.spaced || would_merge(last, text)) {
                 printer.text.push(' ');
             }
-            printer.text.push_str(token.text(&self.names));
-            last = Some(token);
+            printer.text.push_str(text);
+            last = text;
         }
         printer.end_line();
         printer.text
     }
 }
 
-/// Tokens that a macro brought together must not run into one.
-fn needs_space(left: Token, right: Token) -> bool {
-    use Kind::*;
-    let stands_alone = |kind| matches!(kind, OpenParen | CloseParen | OpenBracket | CloseBracket | Comma | Semicolon);
-    let were_adjacent = left.span.end == right.span.start && !left.substituted && !right.substituted;
-    right.spaced || !(were_adjacent || stands_alone(left.kind) || stands_alone(right.kind))
+/// A macro can bring tokens together that must not be written as one.
+fn would_merge(left: &str, right: &str) -> bool {
+    let joined = [left, right].concat();
+    let mut lexer = Kind::lexer(&joined);
+    lexer.next();
+    lexer.span() != (0..left.len())
 }
 
 impl Printer<'_> {

@@ -207,7 +207,7 @@ fn printed_text_keeps_directives_and_line_numbers() {
 
         #pragma debug(on)
 
-          a[- 1]=- - 1;
+          a[-1]=- -1;
         #line 2
         one
         #line 8
