@@ -62,13 +62,14 @@ fn excerpt<'m>(place: &'m Place, marks: impl Iterator<Item = (&'m Place, Option<
             kind.span(place.range.clone()).label(label)
         })
         .collect();
-    let origin = Origin::path(&place.file).line(place.line as usize).char_column(place.column as usize);
+    let file = printable(&place.file).to_string();
+    let origin = Origin::path(file.clone()).line(place.line as usize).char_column(place.column as usize);
     let snippet = Snippet::source(&place.excerpt).line_start(place.line as usize).annotations(annotations);
     let is_cut = place.excerpt[..place.range.start].chars().count() + 1 != place.column as usize;
     match (place.excerpt.is_empty(), is_cut) {
         (true, _) => vec![origin.into()],
         (false, true) => vec![origin.into(), snippet.into()],
-        (false, false) => vec![snippet.path(&place.file).into()],
+        (false, false) => vec![snippet.path(file).into()],
     }
 }
 

@@ -1,7 +1,10 @@
 //! Tests of the whole compiler. They are one program, since each costs a link.
 #![cfg(feature = "cli")]
 
+mod api;
 mod assembly;
+mod build_flags;
+mod command_line;
 mod hazards;
 mod interface_layout;
 mod polyfills;

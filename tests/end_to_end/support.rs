@@ -33,7 +33,7 @@ impl Folder {
     /// With these files, by name and text.
     pub fn with(files: &[(&str, &str)]) -> Self {
         let folder = Self(TempDir::new().unwrap());
-        files.iter().for_each(|(name, text)| fs::write(folder.path(name), text).unwrap());
+        files.iter().for_each(|(name, text)| folder.write(name, text));
         folder
     }
 
@@ -41,8 +41,49 @@ impl Folder {
         self.0.path().join(name)
     }
 
+    /// Makes any folders that the name holds.
+    pub fn write(&self, name: &str, bytes: impl AsRef<[u8]>) {
+        fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
+        fs::write(self.path(name), bytes).unwrap();
+    }
+
+    pub fn read(&self, name: &str) -> Vec<u8> {
+        fs::read(self.path(name)).unwrap()
+    }
+
+    /// The names of all files at any depth, sorted.
+    pub fn files(&self) -> Vec<String> {
+        let (mut names, mut prefixes) = (Vec::new(), vec![String::new()]);
+        while let Some(prefix) = prefixes.pop() {
+            for entry in fs::read_dir(self.path(&prefix)).unwrap().map(Result::unwrap) {
+                let name = format!("{prefix}{}", entry.file_name().display());
+                if entry.path().is_dir() { prefixes.push(name + "/") } else { names.push(name) }
+            }
+        }
+        names.sort();
+        names
+    }
+
+    pub fn command(&self, program: &str) -> Command {
+        let mut command = Command::new(program);
+        command.current_dir(self.0.path());
+        command
+    }
+
+    /// The exit status and standard error of `glsl-compile` with these space-separated arguments.
+    pub fn outcome(&self, arguments: &str) -> (i32, String) {
+        let output = self.glsl_compile(arguments.split_whitespace());
+        (output.status.code().unwrap(), text(&output.stderr))
+    }
+
+    /// The standard output of a run of `glsl-compile` that must succeed.
+    #[track_caller]
+    pub fn stdout(&self, arguments: &str) -> Vec<u8> {
+        succeeded(self.glsl_compile(arguments.split_whitespace())).stdout
+    }
+
     pub fn run(&self, program: &str, arguments: impl IntoIterator<Item: AsRef<OsStr>>) -> Output {
-        Command::new(program).args(arguments).current_dir(self.0.path()).output().unwrap()
+        self.command(program).args(arguments).output().unwrap()
     }
 
     pub fn glsl_compile(&self, arguments: impl IntoIterator<Item: AsRef<OsStr>>) -> Output {
