@@ -7,6 +7,7 @@ mod build_flags;
 mod command_line;
 mod hazards;
 mod interface_layout;
+mod large_inputs;
 mod polyfills;
 mod precision_cases;
 mod reflection;

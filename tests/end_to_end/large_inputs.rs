@@ -1,0 +1,71 @@
+//! Shaders far larger than real ones compile or are refused, even on a thread with a small stack.
+
+use std::thread;
+
+use glsl_compile::{Compiler, Include, IncludeRequest, Options, Source, Stage};
+
+/// The words of SPIR-V, or the log.
+fn build(globals: &str, body: &str) -> Result<usize, String> {
+    let text = format!(
+        "#version 300 es\nprecision mediump float; in float x; out float y;\n{globals}\nvoid main() {{ y = 0.0; {body} }}"
+    );
+    let build = move || {
+        let itself = |_: &IncludeRequest| Ok(Include::new("self", "#include \"self\"\n#include \"self\""));
+        let source = Source::new("large", Stage::Fragment, &text).with_includes(&itself);
+        let mut compiler = Compiler::new();
+        let program = compiler.build(&[source], &Options::default())?;
+        compiler.spirv(&program.modules()[0]).map(|words| words.len())
+    };
+    let small_thread = thread::Builder::new().stack_size(256 << 10).spawn(build).unwrap();
+    small_thread.join().unwrap().map_err(|log| log.to_string())
+}
+
+#[track_caller]
+fn assert_refused(result: Result<usize, String>, cause: &str) {
+    let log = result.unwrap_err();
+    assert!(log.contains(cause) && log.lines().count() == 1 && log.len() < 400, "{log}");
+}
+
+#[test]
+fn a_sum_of_twenty_thousand_terms() {
+    assert!(build("", &format!("y = x{};", " + x".repeat(19_999))).unwrap() > 20_000);
+}
+
+#[test]
+fn a_thousand_chained_else_ifs() {
+    let chain: String = (0..1000).map(|n| format!("if (x < {n}.0) y = sin(x + {n}.0); else ")).collect();
+    assert!(build("", &format!("{chain} y = x;")).unwrap() > 10_000);
+}
+
+#[test]
+fn fifty_thousand_statements() {
+    assert!(build("", &"y = sin(y + x);".repeat(50_000)).unwrap() > 100_000);
+}
+
+#[test]
+fn a_million_parentheses_mean_nothing() {
+    let nested = format!("y = {}x{};", "(".repeat(1_000_000), ")".repeat(1_000_000));
+    assert_eq!(build("", &nested), build("", "y = x;"));
+}
+
+#[test]
+fn a_million_nested_blocks() {
+    assert_refused(build("", &["{".repeat(1_000_000), "}".repeat(1_000_000)].concat()), "the limit is 4096");
+}
+
+#[test]
+fn functions_that_each_call_the_last_twice() {
+    let functions: String =
+        (1..=60).map(|n| format!("float f{n}(float v) {{ return f{0}(f{0}(v)); }}\n", n - 1)).collect();
+    assert_refused(build(&format!("float f0(float v) {{ return sin(v); }}\n{functions}"), "y = f60(x);"), "limit");
+}
+
+#[test]
+fn an_array_of_two_billion_floats() {
+    assert_refused(build("", "float a[2000000000]; a[int(x)] = x; y = a[1];"), "limit");
+}
+
+#[test]
+fn a_file_that_includes_itself() {
+    assert_refused(build("#include \"self\"", ""), "`#include` is nested too deeply");
+}
