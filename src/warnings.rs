@@ -75,8 +75,10 @@ impl Warnings {
 
     /// What becomes of a diagnostic; `None` if it is dropped.
     pub(crate) fn severity_of(&self, diagnostic: &base::Diagnostic) -> Option<Severity> {
-        match diagnostic.severity {
-            Severity::Warning if !self.wants(diagnostic.code, true) => None,
+        let base::Diagnostic { severity, code, .. } = diagnostic;
+        debug_assert!(*severity == Severity::Error || NAMES.contains(code), "the warning `{code}` is not in `NAMES`");
+        match severity {
+            Severity::Warning if !self.wants(code, true) => None,
             Severity::Warning if !self.as_errors => Some(Severity::Warning),
             _ => Some(Severity::Error),
         }

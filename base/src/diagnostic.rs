@@ -3,6 +3,7 @@
 use crate::{Span, named_enum};
 
 named_enum! {
+    /// Whether a message stops the compile.
     pub enum Severity {
         Warning = "warning",
         Error = "error",

@@ -3,7 +3,7 @@
 use crate::{ExtensionSet, named_enum};
 
 named_enum! {
-    /// In pipeline order.
+    /// A shader stage. They compare in pipeline order.
     pub enum Stage {
         Vertex = "vertex",
         TessControl = "tessellation control",
@@ -33,6 +33,7 @@ impl StageSet {
 }
 
 named_enum! {
+    /// A version of GLSL ES.
     pub enum Version {
         Es100 = "1.00",
         Es300 = "3.00",

@@ -3,6 +3,7 @@
 use crate::{Name, Span, define_id, named_enum};
 
 named_enum! {
+    /// A precision qualifier.
     pub enum Precision {
         Low = "lowp",
         Medium = "mediump",

@@ -42,6 +42,7 @@ named_enum! {
 }
 
 named_enum! {
+    /// How a varying changes across a primitive.
     #[derive(Default)]
     pub enum Interpolation {
         #[default]
@@ -52,6 +53,7 @@ named_enum! {
 }
 
 named_enum! {
+    /// Where in the pixel a varying is evaluated.
     #[derive(Default)]
     pub enum Sampling {
         #[default]
@@ -62,17 +64,24 @@ named_enum! {
 }
 
 bitflags::bitflags! {
+    /// The memory qualifiers of an image or buffer.
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
     pub struct MemoryAccess: u8 {
+        /// `coherent`.
         const COHERENT = 1;
+        /// `volatile`.
         const VOLATILE = 2;
+        /// `restrict`.
         const RESTRICT = 4;
+        /// `readonly`.
         const READONLY = 8;
+        /// `writeonly`.
         const WRITEONLY = 16;
     }
 }
 
 named_enum! {
+    /// The format qualifier of an image.
     pub enum ImageFormat {
         Rgba32f = "rgba32f",
         Rgba16f = "rgba16f",

@@ -13,6 +13,7 @@ define_id!(pub StructId);
 /// A scalar, vector or matrix.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Shape {
+    /// The type of each number.
     pub scalar: Scalar,
     /// The lanes of a vector, or of one column.
     pub rows: u8,
@@ -20,6 +21,7 @@ pub struct Shape {
     pub columns: u8,
 }
 
+#[doc(hidden)]
 impl Shape {
     pub const fn is_scalar(self) -> bool {
         self.rows == 1
@@ -68,6 +70,7 @@ impl fmt::Display for Shape {
 }
 
 named_enum! {
+    /// The family of an opaque type.
     pub enum OpaqueKind {
         /// A texture with its sampler, such as `sampler2D`.
         Combined = "combined",
@@ -82,6 +85,7 @@ named_enum! {
 }
 
 named_enum! {
+    /// The shape of a texture or image.
     pub enum Dimension {
         D2 = "2D",
         D3 = "3D",
@@ -92,17 +96,24 @@ named_enum! {
     }
 }
 
-/// A field that a kind does not use has its value from [`Opaque::of`].
+/// A sampler, texture, image or counter type. A field that a kind does not use is as in `sampler2D`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Opaque {
+    /// Its family.
     pub kind: OpaqueKind,
+    /// The shape of its image.
     pub dimension: Dimension,
+    /// The type of the numbers that it gives.
     pub texel: Scalar,
+    /// Whether its image has layers.
     pub arrayed: bool,
+    /// Whether it compares depths.
     pub shadow: bool,
+    /// Whether a texel has several samples.
     pub multisampled: bool,
 }
 
+#[doc(hidden)]
 impl Opaque {
     /// The plainest type of a kind: 2D, with float texels.
     pub const fn of(kind: OpaqueKind) -> Self {

@@ -5,6 +5,7 @@ use std::fmt;
 use crate::{HALF_MAX, HALF_MIN_NORMAL, named_enum, round_to_half};
 
 named_enum! {
+    /// The type of one number.
     pub enum Scalar {
         Bool = "bool",
         I16 = "i16",
@@ -16,6 +17,15 @@ named_enum! {
     }
 }
 
+impl Scalar {
+    /// The width in memory, where a bool takes 32 bits.
+    pub const fn bits(self) -> u32 {
+        if self.is_16_bit() { 16 } else { 32 }
+    }
+}
+
+// For the compiler's own use: the type is public in glsl-compile, but these are not.
+#[doc(hidden)]
 impl Scalar {
     pub const fn is_float(self) -> bool {
         matches!(self, Self::F16 | Self::F32)
@@ -35,11 +45,6 @@ impl Scalar {
 
     pub const fn is_16_bit(self) -> bool {
         matches!(self, Self::I16 | Self::U16 | Self::F16)
-    }
-
-    /// The width in memory, where a bool takes 32 bits.
-    pub const fn bits(self) -> u32 {
-        if self.is_16_bit() { 16 } else { 32 }
     }
 
     /// The 16-bit type of the same kind; a bool stays a bool.

@@ -1,5 +1,7 @@
 //! The interface of a stage: all that an application must know to build a pipeline around it and to feed it.
 //!
+//! These types are for reading. A release may add fields and variants to any of them.
+//!
 //! ```
 //! use glsl_compile::{Compiler, Options, Source, Stage, reflect::ResourceKind};
 //!
