@@ -69,12 +69,8 @@ impl Reader {
             let name = format!("{prefix}{}{}", case.name, tested.map_or(String::new(), |stage| format!("_{stage}")));
             let is_disputed = self.disputed.lines().any(|line| line.trim() == name);
             let test = Test { programs: programs(case, tested)?, case: case.clone(), tested };
-            self.contents.cases.push(Case::new(name, move |context| match test.run(context) {
-                Err(Stop::Fail(why)) if is_disputed => {
-                    skip(format!("listed in disputed.txt: {}", why.lines().next().unwrap_or("").trim_end_matches(':')))
-                }
-                outcome => outcome,
-            }));
+            let case = Case::new(name, move |context| test.run(context));
+            self.contents.cases.push(if is_disputed { case.disputed("listed in disputed.txt") } else { case });
         }
         Ok(())
     }
