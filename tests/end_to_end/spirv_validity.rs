@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use base::{Alu, Dialect, ExtensionSet, Language, Scalar, Stage, Vector, VectorType, Version};
+use base::{Alu, Scalar, Vector, VectorType};
 use nir::{Body, Module, Op};
 use pretty_assertions::assert_eq;
 
@@ -140,22 +140,7 @@ fn the_assembly_text_means_the_same_as_the_binary() {
 }
 
 fn write(body: Body) -> Vec<u32> {
-    let language = Language {
-        stage: Stage::Compute,
-        version: Version::Es310,
-        dialect: Dialect::Gles,
-        extensions: ExtensionSet::NONE,
-    };
-    let module = Module {
-        language,
-        layout: Default::default(),
-        types: Default::default(),
-        variables: Default::default(),
-        default_block: None,
-        flattened: Vec::new(),
-        origins: Default::default(),
-        body,
-    };
+    let module = Module { body, ..nir::text::parse("").unwrap() };
     emit::spirv::write(&module, &emit::spirv::Options::default()).unwrap()
 }
 
