@@ -1,7 +1,6 @@
 //! Arithmetic and conversions.
 
 use base::{Alu, Scalar, Value, VectorType};
-use nir::Inst;
 use spirv::{GlslStd450Op as Std, Op as Spv};
 
 use super::{Emitter, Id};
@@ -120,21 +119,17 @@ fn form(alu: Alu, ty: VectorType) -> Form {
 
 impl Emitter<'_> {
     #[inline]
-    pub(super) fn alu(&mut self, value: Value, inst: &Inst, alu: Alu) -> Id {
-        if let Some((vector, factor)) = self.as_scaling(value, inst) {
-            let operands = [self.id(vector), self.values[factor].repeated];
-            return self.out.compute(Spv::VectorTimesScalar, inst.ty, &operands);
+    pub(super) fn alu(&mut self, value: Value, ty: VectorType, alu: Alu, operands: &[Value]) -> Id {
+        if let Some(factor) = self.values[value].factor.map(usize::from) {
+            let ids = [self.id(operands[1 - factor]), self.values[operands[factor]].repeated, 0, 0];
+            return self.out.compute_first(Spv::VectorTimesScalar, ty, ids, 2);
         }
-        let operands = self.body.operands(value);
-        let mut ids = [0; 4];
-        for (id, &operand) in ids.iter_mut().zip(operands) {
-            *id = self.id(operand);
-        }
-        let (ids, from) = (&ids[..operands.len()], self.body[operands[0]].ty);
+        let mut id = |index: usize| operands.get(index).map_or(0, |&operand| self.id(operand));
+        let (ids, count, from) = ([id(0), id(1), id(2), id(3)], operands.len(), self.body[operands[0]].ty);
         let id = match form(alu, from) {
-            Form::Core(op) => self.out.compute(op, inst.ty, ids),
-            Form::Glsl(op) => self.out.compute_glsl(op, inst.ty, ids),
-            Form::Composed => return self.composed(alu, inst.ty, from, ids),
+            Form::Core(op) => self.out.compute_first(op, ty, ids, count),
+            Form::Glsl(op) => self.out.compute_glsl(op, ty, &ids[..count]),
+            Form::Composed => return self.composed(alu, ty, from, &ids[..count]),
         };
         self.out.computes_with(from.scalar);
         id

@@ -4,7 +4,7 @@ use base::{Scalar, Shape, Vector, VectorType};
 use rustc_hash::FxHashMap;
 use spirv::{Capability, Decoration, GlslStd450Op, Op, StorageClass};
 
-use super::section::Section;
+use super::section::{Section, header};
 
 pub type Id = u32;
 
@@ -128,7 +128,7 @@ impl Assembler {
 
     /// Declares a type unless an equal one exists.
     pub fn unique_type(&mut self, op: Op, operands: &[u32]) -> Id {
-        let header = (operands.len() as u32 + 2) << 16 | op as u32;
+        let header = header(op, operands.len() + 2);
         let mut declared = self.unique_types.iter().map(|&at| &self.globals.words[at..]);
         if let Some(words) = declared.find(|words| words[0] == header && words[2..].starts_with(operands)) {
             return words[1];
@@ -138,7 +138,7 @@ impl Assembler {
     }
 
     /// The type of a value that is only loaded, stored or changed in width, which needs no 16-bit arithmetic.
-    #[inline]
+    #[inline(always)]
     pub fn stored_type(&mut self, ty: VectorType) -> Id {
         match self.vectors[ty.scalar as usize][usize::from(ty.lanes - 1)] {
             0 => self.declare_vector(ty),
@@ -146,6 +146,7 @@ impl Assembler {
         }
     }
 
+    #[inline(never)]
     fn declare_vector(&mut self, ty: VectorType) -> Id {
         let VectorType { scalar, lanes } = ty;
         let id = if lanes > 1 {
@@ -167,7 +168,7 @@ impl Assembler {
         self.computed_scalars |= 1 << scalar as u8;
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn value_type(&mut self, ty: VectorType) -> Id {
         self.computes_with(ty.scalar);
         self.stored_type(ty)
@@ -242,7 +243,7 @@ impl Assembler {
     }
 
     /// Adds an instruction with a result of the type `ty` to the function.
-    #[inline]
+    #[inline(always)]
     pub fn emit(&mut self, op: Op, ty: Id, operands: &[u32]) -> Id {
         let id = self.fresh();
         self.code.put_list(op, [ty, id], operands);
@@ -255,7 +256,15 @@ impl Assembler {
         self.emit(op, ty, operands)
     }
 
-    #[inline]
+    /// The common case of [`Self::compute`]: the first `count` of at most four operands.
+    #[inline(always)]
+    pub fn compute_first(&mut self, op: Op, ty: VectorType, [a, b, c, d]: [u32; 4], count: usize) -> Id {
+        let (ty, id) = (self.value_type(ty), self.fresh());
+        self.code.put_first(op, [ty, id, a, b, c, d], 2 + count);
+        id
+    }
+
+    #[inline(always)]
     pub fn emit_glsl(&mut self, op: GlslStd450Op, ty: Id, operands: &[Id]) -> Id {
         let id = self.fresh();
         self.uses_glsl_std = true;

@@ -14,7 +14,7 @@ mod types;
 mod variables;
 
 use assembler::{Assembler, Id};
-use base::{Alu, Derivative, Diagnostic, IdVec, SourceMap, Span, Value, Vector, VectorType};
+use base::{Alu, Derivative, Diagnostic, Id as _, IdVec, SourceMap, Span, Value, Vector, VectorType};
 pub use disassemble::disassemble;
 use nir::{Body, Inst, InstFlags, Module, Op, VariableId};
 use spirv::{Decoration, Op as Spv};
@@ -61,8 +61,12 @@ struct ValueIds {
     id: Id,
     /// For a shuffle that repeats one lane: that lane.
     repeated: Id,
+    /// Whether it is a shuffle that repeats one lane.
+    is_splat: bool,
     is_used_whole: bool,
     is_used_as_factor: bool,
+    /// For a product that `OpVectorTimesScalar` computes: which operand is the splat.
+    factor: Option<u8>,
 }
 
 impl Writer {
@@ -87,6 +91,7 @@ impl Writer {
             control,
             interface,
             lines,
+            annotates_all: options.relaxed_values || options.sources.is_some(),
             block: None,
             error: None,
         }
@@ -105,6 +110,8 @@ struct Emitter<'a> {
     control: &'a mut control::Stacks,
     interface: &'a mut Vec<Id>,
     lines: debug::Lines<'a>,
+    /// Whether an option may decorate or name any value.
+    annotates_all: bool,
     /// The label of the block being written; `None` after a jump.
     block: Option<Id>,
     /// The first refusal. Writing goes on after it, so that no step has to pass it up.
@@ -139,16 +146,29 @@ impl Emitter<'_> {
     }
 
     fn find_uses(&mut self) {
-        for (value, inst) in self.body.insts() {
-            if let Some((variable, _)) = inst.op.access() {
-                self.variables[variable].is_accessed = true;
+        let (body, values) = (self.body, self.values.as_mut_slice());
+        for (value, inst) in body.insts() {
+            let operands = body.operands(value);
+            match (inst.op, operands) {
+                (Op::Shuffle(shuffle), _) => {
+                    values[value.index()].is_splat = shuffle::is_splat(shuffle, inst.ty.lanes);
+                    // Only the uses of shuffles matter, and none is an operand of another.
+                    continue;
+                }
+                (Op::Alu(Alu::Mul), &[a, b]) if inst.ty.scalar.is_float() => {
+                    let [a_is_splat, b_is_splat] = [a, b].map(|operand| values[operand.index()].is_splat);
+                    if a_is_splat || b_is_splat {
+                        let (vector, factor) = if b_is_splat { (a, b) } else { (b, a) };
+                        values[value.index()].factor = Some(b_is_splat.into());
+                        values[vector.index()].is_used_whole = true;
+                        values[factor.index()].is_used_as_factor = true;
+                        continue;
+                    }
+                }
+                (Op::Alu(_), _) => {}
+                (op, _) => op.access().into_iter().for_each(|(id, _)| self.variables[id].is_accessed = true),
             }
-            if let Some((vector, factor)) = self.as_scaling(value, inst) {
-                self.values[vector].is_used_whole = true;
-                self.values[factor].is_used_as_factor = true;
-            } else {
-                self.body.operands(value).iter().for_each(|&operand| self.values[operand].is_used_whole = true);
-            }
+            operands.iter().for_each(|operand| values[operand.index()].is_used_whole = true);
         }
     }
 
@@ -165,8 +185,8 @@ impl Emitter<'_> {
         let first_new = self.out.bound();
         let id = match inst.op {
             Op::Alu(Alu::Relax) => return self.values[value].id = self.id(operands[0]),
-            Op::Alu(alu) => self.alu(value, inst, alu),
-            Op::Shuffle(shuffle) => return self.shuffle(value, inst.ty, shuffle),
+            Op::Alu(alu) => self.alu(value, inst.ty, alu, operands),
+            Op::Shuffle(shuffle) => return self.shuffle(value, inst.ty, shuffle, operands),
             Op::Derivative(derivative) => self.derivative(derivative, inst.ty, operands[0]),
             Op::Load(variable) => self.load(variable, inst.ty, operands),
             Op::Store(variable) => return self.store(variable, operands[0], &operands[1..]),
@@ -180,13 +200,13 @@ impl Emitter<'_> {
             _ => return self.control(value, inst.op),
         };
         self.values[value].id = id;
-        if id >= first_new {
+        let is_plain = !self.annotates_all && inst.flags.is_empty() && !matches!(inst.op, Op::Alu(Alu::Convert));
+        if !is_plain && id >= first_new {
             self.annotate(value, inst, id);
         }
     }
 
     /// Decorates and names the instruction that gives `value`.
-    #[inline]
     fn annotate(&mut self, value: Value, inst: &Inst, id: Id) {
         let is_wide_number = inst.ty.scalar.narrow() != inst.ty.scalar;
         if self.options.relaxed_values && inst.precision.is_relaxed() && is_wide_number {
@@ -206,7 +226,7 @@ impl Emitter<'_> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn id(&mut self, value: Value) -> Id {
         match self.values[value].id {
             0 => self.constant_id(value),
@@ -214,6 +234,7 @@ impl Emitter<'_> {
         }
     }
 
+    #[inline(never)]
     fn constant_id(&mut self, value: Value) -> Id {
         debug_assert!(matches!(self.body[value].op, Op::Constant(_) | Op::Undefined), "{value:?} has not been written");
         let zero = Vector { ty: self.body[value].ty, lanes: [0; 4] };

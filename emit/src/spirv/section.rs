@@ -3,6 +3,13 @@
 use spirv::Op;
 
 const MOST_WORDS: usize = 0xffff;
+/// The most words that are written in one piece.
+const LONGEST_HEAD: usize = 9;
+
+#[inline(always)]
+pub fn header(op: Op, word_count: usize) -> u32 {
+    (word_count as u32) << 16 | op as u32
+}
 
 #[derive(Default)]
 pub struct Section {
@@ -17,18 +24,33 @@ impl Section {
         self.has_overflowed = false;
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn put<const N: usize>(&mut self, op: Op, operands: [u32; N]) {
-        self.words.push((N as u32 + 1) << 16 | op as u32);
-        self.words.extend_from_slice(&operands);
+        self.put_first(op, operands, N);
+    }
+
+    /// An instruction with the first `count` of `operands`. Copying a fixed number of words is faster than a loop.
+    #[inline(always)]
+    pub fn put_first<const N: usize>(&mut self, op: Op, operands: [u32; N], count: usize) {
+        let start = self.words.len();
+        self.head(header(op, 1 + count), operands);
+        self.words.truncate(start + 1 + count);
     }
 
     /// An instruction with fixed operands and then a list.
-    #[inline]
+    #[inline(always)]
     pub fn put_list<const N: usize>(&mut self, op: Op, operands: [u32; N], list: &[u32]) {
-        let start = self.begin(op, operands);
+        let count = 1 + N + list.len();
+        self.has_overflowed |= count > MOST_WORDS;
+        self.head(header(op, count), operands);
         self.words.extend(list.iter().copied());
-        self.end(start);
+    }
+
+    #[inline(always)]
+    fn head<const N: usize>(&mut self, header: u32, operands: [u32; N]) {
+        let mut words = [header; LONGEST_HEAD];
+        words[1..=N].copy_from_slice(&operands);
+        self.words.extend_from_slice(&words[..=N]);
     }
 
     /// An instruction with fixed operands and then a string.
@@ -42,8 +64,7 @@ impl Section {
     #[inline]
     pub fn begin<const N: usize>(&mut self, op: Op, operands: [u32; N]) -> usize {
         let start = self.words.len();
-        self.words.push(op as u32);
-        self.words.extend_from_slice(&operands);
+        self.head(header(op, 0), operands);
         start
     }
 

@@ -1,36 +1,23 @@
 //! Building and splitting vectors.
 
-use base::{Alu, Value, VectorType};
-use nir::{Inst, Op, Shuffle};
-use smallvec::SmallVec;
+use base::{Value, VectorType};
+use nir::Shuffle;
 use spirv::Op as Spv;
 
 use super::{Emitter, Id};
 
-impl Emitter<'_> {
-    /// The vector and the repeated scalar of a product that `OpVectorTimesScalar` can compute.
-    #[inline]
-    pub(super) fn as_scaling(&self, value: Value, inst: &Inst) -> Option<(Value, Value)> {
-        if inst.op != Op::Alu(Alu::Mul) || inst.ty.lanes == 1 || !inst.ty.scalar.is_float() {
-            return None;
-        }
-        let repeats = |value: Value| match self.body[value].op {
-            Op::Shuffle(shuffle) => (1..inst.ty.lanes.into()).all(|lane| shuffle.get(lane) == shuffle.get(0)),
-            _ => false,
-        };
-        match *self.body.operands(value) {
-            [vector, factor] if repeats(factor) => Some((vector, factor)),
-            [factor, vector] if repeats(factor) => Some((vector, factor)),
-            _ => None,
-        }
-    }
+/// Whether the shuffle makes a vector by repeating one lane.
+#[inline]
+pub(super) fn is_splat(shuffle: Shuffle, lanes: u8) -> bool {
+    let repeats = |lane: u8| lane >= lanes || shuffle.get(lane.into()) == shuffle.get(0);
+    lanes > 1 && repeats(1) && repeats(2) && repeats(3)
+}
 
+impl Emitter<'_> {
     /// Writes only the forms of the value that something uses.
-    pub(super) fn shuffle(&mut self, value: Value, ty: VectorType, shuffle: Shuffle) {
-        let operands = self.body.operands(value);
+    pub(super) fn shuffle(&mut self, value: Value, ty: VectorType, shuffle: Shuffle, operands: &[Value]) {
         if self.values[value].is_used_as_factor {
-            let (operand, lane) = shuffle.get(0);
-            self.values[value].repeated = self.lanes_of(operands[operand], &[lane.into()]);
+            self.values[value].repeated = self.run_of_lanes(shuffle, operands, 0, 1);
         }
         if self.values[value].is_used_whole {
             self.values[value].id = self.gather(ty, shuffle, operands);
@@ -38,39 +25,50 @@ impl Emitter<'_> {
     }
 
     fn gather(&mut self, ty: VectorType, shuffle: Shuffle, operands: &[Value]) -> Id {
-        let picks: [(usize, u8); 4] = std::array::from_fn(|lane| shuffle.get(lane));
-        let picks = &picks[..ty.lanes.into()];
-        let lanes = |operand: Value| self.body[operand].ty.lanes;
+        let (body, lanes) = (self.body, usize::from(ty.lanes));
+        let is_vector = |operand: Value| body[operand].ty.lanes > 1;
         if let [first, second] = *operands
-            && ty.lanes > 1
-            && lanes(first) > 1
-            && lanes(second) > 1
+            && lanes > 1
+            && is_vector(first)
+            && is_vector(second)
         {
-            let skipped = lanes(first);
-            let mut words: SmallVec<[u32; 6]> = [self.id(first), self.id(second)].into_iter().collect();
-            words.extend(picks.iter().map(|&(operand, lane)| u32::from(operand as u8 * skipped + lane)));
-            return self.out.compute(Spv::VectorShuffle, ty, &words);
+            let pick = |lane| {
+                let (operand, lane) = shuffle.get(lane);
+                u32::from(operand as u8 * body[first].ty.lanes + lane)
+            };
+            let sources = [self.id(first), self.id(second)];
+            return self.vector_shuffle(ty, sources, [pick(0), pick(1), pick(2), pick(3)]);
         }
-        let mut parts = SmallVec::<[Id; 4]>::new();
-        for run in picks.chunk_by(|a, b| a.0 == b.0 && self.body[operands[a.0]].ty.lanes > 1) {
-            let lanes: SmallVec<[u32; 4]> = run.iter().map(|&(_, lane)| lane.into()).collect();
-            parts.push(self.lanes_of(operands[run[0].0], &lanes));
+        let (mut parts, mut count, mut start) = ([0; 4], 0, 0);
+        while start < lanes {
+            let (operand, mut end) = (shuffle.get(start).0, start + 1);
+            while end < lanes && shuffle.get(end).0 == operand && is_vector(operands[operand]) {
+                end += 1;
+            }
+            parts[count] = self.run_of_lanes(shuffle, operands, start, end - start);
+            (count, start) = (count + 1, end);
         }
-        if let [whole] = parts[..] { whole } else { self.out.compute(Spv::CompositeConstruct, ty, &parts) }
+        if count == 1 { parts[0] } else { self.out.compute_first(Spv::CompositeConstruct, ty, parts, count) }
     }
 
-    /// Some lanes of one value.
-    fn lanes_of(&mut self, source: Value, lanes: &[u32]) -> Id {
+    /// `count` lanes of the result from `start` on, which all come from one operand.
+    #[inline(always)]
+    fn run_of_lanes(&mut self, shuffle: Shuffle, operands: &[Value], start: usize, count: usize) -> Id {
+        let source = operands[shuffle.get(start).0];
         let (id, ty) = (self.id(source), self.body[source].ty);
-        let result = ty.with_lanes(lanes.len() as u8);
-        match *lanes {
-            _ if lanes.iter().copied().eq(0..ty.lanes.into()) => id,
-            [lane] => self.out.compute(Spv::CompositeExtract, result, &[id, lane]),
-            _ => {
-                let (result, shuffled) = (self.out.value_type(result), self.out.fresh());
-                self.out.code.put_list(Spv::VectorShuffle, [result, shuffled, id, id], lanes);
-                shuffled
-            }
+        let pick = |lane: usize| u32::from(shuffle.get((start + lane) % 4).1);
+        if usize::from(ty.lanes) == count && (0..count).all(|lane| pick(lane) as usize == lane) {
+            id
+        } else if count == 1 {
+            self.out.compute_first(Spv::CompositeExtract, ty.with_lanes(1), [id, pick(0), 0, 0], 2)
+        } else {
+            self.vector_shuffle(ty.with_lanes(count as u8), [id; 2], [pick(0), pick(1), pick(2), pick(3)])
         }
+    }
+
+    fn vector_shuffle(&mut self, ty: VectorType, [first, second]: [Id; 2], [x, y, z, w]: [u32; 4]) -> Id {
+        let (result, id) = (self.out.value_type(ty), self.out.fresh());
+        self.out.code.put_first(Spv::VectorShuffle, [result, id, first, second, x, y, z, w], 4 + usize::from(ty.lanes));
+        id
     }
 }
