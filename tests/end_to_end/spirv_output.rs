@@ -87,3 +87,22 @@ fn what_spirv_has_no_room_for_is_refused() {
     assert!(text(&output.stderr).contains("more than 16,383 members"), "{}", text(&output.stderr));
     assert!(!folder.path("a.comp.spv").exists());
 }
+
+#[test]
+fn a_long_chain_of_else_if_is_not_deeply_nested() {
+    let links: String = (0..2000).map(|k| format!("if (k == {k}) o = texture(t, vec2({k}.0)); else ")).collect();
+    let source = format!(
+        "#version 300 es\nuniform highp int k; uniform sampler2D t; out lowp vec4 o; void main() {{ {links} discard; }}"
+    );
+    let (mut open_merges, mut deepest) = (Vec::new(), 0);
+    let assembly = Assembly::of("", "a.frag", &source);
+    for line in assembly.0.lines() {
+        match line.split_whitespace().collect::<Vec<_>>()[..] {
+            ["OpSelectionMerge", merge, _] => open_merges.push(merge),
+            [label, "=", "OpLabel"] => _ = open_merges.pop_if(|merge| *merge == label),
+            _ => {}
+        }
+        deepest = deepest.max(open_merges.len());
+    }
+    assert!((2..=20).contains(&deepest), "{deepest} levels");
+}

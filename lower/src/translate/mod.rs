@@ -3,6 +3,7 @@
 
 mod builtin;
 mod call;
+mod chain;
 mod expression;
 mod loops;
 mod memory;

@@ -5,7 +5,7 @@ use glsl::tree::{Expr, FunctionId, If, Inferred, Loop, Stmt};
 use nir::{Local, Op};
 use smallvec::SmallVec;
 
-use super::{Outcome, Translator};
+use super::{Outcome, Translator, chain};
 
 /// Past this depth, what follows an early exit is guarded by a flag and no longer nested, so depth stays bounded.
 pub(super) const MOST_FOLDED_DEPTH: usize = 32;
@@ -55,6 +55,7 @@ impl<'a> Translator<'_, '_, 'a> {
                 }
             }
             match statement {
+                Stmt::If(branch) if chain::is_long(branch) => self.long_chain(branch)?,
                 Stmt::If(branch) if let Some(staying) = self.staying_arm(branch) => {
                     self.branch_with_rest(branch, staying, &statements[at + 1..])?;
                     break;
