@@ -13,4 +13,5 @@ mod precision_cases;
 mod reflection;
 mod spirv_output;
 mod spirv_validity;
+mod ssa_text;
 mod support;

@@ -93,7 +93,11 @@ operations! {
         zip(x, x, |lane, _| (lane / sqrt(squared_length(x))).or(lane * inverse_sqrt(squared_length(x))))
     };
     "faceforward" "gggg" "faceforward(x, y, z)" Whole |[x, y, z]| zip(x, x, |lane, _| by_sign(dot(z, y), lane, -lane));
-    "reflect" "ggg" "reflect(x, y)" Whole |[x, y, _]| zip(x, y, |i, n| i - (2.0 * dot(y, x) * n).or(2.0 * (dot(y, x) * n)));
+    "reflect" "ggg" "reflect(x, y)" Whole |[x, y, _]| {
+        // The factor of 2 may join the product at any point.
+        let twice = (2.0 * dot(y, x)).or(dot(y, &zip(x, x, |i, _| 2.0 * i)));
+        zip(x, y, |i, n| i - (twice * n).or(2.0 * (dot(y, x) * n)))
+    };
     "refract" "gggs" "refract(x, y, z)" Whole |[x, y, z]| refract(x, y, z[0]);
 
     "matrixCompMult" "mmm" "matrixCompMult(x, y)" Lanes |[x, y, _]| x * y;
