@@ -67,9 +67,11 @@ macro_rules! limits {
             }
         }
 
-        pub(crate) static LIMITS: &[LimitRow] = &[$(
-            LimitRow { name: stringify!($name), availability: $availability, value: |limits| limits.$field.to_vector() },
-        )*];
+        pub(crate) static LIMITS: &[LimitRow] = &[$(LimitRow {
+            name: stringify!($name),
+            availability: $availability,
+            value: |limits| limits.$field.to_vector(),
+        },)*];
     };
 }
 

@@ -108,7 +108,8 @@ fn scalars_stay_apart_across_registers_branches_and_dependences() {
     for lines in [
         "%a = shuffle %x.y\n%b = shuffle %x.z\n%c = floor %a\n%d = floor %b\n%y = sub %c, %d",
         "%a = shuffle %x.x\n%c = sin %a\n%y = sin %c",
-        "%a = shuffle %x.x\n%b = shuffle %x.y\n%c = floor %a\n%p = less %c, 1\nif %p {\n%d = floor %b\n}\n%y = phi %d, %c",
+        "%a = shuffle %x.x\n%b = shuffle %x.y\n%c = floor %a\n%p = less %c, 1
+         if %p {\n%d = floor %b\n}\n%y = phi %d, %c",
     ] {
         let body = regrouped("f16", lines, PAIRS).body;
         assert!(body.insts().all(|(_, inst)| !matches!(inst.op, Op::Alu(_)) || inst.ty.lanes == 1), "{lines}");

@@ -37,7 +37,7 @@ fn extract(e: &mut Expander, value: Value, offset: Value, count: Value) -> Value
     formula!(e, Select (Equal count 0) 0 (ShiftRight (ShiftLeft value left) right))
 }
 
-/// For each `n` of 16, 8, 4, 2 and 1: if `skips(x, n)`, shifts `x` right by `n`. Gives the total shift and what is left.
+/// For each `n` of 16, 8, 4, 2 and 1: if `skips(x, n)`, shifts `x` right by `n`. Gives the total and the rest.
 fn binary_search(e: &mut Expander, mut x: Value, skips: fn(&mut Expander, Value, u32) -> Value) -> (Value, Value) {
     let mut total = e.builder.number_like(x, 0.0);
     for bits in [16, 8, 4, 2, 1] {

@@ -1,6 +1,6 @@
 //! The error bounds of the basic functions, and the formulas that the others inherit theirs from.
 //!
-//! Where the specification gives no bound, it is that of the Khronos conformance suites.
+//! `docs/accuracy.md` lists the bounds. Most that the specification leaves open are the Khronos conformance suites'.
 
 use std::f64::consts::PI;
 

@@ -25,9 +25,12 @@ pub struct Operation {
 
 macro_rules! operations {
     ($($name:literal $signature:literal $expression:literal $kind:ident $reference:expr;)*) => {
-        pub static OPERATIONS: &[Operation] = &[$(
-            Operation { name: $name, signature: $signature, expression: $expression, reference: Reference::$kind($reference) },
-        )*];
+        pub static OPERATIONS: &[Operation] = &[$(Operation {
+            name: $name,
+            signature: $signature,
+            expression: $expression,
+            reference: Reference::$kind($reference),
+        },)*];
     };
 }
 
@@ -88,7 +91,8 @@ operations! {
     "length" "sg" "length(x)" Whole |[x, ..]| vec![sqrt(squared_length(x))];
     "distance" "sgg" "distance(x, y)" Whole |[x, y, _]| vec![sqrt(squared_length(&zip(x, y, |x, y| x - y)))];
     "dot" "sgg" "dot(x, y)" Whole |[x, y, _]| vec![dot(x, y)];
-    "cross" "ccc" "cross(x, y)" Whole |[x, y, _]| [(1, 2), (2, 0), (0, 1)].map(|(i, j)| x[i] * y[j] - x[j] * y[i]).into();
+    "cross" "ccc" "cross(x, y)" Whole
+        |[x, y, _]| [(1, 2), (2, 0), (0, 1)].map(|(i, j)| x[i] * y[j] - x[j] * y[i]).into();
     "normalize" "gg" "normalize(x)" Whole |[x, ..]| {
         zip(x, x, |lane, _| (lane / sqrt(squared_length(x))).or(lane * inverse_sqrt(squared_length(x))))
     };
@@ -101,7 +105,8 @@ operations! {
     "refract" "gggs" "refract(x, y, z)" Whole |[x, y, z]| refract(x, y, z[0]);
 
     "matrixCompMult" "mmm" "matrixCompMult(x, y)" Lanes |[x, y, _]| x * y;
-    "outerProduct" "mvv" "outerProduct(x, y)" Whole |[x, y, _]| y.iter().flat_map(|&y| x.iter().map(move |&x| x * y)).collect();
+    "outerProduct" "mvv" "outerProduct(x, y)" Whole
+        |[x, y, _]| y.iter().flat_map(|&y| x.iter().map(move |&x| x * y)).collect();
     "transpose" "mm" "transpose(x)" Whole |[x, ..]| (0..Matrix(x).size()).flat_map(|row| Matrix(x).row(row)).collect();
     "determinant" "sm" "determinant(x)" Whole |[x, ..]| vec![Matrix(x).determinant()];
     "inverse" "mm" "inverse(x)" Whole |[x, ..]| Matrix(x).inverse();

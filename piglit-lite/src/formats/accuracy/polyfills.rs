@@ -45,8 +45,10 @@ macro_rules! rows {
 static LANE_BY_LANE: &[Row] = rows! {
     "insert_bits" ["insert-bits=clamp", "insert-bits"] U32 U32 "bitfieldInsert(x, y, offset, count)" insert;
     "insert_bits" ["insert-bits=clamp", "insert-bits"] I32 I32 "bitfieldInsert(x, y, offset, count)" insert;
-    "extract_bits" ["extract-bits=clamp", "extract-bits"] U32 U32 "bitfieldExtract(x, offset, count)" |w| extract(w, false);
-    "extract_bits" ["extract-bits=clamp", "extract-bits"] I32 I32 "bitfieldExtract(x, offset, count)" |w| extract(w, true);
+    "extract_bits" ["extract-bits=clamp", "extract-bits"] U32 U32 "bitfieldExtract(x, offset, count)"
+        |w| extract(w, false);
+    "extract_bits" ["extract-bits=clamp", "extract-bits"] I32 I32 "bitfieldExtract(x, offset, count)"
+        |w| extract(w, true);
     "find_msb" ["", "first-leading-bit"] U32 I32 "findMSB(x)" |w| highest_bit(w.x);
     "find_msb" ["", "first-leading-bit"] I32 I32 "findMSB(x)" |w| highest_bit(if w.x >> 31 == 1 { !w.x } else { w.x });
     "find_lsb" ["", "first-trailing-bit"] U32 I32 "findLSB(x)" |w| highest_bit(w.x & w.x.wrapping_neg());
@@ -59,20 +61,27 @@ static LANE_BY_LANE: &[Row] = rows! {
     "bit_count" ["", "count-one-bits"] I32 I32 "bitCount(x)" |w| w.x.count_ones();
     "bit_reverse" ["", "reverse-bits"] U32 U32 "bitfieldReverse(x)" |w| w.x.reverse_bits();
     "bit_reverse" ["", "reverse-bits"] I32 I32 "bitfieldReverse(x)" |w| w.x.reverse_bits();
-    "mul_high" ["", "mul-high"] U32 U32 "(umulExtended(x, y, x, y), x)" |w| ((u64::from(w.x) * u64::from(w.y)) >> 32) as u32;
+    "mul_high" ["", "mul-high"] U32 U32 "(umulExtended(x, y, x, y), x)"
+        |w| ((u64::from(w.x) * u64::from(w.y)) >> 32) as u32;
     "mul_high" ["", "mul-high"] I32 I32 "(imulExtended(x, y, x, y), x)"
         |w| ((i64::from(w.x as i32) * i64::from(w.y as i32)) >> 32) as u32;
     "sign" ["", "int-sign"] I32 I32 "sign(x)" |w| (w.x as i32).signum() as u32;
     "is_nan" ["", "isnan-isinf"] F32 Bool "isnan(x)" |w| f32::from_bits(w.x).is_nan().into();
     "is_inf" ["", "isnan-isinf"] F32 Bool "isinf(x)" |w| f32::from_bits(w.x).is_infinite().into();
-    "saturate" ["", "saturate"] I32 F32 "clamp(FLOATS(x >> 16) / 16384.0, 0.0, 1.0)" |w| fixed(w.x >> 16).clamp(0.0, 1.0).to_bits();
+    "saturate" ["", "saturate"] I32 F32 "clamp(FLOATS(x >> 16) / 16384.0, 0.0, 1.0)"
+        |w| fixed(w.x >> 16).clamp(0.0, 1.0).to_bits();
     "mod" ["", "float-mod"] I32 F32 "mod(FLOATS(x >> 16), 8.0)" |w| ((w.x as i32 >> 16).rem_euclid(8) as f32).to_bits();
     "rem" ["", "float-rem"] I32 F32 "mod(FLOATS(x >> 16 | 1), 8.0)" |w| (((w.x as i32 >> 16 | 1) % 8) as f32).to_bits();
-    "asinh" ["inverse-hyperbolic"] I32 F32 "round(asinh(FLOATS(x >> 26)) * 64.0)" |w| coarse(f32::asinh, w.x as i32 >> 26);
-    "acosh" ["inverse-hyperbolic"] U32 F32 "round(acosh(FLOATS(x >> 26) + 2.0) * 64.0)" |w| coarse(|x| (x + 2.0).acosh(), (w.x >> 26) as i32);
-    "atanh" ["inverse-hyperbolic"] I32 F32 "round(atanh(FLOATS(x >> 26) / 40.0) * 64.0)" |w| coarse(|x| (x / 40.0).atanh(), w.x as i32 >> 26);
-    "frexp_exponent" ["", "frexp"] I32 I32 "(frexp(FLOATS(x >> 16), y), y)" |w| libm::frexpf((w.x as i32 >> 16) as f32).1 as u32;
-    "frexp_fraction" ["", "frexp"] I32 F32 "frexp(FLOATS(x >> 16), y)" |w| libm::frexpf((w.x as i32 >> 16) as f32).0.to_bits();
+    "asinh" ["inverse-hyperbolic"] I32 F32 "round(asinh(FLOATS(x >> 26)) * 64.0)"
+        |w| coarse(f32::asinh, w.x as i32 >> 26);
+    "acosh" ["inverse-hyperbolic"] U32 F32 "round(acosh(FLOATS(x >> 26) + 2.0) * 64.0)"
+        |w| coarse(|x| (x + 2.0).acosh(), (w.x >> 26) as i32);
+    "atanh" ["inverse-hyperbolic"] I32 F32 "round(atanh(FLOATS(x >> 26) / 40.0) * 64.0)"
+        |w| coarse(|x| (x / 40.0).atanh(), w.x as i32 >> 26);
+    "frexp_exponent" ["", "frexp"] I32 I32 "(frexp(FLOATS(x >> 16), y), y)"
+        |w| libm::frexpf((w.x as i32 >> 16) as f32).1 as u32;
+    "frexp_fraction" ["", "frexp"] I32 F32 "frexp(FLOATS(x >> 16), y)"
+        |w| libm::frexpf((w.x as i32 >> 16) as f32).0.to_bits();
     "ldexp" ["", "ldexp"] I32 F32 "ldexp(FLOATS(x >> 16), (y & 127) - 64)"
         |w| libm::ldexpf((w.x as i32 >> 16) as f32, (w.y & 127) as i32 - 64).to_bits();
 };
@@ -242,9 +251,13 @@ impl Row {
 
 /// A texture that repeats, with a darker second level, must read as its first level clamped to its edge.
 fn sample_clamped_to_edge(context: &mut Context<'_>) -> Outcome {
-    let vertex = "#version 300 es\nvoid main() { gl_Position = vec4(gl_VertexID & 1, gl_VertexID >> 1, 0, 0) * 4.0 - vec4(1, 1, 0, -1); }";
-    let fragment = "#version 300 es\nuniform highp sampler2D picture;\nuniform highp vec2 place;\nout highp vec4 colour;\n\
-                    void main() { colour = texture(picture, place + (gl_FragCoord.xy - 0.5) * 8.0); }";
+    let vertex = "#version 300 es
+        void main() { gl_Position = vec4(gl_VertexID & 1, gl_VertexID >> 1, 0, 0) * 4.0 - vec4(1, 1, 0, -1); }";
+    let fragment = "#version 300 es
+        uniform highp sampler2D picture;
+        uniform highp vec2 place;
+        out highp vec4 colour;
+        void main() { colour = texture(picture, place + (gl_FragCoord.xy - 0.5) * 8.0); }";
     let sources =
         [(Stage::Vertex, vertex), (Stage::Fragment, fragment)].map(|(stage, text)| Source { stage, text: text.into() });
     let program = kernel::link(context, sources.into(), |options: &mut Options| {
