@@ -25,16 +25,19 @@ pub trait Arithmetic {
 
     /// Applies any opcode but a conversion. Where the opcode wants a vector, a scalar operand is repeated.
     fn alu(&mut self, op: Alu, operands: &[Value]) -> Value {
-        let mut operands: SmallVec<[Value; 4]> = SmallVec::from_slice(operands);
-        let mut types: SmallVec<[VectorType; 4]> = operands.iter().map(|&operand| self.type_of(operand)).collect();
-        let lanes = types.iter().map(|ty| ty.lanes).max().unwrap_or(1);
-        for index in 0..op.vector_operands() {
-            if types[index].lanes != lanes {
-                operands[index] = self.splat(operands[index], lanes);
-                types[index].lanes = lanes;
+        let (mut values, mut types) = ([Value(0); 4], [VectorType::NONE; 4]);
+        let (mut least, mut most) = (u8::MAX, 0);
+        for ((value, ty), &operand) in values.iter_mut().zip(&mut types).zip(operands) {
+            (*value, *ty) = (operand, self.type_of(operand));
+            (least, most) = (least.min(ty.lanes), most.max(ty.lanes));
+        }
+        for index in 0..if least == most { 0 } else { op.vector_operands() } {
+            if types[index].lanes != most {
+                values[index] = self.splat(values[index], most);
+                types[index].lanes = most;
             }
         }
-        self.alu_typed(op, op.result_type(&types), &operands)
+        self.alu_typed(op, op.result_type(&types), &values[..operands.len()])
     }
 
     /// The same number in another type.
@@ -59,8 +62,9 @@ pub trait Arithmetic {
     }
 
     fn swizzle(&mut self, value: Value, lanes: &[u8]) -> Value {
-        let picks: SmallVec<[Lane; 4]> = lanes.iter().map(|&lane| (value, lane)).collect();
-        self.shuffle(&picks)
+        let mut picks = [(value, 0); 4];
+        picks.iter_mut().zip(lanes).for_each(|(pick, &lane)| pick.1 = lane);
+        self.shuffle(&picks[..lanes.len()])
     }
 
     fn splat(&mut self, scalar: Value, lanes: u8) -> Value {

@@ -118,6 +118,22 @@ impl TextureOp {
         self.has(operand).then(|| arguments[earlier.count_ones() as usize])
     }
 
+    /// A number that no other operation has.
+    #[inline]
+    pub fn bits(self) -> u32 {
+        let kind = match self.kind {
+            TextureKind::Sample => 0,
+            TextureKind::SampleClampedToEdge => 1,
+            TextureKind::Gather => 2,
+            TextureKind::Fetch => 3,
+            TextureKind::Size => 4,
+            TextureKind::Load => 5,
+            TextureKind::Store => 6,
+            TextureKind::Atomic(op) => 7 + op as u32,
+        };
+        kind << 16 | u32::from(self.operands)
+    }
+
     pub fn uses_derivatives(self) -> bool {
         self.kind == TextureKind::Sample && !self.has(TextureOperand::Lod) && !self.has(TextureOperand::GradientX)
     }

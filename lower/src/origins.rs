@@ -35,10 +35,13 @@ impl<'s, 'a> Origins<'s, 'a> {
 
     #[inline]
     pub fn id_of(&mut self, id: VariableId) -> OriginId {
-        *self.of_variables[id].get_or_insert_with(|| {
-            let variable = &self.shader.variables[id];
-            self.table.add(declared(variable.name, variable.span, &variable.qualifiers))
-        })
+        self.of_variables[id].unwrap_or_else(|| self.add_variable(id))
+    }
+
+    #[cold]
+    fn add_variable(&mut self, id: VariableId) -> OriginId {
+        let variable = &self.shader.variables[id];
+        *self.of_variables[id].insert(self.table.add(declared(variable.name, variable.span, &variable.qualifiers)))
     }
 
     #[inline]

@@ -74,6 +74,13 @@ impl Body {
         self.constants.clear();
     }
 
+    pub(crate) fn reserve(&mut self, length: usize) {
+        self.insts.reserve(length);
+        self.sources.reserve(length);
+        self.operands.reserve(2 * length);
+        self.constants.reserve(length / 8);
+    }
+
     pub fn values(&self) -> impl DoubleEndedIterator<Item = Value> + ExactSizeIterator + use<> {
         self.insts.ids()
     }
@@ -181,10 +188,16 @@ impl Body {
         (inst.first_operand, inst.operand_count) = stored;
     }
 
-    #[inline]
+    #[inline(always)]
     fn store_operands(&mut self, operands: &[Value]) -> (u32, u32) {
         let first = self.operands.len() as u32;
-        self.operands.extend(operands.iter().copied());
+        // Nearly every list is this short, and a call to copy it would cost more than the copy.
+        match *operands {
+            [] => {}
+            [a] => self.operands.push(a),
+            [a, b] => self.operands.extend_from_slice(&[a, b]),
+            _ => self.operands.extend_from_slice(operands),
+        }
         (first, operands.len() as u32)
     }
 }

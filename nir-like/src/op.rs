@@ -20,6 +20,8 @@
 //! A value may be used wherever its instruction is sure to have run, which can be after the construct that holds it.
 //! `Constant` and `Undefined` may be used anywhere later in the list. Only the phi of a `Loop` refers forwards.
 
+use std::hash::{Hash, Hasher};
+
 use base::{Alu, AtomicOp, Barrier, Derivative, InterpolateAt, TextureKind, TextureOp};
 
 use crate::{ConstantId, VariableId};
@@ -42,7 +44,7 @@ impl Shuffle {
 
 /// A `path` is a list of 32-bit integer scalars that pick a member (by a constant), an element, a matrix column or a
 /// lane, from the variable's type down to a scalar or vector. A loaded or stored value has exactly that type.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Eq)]
 pub enum Op {
     Constant(ConstantId),
     /// Any value will do. Writers and the interpreter take zero.
@@ -85,7 +87,41 @@ pub enum Op {
     Discard,
 }
 
+/// The derived comparison is too large to inline, although most uses compare with one plain variant.
+impl PartialEq for Op {
+    #[inline(always)]
+    fn eq(&self, other: &Self) -> bool {
+        std::mem::discriminant(self) == std::mem::discriminant(other) && self.payload() == other.payload()
+    }
+}
+
+impl Hash for Op {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        (std::mem::discriminant(self), self.payload()).hash(state);
+    }
+}
+
 impl Op {
+    /// Tells apart the operations of one variant.
+    #[inline(always)]
+    pub(crate) fn payload(self) -> u64 {
+        let with = |variable: VariableId, more: u8| u64::from(variable.0) << 8 | u64::from(more);
+        match self {
+            Self::Constant(constant) => constant.0.into(),
+            Self::Alu(op) => op as u64,
+            Self::Shuffle(shuffle) => u32::from_le_bytes(shuffle.0).into(),
+            Self::Derivative(derivative) => derivative as u64,
+            Self::Load(variable) | Self::Store(variable) | Self::ArrayLength(variable) | Self::Handle(variable) => {
+                with(variable, 0)
+            }
+            Self::Atomic(variable, op) => with(variable, op as u8),
+            Self::Interpolate(variable, at) => with(variable, at as u8),
+            Self::Texture(texture) => texture.bits().into(),
+            Self::Barrier(barrier) => barrier as u64,
+            _ => 0,
+        }
+    }
+
     /// The variable that this reaches into, and how many operands come before the path.
     #[inline]
     pub fn access(self) -> Option<(VariableId, usize)> {

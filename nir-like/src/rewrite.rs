@@ -8,6 +8,8 @@ use smallvec::SmallVec;
 
 use crate::{Attributes, Body, Builder, Local, Module, Op, Operands, Rules, Structure, Workspace};
 
+const UNMAPPED: Value = Value(u32::MAX);
+
 /// How a pass departs from a plain copy. Every `Value` that it is given is an old one, unless it is called `new`.
 pub trait Pass {
     /// The replacement for anything but a phi or control flow. The builder has the old instruction's attributes.
@@ -95,10 +97,10 @@ pub fn run_pass(module: &mut Module, workspace: &mut Workspace, rules: Rules, pa
     let old = &module.body;
     structure.find(old);
     map.clear();
-    map.resize(old.len(), Value(u32::MAX));
+    map.resize(old.len(), UNMAPPED);
     locals.clear();
     locals.resize(old.len(), None);
-    builder.start(rules, &module.variables);
+    builder.start(rules, &module.variables, old.len() + old.len() / 4);
     pass.start(builder);
     Rewriter { old, builder, structure, map, locals }.run(pass, branches);
     builder.finish(&mut module.body);
@@ -109,13 +111,14 @@ impl Rewriter<'_> {
     #[inline]
     pub fn mapped(&mut self, value: Value) -> Value {
         // Constants are built on use: the arm that held one may have been left out.
-        match self.old[value].op {
-            Op::Constant(_) | Op::Undefined => self.copy_leaf(value),
-            _ => self.map[value],
+        if self.map[value] == UNMAPPED {
+            self.map[value] = self.copy_leaf(value);
         }
+        self.map[value]
     }
 
     fn copy_leaf(&mut self, value: Value) -> Value {
+        debug_assert!(matches!(self.old[value].op, Op::Constant(_) | Op::Undefined));
         match self.old.as_constant(value) {
             Some(&constant) => self.builder.constant(constant),
             None => self.builder.undefined(self.old[value].ty),
@@ -125,7 +128,9 @@ impl Rewriter<'_> {
     #[inline]
     pub fn mapped_operands(&mut self, value: Value) -> Operands {
         let old = self.old;
-        old.operands(value).iter().map(|&operand| self.mapped(operand)).collect()
+        let mut operands = Operands::new();
+        old.operands(value).iter().for_each(|&operand| operands.push(self.mapped(operand)));
+        operands
     }
 
     /// Builds the instruction again on the replacements of its operands.

@@ -4,10 +4,10 @@ use base::{Alu, Arithmetic, AtomicOp, Direction, InterpolateAt, Type, Value, Vec
 use builtins::{Action, Expansion, Function};
 use glsl::tree::Expr;
 use nir::{InstFlags, Op, Operands};
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 use super::place::{Place, Root};
-use super::{Leaves, Outcome, Translator, refuse};
+use super::{Leaves, Outcome, Translator, one, refuse};
 
 impl<'a> Translator<'_, '_, 'a> {
     pub(super) fn builtin(&mut self, expr: &Expr<'a>, function: &Function, arguments: &[&Expr<'a>]) -> Outcome<Leaves> {
@@ -24,7 +24,7 @@ impl<'a> Translator<'_, '_, 'a> {
             Action::Alu(op) => {
                 let operands = self.values(arguments)?;
                 self.at(expr);
-                return Ok(smallvec![self.builder.alu(op, &operands)]);
+                return Ok(one(self.builder.alu(op, &operands)));
             }
             Action::Derivative(derivative) => Op::Derivative(derivative),
             Action::Barrier(barrier) => Op::Barrier(barrier),
@@ -61,7 +61,7 @@ impl<'a> Translator<'_, '_, 'a> {
         let result_leaves = values.len() - outputs.len();
         for ((argument, place), &value) in outputs.iter().zip(&values[result_leaves..]) {
             self.at(expr);
-            self.copy_out(place, argument, smallvec![value])?;
+            self.copy_out(place, argument, one(value))?;
         }
         values.truncate(result_leaves);
         Ok(values)
@@ -84,19 +84,19 @@ impl<'a> Translator<'_, '_, 'a> {
         self.at(expr);
         operands.extend(self.scalar_path(&place, &path));
         let ty = self.builder.type_of(operands[0]);
-        Ok(smallvec![self.builder.instruction(Op::Atomic(variable, op), ty, &operands)])
+        Ok(one(self.builder.instruction(Op::Atomic(variable, op), ty, &operands)))
     }
 
     fn counter(&mut self, expr: &Expr<'a>, step: i8, counter: &Expr<'a>) -> Outcome<Leaves> {
         let (variable, mut operands, _) = self.memory_place(counter)?;
         self.at(expr);
         if step == 0 {
-            return Ok(smallvec![self.builder.instruction(Op::Load(variable), VectorType::U32, &operands)]);
+            return Ok(one(self.builder.instruction(Op::Load(variable), VectorType::U32, &operands)));
         }
         let amount = self.builder.constant(Vector { ty: VectorType::U32, lanes: [i32::from(step) as u32, 0, 0, 0] });
         operands.insert(0, amount);
         let old = self.builder.instruction(Op::Atomic(variable, AtomicOp::Add), VectorType::U32, &operands);
-        Ok(smallvec![if step < 0 { self.builder.alu(Alu::Add, &[old, amount]) } else { old }])
+        Ok(one(if step < 0 { self.builder.alu(Alu::Add, &[old, amount]) } else { old }))
     }
 
     fn interpolate(&mut self, expr: &Expr<'a>, at: InterpolateAt, arguments: &[&Expr<'a>]) -> Outcome<Leaves> {
@@ -106,11 +106,11 @@ impl<'a> Translator<'_, '_, 'a> {
         self.at(expr);
         let ty = place.ty.as_vector().unwrap_or(VectorType::NONE);
         let whole = self.builder.instruction(Op::Interpolate(variable, at), ty, &operands);
-        Ok(smallvec![self.pick(&place, whole)])
+        Ok(one(self.pick(&place, whole)))
     }
 }
 
 /// No leaves for a `void` call.
 pub(super) fn result(call: &Expr<'_>, value: Value) -> Leaves {
-    if call.ty == Type::Void { Leaves::new() } else { smallvec![value] }
+    if call.ty == Type::Void { Leaves::new() } else { one(value) }
 }

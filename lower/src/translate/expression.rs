@@ -3,10 +3,10 @@
 use base::{Alu, Arithmetic, ArrayLength, Qualifiers, Storage, Type, Value, Vector, VectorType, with_stack};
 use glsl::tree::{BinaryOp, Expr, ExprKind, Inferred};
 use nir::Op;
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 use super::place::Root;
-use super::{Leaves, Outcome, Translator, refuse};
+use super::{Leaves, Outcome, Translator, one, refuse};
 
 /// An operand of `&&`, `||` or `?:` with no more operations than this is computed whether or not it is needed.
 const MOST_SPECULATED_OPERATIONS: i32 = 4;
@@ -21,8 +21,8 @@ impl<'a> Translator<'_, '_, 'a> {
     #[inline]
     pub(super) fn leaves(&mut self, expr: &Expr<'a>) -> Outcome<Leaves> {
         match (expr.ty.as_vector(), expr.constant, expr.kind) {
-            (Some(ty), Some(lanes), _) => Ok(smallvec![self.builder.constant(Vector::from_lanes(ty.scalar, lanes))]),
-            (Some(_), _, ExprKind::Variable(id)) if let Some(value) = self.held_value(id) => Ok(smallvec![value]),
+            (Some(ty), Some(lanes), _) => Ok(one(self.builder.constant(Vector::from_lanes(ty.scalar, lanes)))),
+            (Some(_), _, ExprKind::Variable(id)) if let Some(value) = self.held_value(id) => Ok(one(value)),
             _ => with_stack(|| self.evaluate(expr)),
         }
     }
@@ -35,7 +35,7 @@ impl<'a> Translator<'_, '_, 'a> {
             ExprKind::Swizzle(base, picks) => {
                 let vector = self.value(base)?;
                 self.at(expr);
-                Ok(smallvec![self.builder.swizzle(vector, &picks[..expr.ty.shape().map_or(1, |s| s.rows.into())])])
+                Ok(one(self.builder.swizzle(vector, &picks[..expr.ty.shape().map_or(1, |s| s.rows.into())])))
             }
             ExprKind::Variable(_) | ExprKind::Member(..) | ExprKind::Index(..) => self.read(expr),
             ExprKind::Length(array) => self.length(expr, array),
@@ -77,7 +77,7 @@ impl<'a> Translator<'_, '_, 'a> {
             return refuse("unsupported", expr.span, "this length is not known at compile time".into());
         };
         self.at(expr);
-        Ok(smallvec![self.builder.instruction(Op::ArrayLength(variable), VectorType::I32, &path)])
+        Ok(one(self.builder.instruction(Op::ArrayLength(variable), VectorType::I32, &path)))
     }
 
     /// Without a `value`, the other operand is 1.
@@ -94,7 +94,7 @@ impl<'a> Translator<'_, '_, 'a> {
         let old = if op.is_some() { self.load(&place)? } else { Leaves::new() };
         let mut new = match value {
             Some(value) => self.leaves(value)?,
-            None => smallvec![self.builder.constant(Vector::splat(self.builder.type_of(old[0]).with_lanes(1), 1.0))],
+            None => one(self.builder.constant(Vector::splat(self.builder.type_of(old[0]).with_lanes(1), 1.0))),
         };
         if let Some(op) = op {
             self.at(expr);
@@ -143,7 +143,7 @@ impl<'a> Translator<'_, '_, 'a> {
         if self.is_cheap(right, &mut { MOST_SPECULATED_OPERATIONS }) {
             let right = self.value(right)?;
             self.at(expr);
-            return Ok(smallvec![self.builder.alu(op, &[left, right])]);
+            return Ok(one(self.builder.alu(op, &[left, right])));
         }
         self.at(expr);
         let settled = self.builder.boolean(op == Alu::Or);
@@ -155,7 +155,7 @@ impl<'a> Translator<'_, '_, 'a> {
             }
             Ok(())
         })?;
-        Ok(smallvec![self.builder.get(result)])
+        Ok(one(self.builder.get(result)))
     }
 
     /// The arms are indexed by the condition.
@@ -171,7 +171,7 @@ impl<'a> Translator<'_, '_, 'a> {
         if expr.ty.as_vector().is_some() && arms.iter().all(|arm| self.is_cheap(arm, &mut budget)) {
             let (then, otherwise) = (self.value(arms[1])?, self.value(arms[0])?);
             self.at(expr);
-            return Ok(smallvec![self.builder.alu(Alu::Select, &[condition, then, otherwise])]);
+            return Ok(one(self.builder.alu(Alu::Select, &[condition, then, otherwise])));
         }
         self.at(expr);
         self.spend(self.shader.types.leaf_count(expr.ty), expr.span)?;

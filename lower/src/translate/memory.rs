@@ -7,13 +7,13 @@ use smallvec::SmallVec;
 
 use super::place::{Place, Root};
 use super::variables::is_exact;
-use super::{Leaves, Outcome, Translator, refuse};
+use super::{Leaves, Outcome, Translator, one, refuse};
 
 impl<'a> Translator<'_, '_, 'a> {
     pub(super) fn load(&mut self, place: &Place<'a>) -> Outcome<Leaves> {
         let mut leaves = self.load_whole(place)?;
         if let Some(column) = place.column {
-            leaves = Leaves::from_slice(&[self.choose(column, &leaves)]);
+            leaves = one(self.choose(column, &leaves));
         }
         if !place.lanes.is_empty() || place.lane.is_some() {
             leaves[0] = self.pick(place, leaves[0]);

@@ -30,6 +30,9 @@ use variables::Binding;
 type Leaves = Columns;
 type Outcome<T> = Result<T, Box<Diagnostic>>;
 
+/// A guess that saves most shaders from growing the instruction list more than once.
+const INSTRUCTIONS_PER_VARIABLE: usize = 8;
+
 struct Translator<'t, 's, 'a> {
     shader: &'s Shader<'a>,
     builder: &'t mut Builder,
@@ -58,7 +61,7 @@ pub fn translate(shader: &Shader<'_>, options: &Options, workspace: &mut Workspa
         (true, true) => Rules::Exact,
         (true, false) => Rules::Inexact,
     };
-    workspace.builder.start(rules, &[]);
+    workspace.builder.start(rules, &[], INSTRUCTIONS_PER_VARIABLE * shader.variables.len().min(512));
     workspace.builder.trail.clear();
     let mut translator = Translator {
         shader,
@@ -90,6 +93,12 @@ pub fn translate(shader: &Shader<'_>, options: &Options, workspace: &mut Workspa
         nir::mark_exact(&mut module, workspace);
     }
     Ok(module)
+}
+
+/// The leaves of a scalar or vector.
+#[inline]
+fn one(value: Value) -> Leaves {
+    Leaves::from_buf_and_len([value; 4], 1)
 }
 
 #[cold]

@@ -6,10 +6,9 @@ use base::{
 use builtins::{Function, TextureRole};
 use glsl::tree::Expr;
 use nir::{Op, Operands};
-use smallvec::smallvec;
 
 use super::builtin::result;
-use super::{Leaves, Outcome, Translator, refuse};
+use super::{Leaves, Outcome, Translator, one, refuse};
 
 #[derive(Default)]
 struct Arguments([Option<Value>; TextureOperand::ALL.len()]);
@@ -70,7 +69,7 @@ impl<'a> Translator<'_, '_, 'a> {
             named.set(TextureOperand::Offset, offsets[texel]);
             (self.texture_instruction(kind, ty, &named), 3)
         });
-        Ok(smallvec![self.builder.shuffle(&picks)])
+        Ok(one(self.builder.shuffle(&picks)))
     }
 
     fn texture_instruction(&mut self, kind: TextureKind, ty: VectorType, named: &Arguments) -> Value {

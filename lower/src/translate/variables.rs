@@ -96,18 +96,17 @@ impl<'a> Translator<'_, '_, 'a> {
     }
 
     /// Starts the life of a variable. One in values that has no initialiser starts as zero, as WebGL demands.
-    pub(super) fn declare(&mut self, id: VariableId, value: Option<(Leaves, Span)>) -> Outcome<()> {
+    pub(super) fn declare(&mut self, id: VariableId, mut value: Option<(Leaves, Span)>) -> Outcome<()> {
         let variable = &self.shader.variables[id];
-        if let Some((leaves, span)) = &value
+        if let Some((leaves, span)) = &mut value
             && variable.ty.shape().is_some()
         {
-            let mut leaves = leaves.clone();
             let inferred = self.origins.variable(id);
-            self.adopt(&mut leaves, Some(id), inferred, *span);
-            self.mark_exact(&leaves, is_exact(&variable.qualifiers));
+            self.adopt(leaves, Some(id), inferred, *span);
+            self.mark_exact(leaves, is_exact(&variable.qualifiers));
             self.at_variable(id);
             self.bindings[id] = Binding::Locals(self.builder.next_local());
-            leaves.into_iter().for_each(|leaf| _ = self.builder.new_local(leaf));
+            leaves.iter().for_each(|&leaf| _ = self.builder.new_local(leaf));
             return Ok(());
         }
         if fits_in_values(&self.shader.types, variable) {

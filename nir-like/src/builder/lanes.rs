@@ -7,7 +7,7 @@ use super::{Builder, Operands};
 use crate::{Op, Shuffle};
 
 impl Builder {
-    #[inline]
+    #[inline(always)]
     fn trace(&self, (value, lane): Lane) -> Lane {
         let Op::Shuffle(shuffle) = self.body[value].op else { return (value, lane) };
         let (operand, lane) = shuffle.get(lane.into());
@@ -20,6 +20,7 @@ impl Builder {
     }
 
     /// A move needs no more precision than the values that it moves.
+    #[inline]
     pub(super) fn precision_of_move(&self, sources: &[Value]) -> Precision {
         let needed = sources.iter().map(|&source| match self.body.as_constant(source) {
             Some(constant) if constant.convert(constant.ty.scalar.narrow()).lanes == constant.lanes => Precision::Low,
@@ -31,6 +32,17 @@ impl Builder {
     pub(super) fn gather_lanes(&mut self, picks: &[Lane]) -> Value {
         let first = picks[0].0;
         let ty = self.type_of(first).with_lanes(picks.len() as u8);
+        let is_computed = !matches!(self.body[first].op, Op::Shuffle(_) | Op::Constant(_) | Op::Undefined);
+        // Most shuffles are a swizzle or splat of one computed value.
+        if is_computed && picks.iter().all(|&(value, _)| value == first) {
+            let mut shuffle = Shuffle::default();
+            picks.iter().enumerate().for_each(|(at, &(_, lane))| shuffle.set(at, 0, lane));
+            if self.type_of(first) == ty && picks.iter().zip(0..).all(|(&(_, lane), at)| lane == at) {
+                return first;
+            }
+            let precision = self.body[first].precision.min(self.attributes.precision);
+            return self.numbered(Op::Shuffle(shuffle), ty, &[first], precision);
+        }
         let is_whole = |builder: &Self, lanes: &[Lane]| {
             builder.type_of(lanes[0].0) == ty && lanes.iter().zip(0..).all(|(&lane, at)| lane == (lanes[0].0, at))
         };
@@ -72,9 +84,10 @@ impl Builder {
     }
 
     /// A lane-wise operation computes each distinct lane once, and no lane that is constant.
+    #[inline(never)]
     pub(super) fn without_redundant_lanes(&mut self, op: Alu, ty: VectorType, operands: &[Value]) -> Option<Value> {
         let vectors = &operands[..op.vector_operands()];
-        if ty.lanes == 1 || vectors.len() != operands.len() {
+        if vectors.len() != operands.len() {
             return None;
         }
         let same = |a: Lane, b: Lane| a == b || self.constant_lane(a).is_some_and(|a| Some(a) == self.constant_lane(b));

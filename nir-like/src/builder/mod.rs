@@ -58,12 +58,13 @@ pub struct Builder {
 }
 
 impl Builder {
-    /// Starts an empty list.
-    pub fn start(&mut self, rules: Rules, variables: &[Variable]) {
+    /// Starts an empty list, with room for `expected_length` instructions.
+    pub fn start(&mut self, rules: Rules, variables: &[Variable], expected_length: usize) {
         self.attributes = Attributes::default();
         self.body.clear();
         self.rules = rules;
-        self.numbering.clear();
+        self.body.reserve(expected_length);
+        self.numbering.clear(expected_length);
         self.locals.clear();
         self.control.clear();
         self.is_read_only.clear();
@@ -135,7 +136,13 @@ impl Builder {
         if is_pure { self.numbered(op, ty, operands, precision) } else { self.append(op, ty, operands, precision) }
     }
 
+    /// Adds an instruction that is known to be new and as simple as it gets.
     #[inline]
+    pub(crate) fn verbatim(&mut self, op: Op, ty: VectorType, operands: &[Value]) -> Value {
+        self.append(op, ty, operands, self.attributes.precision)
+    }
+
+    #[inline(always)]
     fn append(&mut self, op: Op, ty: VectorType, operands: &[Value], precision: Precision) -> Value {
         self.numbering.note_scope(self.control.scope());
         self.body.push_with(op, ty, operands, Attributes { precision, ..self.attributes })
@@ -175,7 +182,8 @@ impl Arithmetic for Builder {
             if let Some(simpler) = self.apply_rules(op, ty, operands, kinds) {
                 return simpler;
             }
-            if kinds.all_constant_or_shuffled()
+            if ty.lanes > 1
+                && kinds.all_constant_or_shuffled()
                 && !op.is(AluFlags::ACROSS_LANES)
                 && let Some(narrower) = self.without_redundant_lanes(op, ty, operands)
             {

@@ -1,15 +1,14 @@
 //! Value numbering: asking twice for the same pure instruction gives the same value.
 
 use base::{AluFlags, Id, Precision, Value, Vector, VectorType};
-use rustc_hash::FxBuildHasher;
-use std::hash::BuildHasher;
 
 use super::Builder;
 use super::control::Scope;
 use crate::Op;
 
 const EMPTY: Slot = Slot { hash: 0, value: Value(u32::MAX) };
-const FIRST_CAPACITY: usize = 512;
+const LEAST_CAPACITY: usize = 512;
+const MIXER: u64 = 0x9e37_79b9_7f4a_7c15;
 
 #[derive(Clone, Copy, PartialEq)]
 struct Slot {
@@ -28,9 +27,10 @@ pub(super) struct Numbering {
 }
 
 impl Numbering {
-    pub fn clear(&mut self) {
+    /// Empties the set, and makes room for about `expected` values.
+    pub fn clear(&mut self, expected: usize) {
         self.slots.clear();
-        self.slots.resize(FIRST_CAPACITY, EMPTY);
+        self.slots.resize((expected * 2).next_power_of_two().max(LEAST_CAPACITY), EMPTY);
         self.filled = 0;
         self.scopes.clear();
     }
@@ -79,19 +79,22 @@ impl Numbering {
 
 #[inline]
 fn scramble(word: u64) -> u32 {
-    (word.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32) as u32
+    ((word ^ word >> 32).wrapping_mul(MIXER) >> 32) as u32
 }
 
 impl Builder {
     pub(super) fn numbered(&mut self, op: Op, ty: VectorType, operands: &[Value], precision: Precision) -> Value {
         let commutes = matches!(op, Op::Alu(op) if op.is(AluFlags::COMMUTATIVE));
         // The first two operands weigh the same, so that both orders find one slot.
-        let mut hash = FxBuildHasher.hash_one(op) ^ u64::from(ty.lanes) ^ (ty.scalar as u64) << 3;
-        for (position, operand) in operands.iter().enumerate() {
-            hash = hash.rotate_left(if position == 1 { 0 } else { 13 });
-            hash = hash.wrapping_add(scramble(u64::from(operand.0) + 1).into());
-        }
-        let hash = scramble(hash);
+        let of_operands = match *operands {
+            [] => 0,
+            [a] => u64::from(a.0),
+            [a, b, ref rest @ ..] => {
+                let pair = u64::from(a.0.max(b.0)) << 20 ^ u64::from(a.0.min(b.0));
+                rest.iter().fold(pair, |hash, operand| hash.wrapping_mul(1_000_003) ^ u64::from(operand.0))
+            }
+        };
+        let hash = scramble(of_operands.wrapping_add((op.payload() << 3 | u64::from(ty.lanes)).wrapping_mul(MIXER)));
         let at = self.numbering.probe(hash, |candidate| {
             let (inst, known) = (&self.body[candidate], self.body.operands(candidate));
             let swapped =

@@ -37,7 +37,7 @@ fn instantiate(builder: &mut Builder, pattern: &Pattern, ty: VectorType, is_root
 
 fn left_side(rule: &Rule, ty: VectorType, rules: Rules) -> Option<(Body, Value)> {
     let (mut builder, mut body) = (Builder::default(), Body::default());
-    builder.start(rules, &[]);
+    builder.start(rules, &[], 0);
     let value = instantiate(&mut builder, &Pattern::Op(rule.root, rule.operands), ty, true)?;
     builder.finish(&mut body);
     Some((body, value))

@@ -47,22 +47,41 @@ pub(super) struct Rule {
     pub operands: &'static [Pattern],
     pub replacement: Pattern,
     /// What must be among the operands, so that most rules are passed over without a look.
-    pub needs: u128,
+    pub needs: u64,
 }
 
-const CONSTANT: u128 = 1 << 127;
-const SHUFFLE: u128 = 1 << 126;
-const OTHER: u128 = 1 << 125;
+const CONSTANT: u64 = 1 << 63;
+const SHUFFLE: u64 = 1 << 62;
+const OTHER: u64 = 1 << 61;
 /// Two neighbouring operands are the same value.
-const REPEAT: u128 = 1 << 124;
-const _: () = assert!(Alu::ALL.len() <= 124);
+const REPEAT: u64 = 1 << 60;
+/// A constant that starts with 0, with 1, or with another number that some rule names.
+const ZERO: u64 = 1 << 59;
+const ONE: u64 = 1 << 58;
+const NAMED_NUMBER: u64 = 1 << 57;
+const ANY_CONSTANT: u64 = CONSTANT | ZERO | ONE | NAMED_NUMBER;
 
-pub(super) const fn needs(operands: &[Pattern]) -> u128 {
+/// Opcodes share bits, which only sends a rule to the matcher in vain.
+const fn opcode_bit(op: Alu) -> u64 {
+    1 << (op as u32 % 57)
+}
+
+const fn number_bit(number: f64) -> u64 {
+    match number {
+        0.0 => ZERO,
+        1.0 => ONE,
+        -1.0 | 0.5 | 2.0 => NAMED_NUMBER,
+        _ => 0,
+    }
+}
+
+pub(super) const fn needs(operands: &[Pattern]) -> u64 {
     let [first, rest @ ..] = operands else { return 0 };
     needs(rest)
         | match (first, rest) {
-            (Pattern::Op(op, _), _) => 1 << *op as u32,
-            (Pattern::Number(_) | Pattern::Hole(Hole::k | Hole::l), _) => CONSTANT,
+            (Pattern::Op(op, _), _) => opcode_bit(*op),
+            (Pattern::Number(number), _) => CONSTANT | number_bit(*number),
+            (Pattern::Hole(Hole::k | Hole::l), _) => CONSTANT,
             (Pattern::Hole(a), [Pattern::Hole(b), ..]) if *a as u8 == *b as u8 => REPEAT,
             _ => 0,
         }
@@ -70,29 +89,31 @@ pub(super) const fn needs(operands: &[Pattern]) -> u128 {
 
 /// The kinds of instruction that some operands are.
 #[derive(Clone, Copy)]
-pub(super) struct OperandKinds(u128);
+pub(super) struct OperandKinds(u64);
 
 impl OperandKinds {
     #[inline]
     pub fn of(body: &Body, operands: &[Value]) -> Self {
-        let repeats = operands.windows(2).any(|pair| pair[0] == pair[1]);
-        let kind = |operand: &Value| match body[*operand].op {
-            Op::Alu(op) => 1 << op as u32,
-            Op::Constant(_) => CONSTANT,
-            Op::Shuffle(_) => SHUFFLE,
-            _ => OTHER,
-        };
-        Self(operands.iter().map(kind).fold(if repeats { REPEAT } else { 0 }, |all, kind| all | kind))
+        let (mut kinds, mut previous) = (0, None);
+        for &operand in operands {
+            kinds |= match body[operand].op {
+                Op::Alu(op) => opcode_bit(op),
+                Op::Shuffle(_) => SHUFFLE,
+                _ => body.as_constant(operand).map_or(OTHER, |constant| CONSTANT | number_bit(constant.float(0))),
+            };
+            kinds |= if previous.replace(operand) == Some(operand) { REPEAT } else { 0 };
+        }
+        Self(kinds)
     }
 
     #[inline]
     pub fn all_constant(self) -> bool {
-        self.0 & !REPEAT == CONSTANT
+        self.0 & !(REPEAT | ANY_CONSTANT) == 0
     }
 
     #[inline]
     pub fn all_constant_or_shuffled(self) -> bool {
-        self.0 & !(REPEAT | CONSTANT | SHUFFLE) == 0
+        self.0 & !(REPEAT | ANY_CONSTANT | SHUFFLE) == 0
     }
 }
 
@@ -163,6 +184,7 @@ impl Builder {
         candidates.find_map(|rule| self.apply_rule(rule, ty, operands))
     }
 
+    #[inline(never)]
     fn apply_rule(&mut self, rule: &Rule, ty: VectorType, operands: &[Value]) -> Option<Value> {
         let scalar = self.type_of(*operands.last()?).scalar;
         let outer = self.attributes;

@@ -66,11 +66,10 @@ impl Liveness {
         self.cursor = body.len() as u32;
         while self.cursor > 0 {
             self.cursor -= 1;
-            if self.lanes[Value(self.cursor)] != 0 {
-                self.visit(body, Value(self.cursor));
-                while let Some(value) = self.revisit.pop() {
-                    self.visit(body, value);
-                }
+            let mut next = Some(Value(self.cursor)).filter(|&value| self.lanes[value] != 0);
+            while let Some(value) = next {
+                self.visit(body, value);
+                next = self.revisit.pop();
             }
         }
     }
@@ -80,6 +79,24 @@ impl Liveness {
         if self.lanes.contains(&0) {
             body.retain(|value| self.lanes[value] != 0, &mut self.renumbering);
         }
+    }
+
+    /// A quicker [`remove_dead_code`] for a pass that can have left only pure values unused: no phi, store or branch.
+    pub fn drop_unused_values(&mut self, body: &mut Body) {
+        self.lanes.clear();
+        self.lanes.resize(body.len(), 0);
+        for (phi, _) in body.insts().filter(|(_, inst)| inst.op == Op::Phi) {
+            body.operands(phi).iter().for_each(|&operand| self.lanes[operand] = WHOLE);
+        }
+        for (value, inst) in body.insts().rev() {
+            if self.lanes[value] != 0
+                || !matches!(inst.op, Op::Constant(_) | Op::Undefined | Op::Alu(_) | Op::Shuffle(_))
+            {
+                self.lanes[value] = WHOLE;
+                body.operands(value).iter().for_each(|&operand| self.lanes[operand] = WHOLE);
+            }
+        }
+        self.sweep_away(body);
     }
 
     fn link(&mut self, module: &Module, keeps_endless_loops: bool, is_root: impl Fn(Value) -> bool) {
@@ -127,7 +144,7 @@ impl Liveness {
         std::iter::successors(present(first), move |&value| present(self.nodes[value].next))
     }
 
-    #[inline]
+    #[inline(always)]
     fn need(&mut self, value: Value, lanes: u8) {
         let known = self.lanes[value];
         if lanes & !known != 0 {
@@ -145,7 +162,7 @@ impl Liveness {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn visit(&mut self, body: &Body, value: Value) {
         let (Node { construct, next }, lanes, operands) = (self.nodes[value], self.lanes[value], body.operands(value));
         let whole = if lanes & WHOLE == 0 { NAMED } else { WHOLE };

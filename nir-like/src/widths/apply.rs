@@ -2,11 +2,9 @@
 
 use base::{Alu, Arithmetic, IdVec, Precision, Scalar, Type, Types, Value, VectorType};
 
-use super::roles::{Demand, demand, width_of};
+use super::roles::{Demand, Demands, width_of};
 use super::{Width, Widths, remedies};
-use crate::{
-    Body, Builder, Module, Op, Operands, Options, Pass, Rewriter, Rules, Workspace, remove_dead_code, run_pass,
-};
+use crate::{Body, Builder, Module, Op, Operands, Options, Pass, Rewriter, Rules, Workspace, run_pass};
 
 #[derive(Default)]
 pub(super) struct Scratch {
@@ -34,7 +32,7 @@ pub(super) fn apply(
     let mut pass = Apply { options, widths, scratch };
     pass.find_conversions(&module.body);
     run_pass(module, workspace, Rules::Exact, &mut pass);
-    remove_dead_code(module, workspace);
+    workspace.liveness.drop_unused_values(&mut module.body);
 }
 
 fn narrow_type(types: &mut Types, ty: Type) -> Type {
@@ -67,13 +65,25 @@ fn resize(builder: &mut Builder, value: Value, width: Width) -> Value {
     resized
 }
 
+#[inline(always)]
+fn operand_at(rewriter: &mut Rewriter<'_>, operand: Value, width: Width) -> Value {
+    let scalar = at_width(rewriter.old[operand].ty, width).scalar;
+    match rewriter.old.as_constant(operand) {
+        Some(constant) if constant.ty.scalar != scalar => rewriter.builder.constant(constant.convert(scalar)),
+        _ => {
+            let new = rewriter.mapped(operand);
+            if rewriter.builder.type_of(new).scalar == scalar { new } else { resize(rewriter.builder, new, width) }
+        }
+    }
+}
+
 impl Apply<'_> {
-    /// The width at which `user` takes an operand, if it minds.
-    #[inline]
-    fn wanted(&self, body: &Body, user: Value, position: usize) -> Option<Width> {
-        match demand(body, self.options, user, position) {
+    /// The width at which `user` takes `operand`, if it minds.
+    #[inline(always)]
+    fn wanted(&self, body: &Body, user: Value, operand: Value, demand: Demand) -> Option<Width> {
+        match demand {
             Demand::Own => Some(self.widths.of_values[user]),
-            Demand::Unchanged => Some(width_of(body[body.operands(user)[position]].ty)),
+            Demand::Unchanged => Some(width_of(body[operand].ty)),
             Demand::Any => None,
         }
     }
@@ -85,17 +95,19 @@ impl Apply<'_> {
         loop_depths.clear();
         loop_depths.extend(body.loop_depths());
         for user in body.values() {
+            let demands = Demands::of(body, self.options, user);
             for (position, &operand) in body.operands(user).iter().enumerate() {
-                let differs =
-                    self.wanted(body, user, position).is_some_and(|width| width != self.widths.of_values[operand]);
-                let is_later = self.scratch.loop_depths[user] < self.scratch.loop_depths[operand];
-                self.scratch.is_converted[operand] |= differs && !is_later && body[operand].ty.scalar != Scalar::Bool;
+                let wanted = self.wanted(body, user, operand, demands.at(position));
+                if wanted.is_some_and(|width| width != self.widths.of_values[operand]) {
+                    let is_later = self.scratch.loop_depths[user] < self.scratch.loop_depths[operand];
+                    self.scratch.is_converted[operand] |= !is_later && body[operand].ty.scalar != Scalar::Bool;
+                }
             }
         }
     }
 
     /// Converts a value beside its definition: once, and outside any loop that only uses it.
-    #[inline]
+    #[inline(always)]
     fn finish(&self, builder: &mut Builder, value: Value, new: Value) -> Value {
         if self.scratch.is_converted[value] {
             let is_narrow = self.widths.of_values[value] == Width::Narrow;
@@ -108,10 +120,12 @@ impl Apply<'_> {
 impl Pass for Apply<'_> {
     fn instruction(&mut self, rewriter: &mut Rewriter<'_>, value: Value) -> Value {
         let (old, width) = (rewriter.old, self.widths.of_values[value]);
-        let mut operands = Operands::new();
+        let (mut operands, demands) = (Operands::new(), Demands::of(old, self.options, value));
         for (position, &operand) in old.operands(value).iter().enumerate() {
-            let new = rewriter.mapped(operand);
-            operands.push(self.wanted(old, value, position).map_or(new, |width| resize(rewriter.builder, new, width)));
+            operands.push(match self.wanted(old, value, operand, demands.at(position)) {
+                Some(width) => operand_at(rewriter, operand, width),
+                None => rewriter.mapped(operand),
+            });
         }
         let (builder, ty) = (&mut *rewriter.builder, at_width(old[value].ty, width));
         let new = match old[value].op {
@@ -120,7 +134,11 @@ impl Pass for Apply<'_> {
             Op::Alu(op) if width == Width::Narrow && self.widths.needs_long_form(op, value) => {
                 remedies::long_form(builder, op, &operands)
             }
-            op => builder.instruction(op, ty, &operands),
+            // Its operand may have become a shuffle, where a `Relax` stood between the two.
+            op @ Op::Shuffle(_) if operands.iter().any(|&new| matches!(builder.body()[new].op, Op::Shuffle(_))) => {
+                builder.instruction(op, ty, &operands)
+            }
+            op => builder.verbatim(op, ty, &operands),
         };
         self.finish(builder, value, new)
     }
@@ -130,8 +148,7 @@ impl Pass for Apply<'_> {
     }
 
     fn phi_operand(&mut self, rewriter: &mut Rewriter<'_>, phi: Value, operand: Value) -> Value {
-        let new = rewriter.mapped(operand);
-        resize(rewriter.builder, new, self.widths.of_values[phi])
+        operand_at(rewriter, operand, self.widths.of_values[phi])
     }
 
     fn phi_result(&mut self, rewriter: &mut Rewriter<'_>, phi: Value, new: Value) -> Value {

@@ -4,7 +4,7 @@ use base::{Alu, IdVec, Value};
 use smallvec::SmallVec;
 
 use super::cut::{Graph, UNBOUNDED};
-use super::roles::{Demand, demand, settle_variables, width_of};
+use super::roles::{Demand, Demands, settle_variables, width_of};
 use super::{Width, Widths, remedies};
 use crate::{Body, Module, Op, Options, VariableId};
 
@@ -113,18 +113,23 @@ impl Scratch {
     fn add_uses(&mut self, body: &Body, options: &Options) {
         self.uses.clear();
         for user in body.values() {
+            let demands = Demands::of(body, options, user);
             for (position, &operand) in body.operands(user).iter().enumerate() {
                 let inst = &body[operand];
                 if inst.ty.scalar == base::Scalar::Bool || matches!(inst.op, Op::Constant(_) | Op::Undefined) {
                     continue;
                 }
-                let node = match demand(body, options, user, position) {
+                let node = match demands.at(position) {
                     Demand::Own => self.definitions[user].node,
                     _ if body[user].op == Op::Alu(Alu::Narrow) => NARROW,
                     Demand::Unchanged if width_of(inst.ty) == Width::Narrow => NARROW,
                     Demand::Unchanged => WIDE,
                     Demand::Any => continue,
                 };
+                // Between two fixed widths there is nothing to decide, unless the use shows that a move is not stored.
+                if node == self.definitions[operand].node && node >= NARROW && !is_move(inst.op) {
+                    continue;
+                }
                 let next = std::mem::replace(&mut self.definitions[operand].first_use, self.uses.len() as u32);
                 self.uses.push(Use { node, user, next });
             }
@@ -139,6 +144,15 @@ impl Scratch {
             return;
         }
         let inst = &body[value];
+        let cost = |weight: i32, folds: bool| match folds && inst.ty.scalar.is_float() {
+            true => FOLDED_CONVERSION,
+            false => CONVERSION * weight * i32::from(inst.ty.lanes),
+        };
+        if let Use { node: only, user, next: NO_USE } = self.uses[first_use as usize] {
+            let user = self.definitions[user];
+            self.definitions[value].is_stored = is_move(inst.op) && user.is_stored;
+            return self.charge_pair(node, only, cost(weight.min(user.weight), is_loaded || user.is_stored));
+        }
         let [mut computing, mut after_loop, mut storing] = <[Pins; 3]>::default();
         let (mut at, mut later_weight) = (first_use, 1);
         while at != NO_USE {
@@ -158,10 +172,6 @@ impl Scratch {
             at = used.next;
         }
         self.definitions[value].is_stored = is_move(inst.op) && computing.is_empty() && after_loop.is_empty();
-        let cost = |weight: i32, folds: bool| match folds && inst.ty.scalar.is_float() {
-            true => FOLDED_CONVERSION,
-            false => CONVERSION * weight * i32::from(inst.ty.lanes),
-        };
         let groups = [
             (&mut computing, weight, is_loaded),
             (&mut after_loop, later_weight, is_loaded),
@@ -172,6 +182,17 @@ impl Scratch {
                 pins.push(node);
                 self.charge_unless_equal(pins, cost(weight, folds));
             }
+        }
+    }
+
+    /// [`Self::charge_unless_equal`] for two pins, which is by far the most common case.
+    #[inline]
+    fn charge_pair(&mut self, a: u32, b: u32, cost: i32) {
+        match (a.min(b), a.max(b)) {
+            (NARROW.., _) => {}
+            (open, WIDE) => self.graph.add_gain(open, -cost),
+            (open, NARROW) => self.graph.add_gain(open, cost),
+            _ => self.graph.connect(a, b, cost, cost),
         }
     }
 

@@ -17,7 +17,7 @@ pub(super) enum Demand {
 }
 
 /// The type of the numbers that an instruction works on.
-#[inline]
+#[inline(always)]
 pub(super) fn operation_type(body: &Body, value: Value) -> VectorType {
     match body[value].op {
         Op::Alu(op) if op.signature() == Signature::Test => body[body.operands(value)[0]].ty,
@@ -26,29 +26,48 @@ pub(super) fn operation_type(body: &Body, value: Value) -> VectorType {
     }
 }
 
-#[inline]
-pub(super) fn demand(body: &Body, options: &Options, user: Value, position: usize) -> Demand {
-    match body[user].op {
-        Op::Alu(Alu::Convert)
-            if options.lower_precision == LowerPrecision::All && body[user].precision.is_relaxed() =>
-        {
-            let source = body[body.operands(user)[0]].ty.scalar;
-            if body[user].ty.scalar.is_int() == source.is_int() || allows(options, source) {
-                Demand::Own
-            } else {
-                Demand::Any
+/// What an instruction asks of each operand.
+#[derive(Clone, Copy)]
+pub(super) struct Demands {
+    /// How many leading operands have its own width.
+    own: usize,
+    /// The operand that may have any.
+    any: Option<usize>,
+}
+
+impl Demands {
+    #[inline(always)]
+    pub fn of(body: &Body, options: &Options, user: Value) -> Self {
+        let (own, any) = match body[user].op {
+            Op::Alu(Alu::Convert) if converts_at_one_width(body, options, user) => (1, None),
+            Op::Alu(Alu::Convert | Alu::Narrow) => (0, Some(0)),
+            Op::Alu(op) if op.is(AluFlags::WIDE_ONLY) || matches!(op, Alu::Bitcast | Alu::Widen) => (0, None),
+            Op::Alu(_) | Op::Shuffle(_) | Op::Phi | Op::Derivative(_) => (usize::MAX, None),
+            Op::Store(_) => (1, None),
+            Op::Texture(texture)
+                if options.capabilities.contains(Capabilities::TEXTURES) && texture.kind == TextureKind::Sample =>
+            {
+                (0, texture.operands().position(|operand| operand == TextureOperand::Coordinate))
             }
-        }
-        Op::Alu(Alu::Convert | Alu::Narrow) => Demand::Any,
-        Op::Alu(op) if op.is(AluFlags::WIDE_ONLY) || matches!(op, Alu::Bitcast | Alu::Widen) => Demand::Unchanged,
-        Op::Alu(_) | Op::Shuffle(_) | Op::Phi | Op::Derivative(_) => Demand::Own,
-        Op::Store(_) if position == 0 => Demand::Own,
-        Op::Texture(texture) if options.capabilities.contains(Capabilities::TEXTURES) => {
-            let is_coordinate = texture.operands().nth(position) == Some(TextureOperand::Coordinate);
-            if is_coordinate && texture.kind == TextureKind::Sample { Demand::Any } else { Demand::Unchanged }
-        }
-        _ => Demand::Unchanged,
+            _ => (0, None),
+        };
+        Self { own, any }
     }
+
+    #[inline(always)]
+    pub fn at(self, position: usize) -> Demand {
+        match position {
+            _ if position < self.own => Demand::Own,
+            _ if self.any == Some(position) => Demand::Any,
+            _ => Demand::Unchanged,
+        }
+    }
+}
+
+/// One instruction converts between any two types, but the least forgiving phone narrows the operand first.
+fn converts_at_one_width(body: &Body, options: &Options, conversion: Value) -> bool {
+    let (inst, source) = (&body[conversion], body[body.operands(conversion)[0]].ty.scalar);
+    options.lower_precision == LowerPrecision::All && inst.precision.is_relaxed() && allows(options, source)
 }
 
 #[inline]

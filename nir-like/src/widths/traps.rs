@@ -48,17 +48,15 @@ impl Traps {
         self.ranges.clear();
         for (value, inst) in body.insts() {
             if widths.of_values[value] != Width::Open {
-                if let Some(constant) = body.as_constant(value).filter(|constant| !constant.fits_16_bits()) {
-                    self.misfits[value] = if exceeds(constant, 1.0) { Misfit::Huge } else { Misfit::Tiny };
-                }
+                self.misfits[value] = body.as_constant(value).map_or(Misfit::None, misfit_of);
                 continue;
             }
             let operands = body.operands(value);
             let worst = operands.iter().map(|&operand| self.misfits[operand]).max().unwrap_or(Misfit::None);
             let own = match inst.op {
-                Op::Phi if let Some(counter) = counter(body, value) => {
-                    self.misfits[counter.advance] = Misfit::Counter;
-                    Misfit::Counter
+                Op::Phi if let Some((advance, misfit)) = counter(body, value) => {
+                    self.misfits[advance] = misfit;
+                    misfit
                 }
                 Op::Alu(Alu::ShiftLeft) if body.as_constant(operands[1]).is_none_or(|count| exceeds(count, 7.0)) => {
                     Misfit::Huge
@@ -134,14 +132,35 @@ fn exceeds(constant: &Vector, limit: f64) -> bool {
     constant.floats().any(|x| x.abs() > limit)
 }
 
-/// A loop's phi that every round advances by something that the loop does not compute.
-fn counter(body: &Body, phi: Value) -> Option<Recurrence> {
-    let is_fixed = |step: Value| {
-        let has_fixed_path = body.operands(step).iter().all(|&index| body.as_constant(index).is_some());
-        step < phi || matches!(body[step].op, Op::Constant(_) | Op::Load(_)) && has_fixed_path
-    };
-    let is_additive = |counter: &Recurrence| matches!(counter.op, Alu::Add | Alu::Sub) || body[phi].ty.scalar.is_int();
-    Recurrence::of(body, phi).filter(|counter| counter.advance > phi && is_additive(counter) && is_fixed(counter.step))
+/// If a loop's phi counts towards a bound, or by a step that the loop does not change: what advances it, and how it
+/// may misfit.
+fn counter(body: &Body, phi: Value) -> Option<(Value, Misfit)> {
+    let counter = Recurrence::of(body, phi).filter(|counter| counter.advance > phi)?;
+    let limit = counter.limit(body, phi);
+    let is_additive = matches!(counter.op, Alu::Add | Alu::Sub);
+    let bound = limit.and_then(|limit| body.as_constant(limit.bound));
+    let misfit = bound.map_or(Misfit::None, misfit_of).max(Misfit::Counter);
+    (limit.is_some() || is_additive && is_fixed(body, counter.step, phi, 3)).then_some((counter.advance, misfit))
+}
+
+/// Whether `value` is the same in every round of the loop that has `phi`, looking only `depth` operands back.
+fn is_fixed(body: &Body, value: Value, phi: Value, depth: u32) -> bool {
+    match body[value].op {
+        Op::Phi => value < phi && (value.0..phi.0).any(|between| body[Value(between)].op != Op::Phi),
+        _ if value < phi => true,
+        Op::Constant(_) | Op::Load(_) | Op::Alu(_) | Op::Shuffle(_) => {
+            body.operands(value).iter().all(|&operand| depth > 0 && is_fixed(body, operand, phi, depth - 1))
+        }
+        _ => false,
+    }
+}
+
+fn misfit_of(constant: &Vector) -> Misfit {
+    match constant.fits_16_bits() {
+        true => Misfit::None,
+        false if exceeds(constant, 1.0) => Misfit::Huge,
+        false => Misfit::Tiny,
+    }
 }
 
 /// Whether it is a product with a large constant, as in the usual `fract(sin(x) * 43758.5)`.

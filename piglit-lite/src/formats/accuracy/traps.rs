@@ -57,6 +57,13 @@ static TRAPS: &[Trap] = &[
     ),
     near("long_shift", "r = float((int(x) << 20) >> 16);", [1.0, 0.0, 0.0], 16.0),
     near("wide_mask", "r = float((int(x) | 0x100000) / 1024);", [1.0, 0.0, 0.0], 1024.0),
+    near(
+        "computed_int_step",
+        "int i = int(x); while (i < 40000) i += int(y); r = float(i / 100);",
+        [0.0, 100.0, 0.0],
+        400.0,
+    ),
+    near("computed_float_step", "for (r = z; r < x; r += y * 0.5) {}", [3000.0, 2.0, 0.0], 3000.0),
     between("smoothstep", "r = smoothstep(x, y, z);", [1000.1, 1000.2, 1000.15], 0.0..=1.0),
     near("atan_large", "r = atan(x, y);", [16000.0, 16000.0, 0.0], 0.785),
 ];
