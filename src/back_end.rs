@@ -6,7 +6,7 @@ use nir::interface;
 
 use crate::front_end::Checked;
 use crate::timing::{Phase, Stopwatch};
-use crate::{LowerPrecision, Options};
+use crate::{LowerPrecision, Options, OutputLanguage};
 
 /// Memory that is reused from one shader to the next.
 #[derive(Default)]
@@ -23,7 +23,7 @@ pub(crate) fn lower(
     watch: &mut Stopwatch,
 ) -> Option<Vec<nir::Module>> {
     let (passes, target) = (options.for_passes(), &options.target);
-    let polyfills = options.needed_polyfills.overridden(target.polyfills.0);
+    let polyfills = target.language.polyfills().overridden(target.polyfills.0);
     let mut modules = Vec::with_capacity(stages.len());
     for stage in stages.iter_mut() {
         let tree = stage.tree.as_ref()?;
@@ -49,6 +49,10 @@ pub(crate) fn lower(
         nir::polyfill(&mut module, &polyfills, workspace);
         finish(Phase::Polyfill, [&module], watch);
         modules.push(module);
+    }
+    // OpenGL ES chooses widths and places the interface itself.
+    if target.language == OutputLanguage::GlslEs {
+        return Some(modules);
     }
 
     if options.lower_precision != LowerPrecision::None {

@@ -10,7 +10,7 @@ use crate::recording::Recording;
 use crate::reflect::Reflection;
 use crate::ssa::Ssa;
 use crate::timing::{Phase, Stopwatch};
-use crate::{Log, LowerPrecision, Message, Options, Place, Source, SpirvVersion, Stage, back_end};
+use crate::{Log, LowerPrecision, Message, Options, OutputLanguage, Place, Source, SpirvVersion, Stage, back_end};
 
 /// Working memory that is reused from one shader to the next. No result depends on what it compiled before.
 #[derive(Default)]
@@ -41,6 +41,7 @@ pub struct Module {
     pub(crate) code: nir::Module,
     pub(crate) name: String,
     pub(crate) sources: SourceMap,
+    language: OutputLanguage,
     spirv: SpirvSettings,
 }
 
@@ -109,12 +110,33 @@ impl Compiler {
 
     /// Writes a module as SPIR-V for Vulkan. It fails only for what SPIR-V, or the version asked for, cannot express.
     pub fn spirv(&mut self, module: &Module) -> Result<Vec<u32>, Log> {
+        if module.language == OutputLanguage::GlslEs {
+            return Err(module.wrong_language());
+        }
         let SpirvSettings { version, names, relaxed_values, debug_info } = module.spirv;
         let sources = debug_info.then_some(&module.sources);
         let options = emit::spirv::Options { version: (1, version as u8), names, relaxed_values, sources };
         let words = self.writer.write(&module.code, &options);
         self.watch.lap(Phase::Emit);
         words.map_err(|refusal| module.log_of(refusal))
+    }
+
+    /// Writes a module in the [`OutputLanguage`] that it was built for. It fails for what that cannot express.
+    ///
+    /// ```
+    /// use glsl_compile::{Compiler, Options, OutputLanguage, Source, Stage};
+    ///
+    /// let (mut compiler, mut options) = (Compiler::new(), Options::default());
+    /// options.target.language = OutputLanguage::Wgsl;
+    /// let source = Source::new("a.frag", Stage::Fragment, "void main() { gl_FragColor = vec4(1.0); }");
+    /// let program = compiler.build(&[source], &options)?;
+    /// assert!(compiler.text(&program.modules()[0])?.contains("@fragment"));
+    /// # Ok::<(), glsl_compile::Log>(())
+    /// ```
+    pub fn text(&mut self, module: &Module) -> Result<String, Log> {
+        let text = emit::text::write(&module.code, module.language.text().ok_or_else(|| module.wrong_language())?);
+        self.watch.lap(Phase::Emit);
+        text.map_err(|refusal| module.log_of(refusal))
     }
 }
 
@@ -205,8 +227,13 @@ fn generate(
         relaxed_values: options.lower_precision == LowerPrecision::None,
         debug_info: options.debug_info,
     };
-    let module =
-        |(code, stage): (_, Checked<'_>)| Module { code, name: stage.name.into(), sources: stage.sources, spirv };
+    let module = |(code, stage): (_, Checked<'_>)| Module {
+        code,
+        name: stage.name.into(),
+        sources: stage.sources,
+        language: options.target.language,
+        spirv,
+    };
     Ok(Program { modules: code.into_iter().flatten().zip(stages).map(module).collect(), log })
 }
 
@@ -258,6 +285,11 @@ impl Module {
     /// Its instructions and variables, for a back end of your own.
     pub fn ssa(&self) -> Ssa<'_> {
         Ssa::new(&self.code)
+    }
+
+    fn wrong_language(&self) -> Log {
+        let message = format!("this module was built with `target.language` set to `{}`", self.language);
+        self.log_of(base::Diagnostic::error("unsupported-in-target", base::Span::NONE, message))
     }
 
     /// A writer's refusal, as a log.

@@ -57,6 +57,6 @@ pub use base::{Severity, Stage, Version};
 pub use builtins::ResourceLimits;
 pub use compiler::{Compiler, Module, Program, Shader};
 pub use log::{Label, Log, Message, Place};
-pub use options::{Capabilities, Dialect, LowerPrecision, Options, Polyfills, SpirvVersion, Target};
+pub use options::{Capabilities, Dialect, LowerPrecision, Options, OutputLanguage, Polyfills, SpirvVersion, Target};
 pub use source::{Include, IncludeRequest, Source};
 pub use warnings::Warnings;

@@ -43,8 +43,6 @@ pub struct Options {
     /// What the code will run on.
     pub target: Target,
     pub(crate) macros: Vec<MacroOption>,
-    /// Those that the output language needs, which `target.polyfills` overrides.
-    pub(crate) needed_polyfills: nir::Polyfills,
     /// See [`crate::internal::stand_in`].
     pub(crate) stand_in: Option<(nir::Op, nir::Op)>,
 }
@@ -64,7 +62,6 @@ impl Default for Options {
             debug_info: false,
             target: Target::default(),
             macros: Vec::new(),
-            needed_polyfills: nir::Polyfills::SPIRV,
             stand_in: None,
         }
     }
@@ -88,6 +85,7 @@ impl Options {
             LowerPrecision::All => nir::LowerPrecision::All,
         };
         let Capabilities { float, int, io, uniforms, textures, derivatives } = self.target.capabilities;
+        let int = int && self.target.language.text().is_none_or(emit::text::Target::has_16_bit_integers);
         let flags = [
             (float, nir::Capabilities::FLOAT),
             (int, nir::Capabilities::INT),
@@ -151,10 +149,47 @@ named_enum! {
     }
 }
 
+named_enum! {
+    /// What the code will be written in. It decides which operations are replaced, and which may run at 16 bits.
+    #[derive(Default)]
+    #[non_exhaustive]
+    pub enum OutputLanguage {
+        /// For [`crate::Compiler::spirv`]. The others are for [`crate::Compiler::text`].
+        #[default]
+        Spirv = "spirv",
+        /// GLSL for Vulkan, with explicit 16-bit types.
+        Glsl = "glsl",
+        /// GLSL ES in the source's version, with precision qualifiers. OpenGL ES places the interface itself, so the
+        /// module has no location, binding or offset that the source does not give, and cannot be written as SPIR-V.
+        GlslEs = "glsl-es",
+        /// HLSL for shader model 6.2.
+        Hlsl = "hlsl",
+        /// The Metal Shading Language.
+        Msl = "msl",
+        /// The WebGPU Shading Language.
+        Wgsl = "wgsl",
+    }
+}
+
+impl OutputLanguage {
+    pub(crate) fn text(self) -> Option<emit::text::Target> {
+        use emit::text::Target::*;
+        [None, Some(VulkanGlsl), Some(GlslEs), Some(Hlsl), Some(Msl), Some(Wgsl)][self as usize]
+    }
+
+    /// What the language needs, which [`Target::polyfills`] overrides.
+    pub(crate) fn polyfills(self) -> nir::Polyfills {
+        use nir::Polyfills as For;
+        [For::SPIRV, For::GLSL, For::GLSL, For::HLSL, For::MSL, For::WGSL][self as usize]
+    }
+}
+
 /// The device and API that the code will run on.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Target {
+    /// What the code will be written in.
+    pub language: OutputLanguage,
     /// What it can do at 16 bits.
     pub capabilities: Capabilities,
     /// Whether it has Vulkan's `storageInputOutput16`. Without it, 16-bit inputs and outputs are declared at 32 bits and
@@ -181,6 +216,7 @@ pub struct Target {
 impl Default for Target {
     fn default() -> Self {
         Self {
+            language: OutputLanguage::default(),
             capabilities: Capabilities::default(),
             storage_input_output_16: true,
             limits: ResourceLimits::DEFAULT,

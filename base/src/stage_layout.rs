@@ -57,6 +57,8 @@ pub struct StageLayout {
     pub winding: Option<Winding>,
     /// Whether the tessellator makes points.
     pub point_mode: bool,
+    /// Whether a fragment shader declares support for any advanced blend equation.
+    pub advanced_blending: bool,
     /// `num_views` of `GL_OVR_multiview`.
     pub views: Option<u32>,
 }

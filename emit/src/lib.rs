@@ -1,2 +1,3 @@
 //! Internal to glsl-compile, with no stable interface: the SPIR-V and text writers.
 pub mod spirv;
+pub mod text;

@@ -77,6 +77,7 @@ impl<'a> Compiler<'a> {
         let mut options = Options::default();
         arguments.compiler.apply(&mut options);
         options.dialect = Dialect::Gles;
+        options.target.language = arguments.round_trip.language;
         options.target.storage_input_output_16 &= has_16_bit_io;
         Self { inner: glsl_compile::Compiler::new(), options, round_trip: &arguments.round_trip, sources: Vec::new() }
     }
@@ -121,7 +122,7 @@ impl<'a> Compiler<'a> {
     pub fn finish(&mut self, program: &Program) -> Result<Vec<CompiledStage>, Stop> {
         let finish = |module| {
             let spirv = self.inner.spirv(module).map_err(|log| Stop::Fail(format!("there is no SPIR-V:\n{log}")))?;
-            let spirv = self.round_trip.replace(module, spirv)?;
+            let spirv = self.round_trip.replace(&mut self.inner, module, spirv)?;
             Ok(CompiledStage { module: internal::code(module).clone(), spirv, reflection: module.reflect() })
         };
         program.modules().iter().map(finish).collect()

@@ -2,7 +2,7 @@
 
 use std::process::{Command, Stdio};
 
-use glsl_compile::{Module, Stage};
+use glsl_compile::{Compiler, Module, OutputLanguage, Stage};
 
 use crate::case::{Stop, fail};
 
@@ -12,14 +12,26 @@ pub struct RoundTrip {
     /// end then runs. $STAGE is vert, tesc, tese, geom, frag or comp. If it writes nothing, it only judges
     #[arg(long = "round-trip", value_name = "COMMAND")]
     command: Option<String>,
+    /// What $INPUT is written in: spirv, glsl, hlsl, msl or wgsl. A case that the language cannot express is skipped
+    #[arg(long = "round-trip-language", value_name = "LANGUAGE", default_value = "spirv", value_parser = language)]
+    #[arg(requires = "command")]
+    pub language: OutputLanguage,
+}
+
+fn language(name: &str) -> Result<OutputLanguage, &'static str> {
+    let language = OutputLanguage::from_name(name).filter(|&language| language != OutputLanguage::GlslEs);
+    language.ok_or("the languages are spirv, glsl, hlsl, msl and wgsl")
 }
 
 impl RoundTrip {
     /// The SPIR-V to run for a module, given our own.
-    pub fn replace(&self, module: &Module, ours: Vec<u32>) -> Result<Vec<u32>, Stop> {
+    pub fn replace(&self, compiler: &mut Compiler, module: &Module, ours: Vec<u32>) -> Result<Vec<u32>, Stop> {
         let Some(command) = &self.command else { return Ok(ours) };
-        let bytes: Vec<_> = ours.iter().flat_map(|word| word.to_le_bytes()).collect();
-        Ok(Self::run(command, module.stage(), "spv", &bytes)?.unwrap_or(ours))
+        let (extension, bytes) = match self.language {
+            OutputLanguage::Spirv => ("spv", ours.iter().flat_map(|word| word.to_le_bytes()).collect()),
+            text => (text.name(), compiler.text(module).map_err(|log| Stop::Skip(log.to_string()))?.into_bytes()),
+        };
+        Ok(Self::run(command, module.stage(), extension, &bytes)?.unwrap_or(ours))
     }
 
     /// The tool's SPIR-V, if it wrote any.

@@ -231,6 +231,10 @@ pub enum Emit {
     Spvasm,
     Tree,
     Nir,
+    Glsl,
+    Hlsl,
+    Msl,
+    Wgsl,
 }
 
 impl Emit {
@@ -240,6 +244,10 @@ impl Emit {
             Self::Spvasm => "spvasm",
             Self::Tree => "tree",
             Self::Nir => "nir",
+            Self::Glsl => "glsl",
+            Self::Hlsl => "hlsl",
+            Self::Msl => "msl",
+            Self::Wgsl => "wgsl",
         }
     }
 }

@@ -8,6 +8,7 @@ pub fn bytes(compiler: &mut Compiler, module: &Module, kind: Emit, args: &Args) 
         Emit::Spirv => spirv(&compiler.spirv(module)?, args),
         Emit::Spvasm => emit::spirv::disassemble(&compiler.spirv(module)?).into(),
         Emit::Nir => module.ssa().to_string().into(),
+        Emit::Glsl | Emit::Hlsl | Emit::Msl | Emit::Wgsl => compiler.text(module)?.into(),
         Emit::Tree => unreachable!("a tree is printed before there is a module"),
     })
 }

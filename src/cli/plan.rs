@@ -9,7 +9,7 @@ use clap::ArgMatches;
 use super::args::{self, Args, Emit, Environment, WordFormat};
 use super::files::{self, Destination};
 use super::render::Renderer;
-use crate::{Dialect, Options, Stage, warnings};
+use crate::{Dialect, Options, OutputLanguage, Stage, warnings};
 
 pub struct Plan {
     pub args: Args,
@@ -63,6 +63,7 @@ impl Plan {
         let has_several = inputs.len() > 1;
         let formats_words = args.vn.is_some() || args.mfmt.is_some_and(|format| format != WordFormat::Bin);
         let writes_rules = args.only_dependencies || args.also_dependencies || args.depfile.is_some();
+        let is_for_gles = args.target_env.contains(&Environment::OpenGlEs);
         let refusals = [
             (inputs.is_empty(), "no input files"),
             (inputs.iter().filter(|it| files::is_dash(&it.path)).count() > 1, "standard input can be read only once"),
@@ -79,7 +80,11 @@ impl Plan {
                 "-mfmt and --vn apply only to --emit spirv",
             ),
             (args.reflect.is_some() && *action == Action::Emit(Emit::Tree), "--reflect cannot go with --emit tree"),
-            (args.target_env.contains(&Environment::OpenGlEs), "--target-env=opengles applies only to --emit glsl"),
+            (is_for_gles && args.emit != Some(Emit::Glsl), "--target-env=opengles applies only to --emit glsl"),
+            (
+                is_for_gles && (args.reflect.is_some() || args.set_per_kind || args.invert_y || args.depth_zero_to_one),
+                "--reflect, --set-per-kind, --invert-y and --depth-zero-to-one cannot go with --target-env=opengles",
+            ),
         ];
         refusals.into_iter().find(|(holds, _)| *holds).map_or(Ok(()), |(_, message)| Err(message))
     }
@@ -210,6 +215,10 @@ fn options(args: &Args, matches: &ArgMatches) -> Result<Options, String> {
         options.dialect = Dialect::Vulkan;
     }
     let target = &mut options.target;
+    target.language = match args.emit {
+        _ if args.target_env.contains(&Environment::OpenGlEs) => OutputLanguage::GlslEs,
+        kind => kind.and_then(|kind| OutputLanguage::from_name(kind.extension())).unwrap_or_default(),
+    };
     target.spirv_version = args.target_spv.or(for_spirv).or(for_vulkan).unwrap_or_default();
     (target.set_per_kind, target.invert_y) = (args.set_per_kind, args.invert_y);
     target.depth_zero_to_one = args.depth_zero_to_one;

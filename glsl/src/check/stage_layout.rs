@@ -105,6 +105,7 @@ impl<'a> Checker<'a, '_> {
             Key::Spacing => layout.spacing = Some(Spacing::ALL[index]),
             Key::Winding => layout.winding = Some(Winding::ALL[index]),
             Key::PointMode => layout.point_mode = true,
+            Key::BlendSupport => layout.advanced_blending = true,
             Key::Invocations => layout.invocations = Some(value),
             Key::Vertices | Key::MaxVertices => layout.output_vertices = Some(value),
             Key::EarlyFragmentTests => layout.early_fragment_tests = true,

@@ -53,7 +53,7 @@ impl Polyfills {
 
     pub const GLSL: Self = {
         use Polyfill::*;
-        Self::NONE.with_full(&[CountLeadingZeros, CountTrailingZeros, Saturate, FloatRem, SampleClampedToEdge])
+        Self::NONE.with_full(&[CountLeadingZeros, CountTrailingZeros, FloatRem, SampleClampedToEdge])
     };
 
     /// Its `frexp` drops the sign, and its `ldexp` overflows in `exp2`.

@@ -47,6 +47,7 @@ pub fn of_stage_layout(layout: &mut StageLayout) -> Fields<'_> {
         spacing,
         winding,
         point_mode,
+        advanced_blending,
         views,
     } = layout;
     vec![
@@ -62,6 +63,7 @@ pub fn of_stage_layout(layout: &mut StageLayout) -> Fields<'_> {
         ("", spacing),
         ("", winding),
         ("point_mode", point_mode),
+        ("advanced_blending", advanced_blending),
         ("views", views),
     ]
 }

@@ -1,0 +1,122 @@
+//! Where a resource is bound: a register in HLSL, an index in MSL, a group and binding in WGSL.
+
+use base::Stage;
+
+use super::{Dialect, Emitter, Entry};
+
+/// In WGSL, the sampler of a combined image sampler is this far above its texture's binding.
+pub(super) const SAMPLER_BINDING_OFFSET: u32 = 500;
+/// In HLSL, the register spaces of what has no descriptor set.
+const PUSH_CONSTANT_SPACE: u32 = 100;
+pub(super) const WORKGROUP_COUNT_SPACE: u32 = 101;
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Class {
+    UniformBuffer,
+    PushConstants,
+    ReadBuffer,
+    WriteBuffer,
+    Texture,
+    Image,
+    Sampler,
+}
+
+impl Class {
+    /// HLSL's register, MSL's table and address space, and WGSL's address space.
+    fn row(self) -> (char, usize, &'static str, &'static str) {
+        match self {
+            Self::UniformBuffer => ('b', 0, "constant", "<uniform>"),
+            Self::PushConstants => ('b', 0, "constant", "<immediate>"),
+            Self::ReadBuffer => ('t', 0, "const device", "<storage, read>"),
+            Self::WriteBuffer => ('u', 0, "device", "<storage, read_write>"),
+            Self::Texture => ('t', 1, "", ""),
+            Self::Image => ('u', 1, "", ""),
+            Self::Sampler => ('s', 2, "", ""),
+        }
+    }
+}
+
+/// Metal's argument tables, and their sizes.
+const TABLES: [(&str, u32); 3] = [("buffer", 31), ("texture", 128), ("sampler", 16)];
+
+pub(super) struct Binding<'b> {
+    pub class: Class,
+    pub name: &'b str,
+    /// The type of one element.
+    pub ty: &'b str,
+    /// The length of an array of them.
+    pub count: Option<u32>,
+    pub set: u32,
+    pub binding: u32,
+}
+
+impl Emitter<'_> {
+    pub(super) fn bind(&mut self, entry: &mut Entry, binding: &Binding) {
+        if self.dialect == Dialect::Msl {
+            return self.bind_in_msl(entry, binding);
+        }
+        let &Binding { class, name, ty, count, set, binding } = binding;
+        let (register, _, _, space) = class.row();
+        // An HLSL array takes a register for each element.
+        let (kind, taken) = (self.pick([' ', register, ' ', ' ']), binding..binding.saturating_add(count.unwrap_or(1)));
+        if class != Class::PushConstants {
+            let mut rivals = entry.bindings.iter().filter(|other| (other.0, other.1) == (kind, set));
+            if rivals.any(|(_, _, other)| other.start < taken.end && taken.start < other.end) {
+                self.refuse(format_args!("`{name}` at binding {binding}, where it overlaps another resource"));
+            }
+            entry.bindings.push((kind, set, taken));
+        }
+        if self.dialect == Dialect::Hlsl {
+            let length = count.map_or(String::new(), |count| format!("[{count}]"));
+            let (ty, number, space) = match class {
+                Class::PushConstants => (format!("[[vk::push_constant]] ConstantBuffer<{ty}>"), 0, PUSH_CONSTANT_SPACE),
+                Class::UniformBuffer => (format!("ConstantBuffer<{ty}>"), binding, set),
+                _ => (ty.into(), binding, set),
+            };
+            return self.global(format!("{ty} {name}{length} : register({register}{number}, space{space})"));
+        }
+        if count.is_some() {
+            self.refuse("an array of textures, images or blocks");
+        }
+        if self.stage == Stage::Vertex && matches!(class, Class::WriteBuffer | Class::Image) {
+            self.refuse("a write to a buffer or image in a vertex shader");
+        }
+        let place =
+            if class == Class::PushConstants { String::new() } else { format!("@group({set}) @binding({binding}) ") };
+        self.global(format!("{place}var{space} {name}: {ty}"));
+    }
+
+    fn bind_in_msl(&mut self, entry: &mut Entry, &Binding { class, name, ty, count, set, binding }: &Binding) {
+        let (_, table, space, _) = class.row();
+        let slot = self.take_slots(entry, table, count.unwrap_or(1));
+        let origin =
+            if class == Class::PushConstants { String::new() } else { format!(" /* set {set}, binding {binding} */") };
+        let mut parameter = |declaration: String, slot: u32| {
+            entry.parameters.push(format!("{declaration} [[{}({slot})]]{origin}", TABLES[table].0));
+        };
+        match count {
+            _ if self.error.is_some() => {}
+            None if table == 0 => parameter(format!("{space} {ty}& {name}"), slot),
+            None => parameter(format!("{ty} {name}"), slot),
+            Some(count) if table == 0 => {
+                let elements: Vec<_> = (0..count).map(|index| self.names.claim(&format!("{name}_{index}"))).collect();
+                elements
+                    .iter()
+                    .zip(slot..)
+                    .for_each(|(element, slot)| parameter(format!("{space} {ty}* {element}"), slot));
+                self.line(format!("{space} {ty}* {name}[] = {{{}}}", elements.join(", ")));
+            }
+            Some(count) => parameter(format!("array<{ty}, {count}> {name}"), slot),
+        }
+    }
+
+    /// The next indices in one of Metal's tables.
+    pub(super) fn take_slots(&mut self, entry: &mut Entry, table: usize, count: u32) -> u32 {
+        let (first, (kind, most)) = (entry.next_slots[table], TABLES[table]);
+        entry.next_slots[table] = first.saturating_add(count);
+        if entry.next_slots[table] > most {
+            self.refuse(format_args!("more than {most} {kind}s"));
+        }
+        first
+    }
+}

@@ -1,0 +1,81 @@
+//! Texture types and methods in HLSL.
+
+use base::TextureOperand::*;
+use base::{Dimension, ImageFormat, Opaque, OpaqueKind, Scalar, TextureKind, VectorType};
+
+use super::{Call, Emitter, Expr};
+use crate::text::expr::list;
+
+fn channels(format: Option<ImageFormat>) -> u8 {
+    if matches!(format, Some(ImageFormat::R32f | ImageFormat::R32i | ImageFormat::R32ui)) { 1 } else { 4 }
+}
+
+impl Emitter<'_> {
+    pub(in crate::text) fn hlsl_texture_type(&self, opaque: Opaque, format: Option<ImageFormat>) -> String {
+        let is_image = opaque.kind == OpaqueKind::Image;
+        let (stem, is_arrayed) = match opaque.dimension {
+            Dimension::Buffer => ("Buffer", false),
+            Dimension::D3 => ("Texture3D", false),
+            Dimension::Cube if is_image => ("Texture2D", true),
+            Dimension::Cube => ("TextureCube", opaque.arrayed),
+            _ if opaque.multisampled => ("Texture2DMS", opaque.arrayed),
+            Dimension::D2 | Dimension::External => ("Texture2D", opaque.arrayed),
+        };
+        let range = match format {
+            Some(ImageFormat::Rgba8) => "unorm ",
+            Some(ImageFormat::Rgba8Snorm) => "snorm ",
+            _ => "",
+        };
+        let texel = self.type_name(VectorType::new(opaque.texel, channels(format)));
+        format!("{}{stem}{}<{range}{texel}>", if is_image { "RW" } else { "" }, if is_arrayed { "Array" } else { "" })
+    }
+
+    pub(super) fn hlsl_texture(&mut self, call: &Call) -> Expr {
+        let texel = || Expr::atom(format!("{}[{}]", call.texture(), list(&call.list(&[Coordinate]))), call.ty);
+        match call.kind {
+            TextureKind::Sample if call.has(Reference) => {
+                let name = if call.is_base_level { "SampleCmpLevelZero" } else { "SampleCmp" };
+                call.method(name, &call.list(&[Sampler, Coordinate, Reference, Offset]), call.ty)
+            }
+            TextureKind::Sample | TextureKind::SampleClampedToEdge => {
+                let arguments = call.list(&[Sampler, Coordinate, Bias, Lod, GradientX, GradientY, Offset]);
+                call.method(&format!("Sample{}", call.level_suffix()), &arguments, call.ty)
+            }
+            TextureKind::Gather => {
+                let channel = if call.has(Reference) { "Cmp" } else { ["", "Green", "Blue", "Alpha"][call.component] };
+                call.method(&format!("Gather{channel}"), &call.list(&[Sampler, Coordinate, Reference, Offset]), call.ty)
+            }
+            TextureKind::Fetch if call.has(Lod) => {
+                let ty = VectorType::I32.with_lanes(call.opaque.coordinate_lanes() + 1);
+                call.method("Load", &[self.construct(ty, &call.list(&[Coordinate, Lod]))], call.ty)
+            }
+            TextureKind::Fetch => call.method("Load", &call.list(&[Coordinate, Sample]), call.ty),
+            TextureKind::Size => self.hlsl_size(call),
+            TextureKind::Load if channels(call.format) == 1 => {
+                let [zero, one] = [0.0, 1.0].map(|number| self.number(call.ty.with_lanes(1), number));
+                self.construct(call.ty, &[texel(), zero.clone(), zero, one])
+            }
+            TextureKind::Load => texel(),
+            TextureKind::Store => {
+                self.line(format!("{} = {}", texel(), call.list(&[Data])[0].first_lanes(channels(call.format))));
+                Expr::atom("", call.ty)
+            }
+            TextureKind::Atomic(op) => {
+                if call.ty.scalar.is_float() {
+                    self.refuse("an atomic exchange in an image of floats");
+                }
+                self.interlocked("", op, &format!("{}, {}", texel(), list(&call.list(&[Comparand, Data]))), call.ty)
+            }
+        }
+    }
+
+    fn hlsl_size(&mut self, call: &Call) -> Expr {
+        let level = call.get(Lod).map(|level| self.convert(level, Scalar::U32));
+        let with_layers = usize::from(call.sides() + u8::from(call.opaque.arrayed || call.is_cube_image()));
+        // The count of levels or samples comes last.
+        let count = with_layers + usize::from(level.is_some() || call.opaque.multisampled);
+        let outputs: Vec<Expr> = (0..count).map(|_| self.blank_temporary(VectorType::U32)).collect();
+        self.line(call.method("GetDimensions", &[level.as_slice(), &outputs].concat(), VectorType::NONE).text);
+        self.size_with_layers(call, outputs[..call.sides().into()].to_vec(), outputs[with_layers - 1].clone())
+    }
+}

@@ -1,0 +1,181 @@
+//! Texture and image operations. Each dialect takes their operands, and gives their results, at 32 bits.
+
+mod glsl;
+mod hlsl;
+mod msl;
+mod wgsl;
+
+use base::{
+    Dimension, ImageFormat, Opaque, OpaqueKind, Precision, Scalar, TextureKind, TextureOp, TextureOperand as Operand,
+    Value, VectorType,
+};
+use nir::Op;
+
+use super::expr::Expr;
+use super::{Dialect, Emitter};
+
+struct Call {
+    kind: TextureKind,
+    opaque: Opaque,
+    format: Option<ImageFormat>,
+    /// The result, at 32 bits.
+    ty: VectorType,
+    /// Outside GLSL, a combined image sampler gives the `Sampler` too.
+    operands: [Option<Expr>; Operand::ALL.len()],
+    /// The level is a constant 0, or both gradients are.
+    is_base_level: bool,
+    has_constant_offset: bool,
+    component: usize,
+    /// It is not `writeonly`.
+    is_readable: bool,
+}
+
+impl Call {
+    fn get(&self, operand: Operand) -> Option<Expr> {
+        self.operands[operand as usize].clone()
+    }
+
+    fn set(&mut self, operand: Operand, expr: Option<Expr>) {
+        self.operands[operand as usize] = expr;
+    }
+
+    fn has(&self, operand: Operand) -> bool {
+        self.operands[operand as usize].is_some()
+    }
+
+    /// Those of these operands that it has.
+    fn list(&self, operands: &[Operand]) -> Vec<Expr> {
+        operands.iter().filter_map(|&operand| self.get(operand)).collect()
+    }
+
+    fn texture(&self) -> Expr {
+        self.get(Operand::Texture).expect("there is always a texture")
+    }
+
+    /// A method of the texture.
+    fn method(&self, name: &str, arguments: &[Expr], ty: VectorType) -> Expr {
+        Expr::call(format_args!("{}.{name}", self.texture()), arguments, ty)
+    }
+
+    /// `Bias`, `Level`, `Grad` or nothing, as HLSL and WGSL end the name of a sample.
+    fn level_suffix(&self) -> &'static str {
+        let suffixes = [(Operand::Bias, "Bias"), (Operand::Lod, "Level"), (Operand::GradientX, "Grad")];
+        suffixes.into_iter().find(|row| self.has(row.0)).map_or("", |row| row.1)
+    }
+
+    fn is_cube_image(&self) -> bool {
+        self.opaque.kind == OpaqueKind::Image && self.opaque.dimension == Dimension::Cube
+    }
+
+    /// The lanes of a size without its layers.
+    fn sides(&self) -> u8 {
+        self.ty.lanes - u8::from(self.opaque.arrayed)
+    }
+}
+
+impl Emitter<'_> {
+    pub(super) fn texture(&mut self, value: Value, op: TextureOp) -> Expr {
+        let (mut call, precision) = self.texture_call(value, op);
+        self.point_at(self.body.source(value).span);
+        if op.kind == TextureKind::SampleClampedToEdge && self.dialect != Dialect::Wgsl {
+            self.refuse("a sample clamped to the edge without its polyfill");
+        }
+        if self.dialect != Dialect::Glsl {
+            self.prepare_outside_glsl(&mut call);
+        }
+        let result = match self.dialect {
+            Dialect::Glsl => self.glsl_texture(call),
+            Dialect::Hlsl => self.hlsl_texture(&call),
+            Dialect::Msl => self.msl_texture(&call),
+            Dialect::Wgsl => self.wgsl_texture(&call),
+        };
+        let is_highp = matches!(op.kind, TextureKind::Size | TextureKind::Atomic(_));
+        self.convert(result, self.body[value].ty.scalar).at(if is_highp { Some(Precision::High) } else { precision })
+    }
+
+    fn texture_call(&mut self, value: Value, op: TextureOp) -> (Call, Option<Precision>) {
+        let (body, values) = (self.body, self.body.operands(value));
+        let constant = |operand| body.as_constant(op.get(operand, values)?);
+        let is_zero = |operand| constant(operand).is_some_and(|constant| constant.as_splat() == Some(0.0));
+        let mut call = Call {
+            kind: op.kind,
+            opaque: Opaque::of(OpaqueKind::Combined),
+            format: None,
+            is_readable: true,
+            ty: body[value].ty.wide(),
+            operands: Default::default(),
+            is_base_level: is_zero(Operand::Lod) || is_zero(Operand::GradientX) && is_zero(Operand::GradientY),
+            has_constant_offset: constant(Operand::Offset).is_some(),
+            component: constant(Operand::Component).map_or(0, |component| component.lanes[0] as usize % 4),
+        };
+        let mut precision = None;
+        for (role, &operand) in op.operands().zip(values) {
+            let Op::Handle(variable) = body[operand].op else {
+                let mut expr = [self.expr_as(operand, body[operand].ty.scalar.wide())];
+                if expr[0].precision.is_none() && body.as_constant(operand).is_none() {
+                    self.keep_precision(&mut expr, body[operand].precision);
+                }
+                call.set(role, expr.into_iter().next());
+                continue;
+            };
+            let (text, ty, declared_precision) = self.picked(operand, variable);
+            if role == Operand::Texture {
+                let access = &self.accesses[variable];
+                // The samplers of an array are picked as its textures are.
+                let sampler = || Expr::atom([&access.companion, &text[access.text.len()..]].concat(), VectorType::NONE);
+                call.set(Operand::Sampler, (!access.companion.is_empty()).then(sampler));
+                call.opaque = ty.opaque().expect("a handle is opaque");
+                let qualifiers = &self.module.variables[variable].qualifiers;
+                call.format = qualifiers.layout.format;
+                call.is_readable = !qualifiers.memory.contains(base::MemoryAccess::WRITEONLY);
+                precision = declared_precision;
+            }
+            call.set(role, Some(Expr::atom(text, VectorType::NONE)));
+        }
+        (call, precision)
+    }
+
+    fn prepare_outside_glsl(&mut self, call: &mut Call) {
+        if let (TextureKind::Fetch, [coordinate, offset]) =
+            (call.kind, &call.list(&[Operand::Coordinate, Operand::Offset])[..])
+        {
+            let layer = call.opaque.arrayed.then(|| self.number(VectorType::I32, 0.0));
+            let offset = self.construct(coordinate.ty, &[offset.clone()].into_iter().chain(layer).collect::<Vec<_>>());
+            call.set(Operand::Coordinate, Some(coordinate.infix("+", &offset)));
+            call.set(Operand::Offset, None);
+        }
+        if call.kind != TextureKind::Sample || self.dialect == Dialect::Msl {
+            return;
+        }
+        if call.opaque.texel.is_int() {
+            self.refuse("a sample of an integer texture; use `texelFetch`");
+        }
+        if call.has(Operand::Reference) && !call.level_suffix().is_empty() && !call.is_base_level {
+            self.refuse("a shadow sample with a bias, gradients or a level other than 0");
+        }
+    }
+
+    /// The coordinate, and apart from it the layer of an array as an integer, rounded as GLSL rounds it.
+    fn coordinate_and_layer(&mut self, call: &Call, layer_type: Scalar) -> Vec<Expr> {
+        let Some(coordinate) = call.get(Operand::Coordinate) else { return Vec::new() };
+        if !call.opaque.arrayed && !call.is_cube_image() {
+            return vec![coordinate];
+        }
+        let (coordinate, last) = (self.repeatable(coordinate), call.opaque.coordinate_lanes() - 1);
+        let mut layer = coordinate.lane(last);
+        if layer.ty.scalar.is_float() {
+            let nearest = Expr::call(self.pick(["", "", "rint", "round"]), &[layer], VectorType::F32);
+            layer = Expr::call("max", &[nearest, self.number(VectorType::F32, 0.0)], VectorType::F32);
+        }
+        vec![coordinate.first_lanes(last), self.convert(layer, layer_type)]
+    }
+
+    /// A size from its sides and its count of layers. Outside Metal a cube image is an array of its faces.
+    fn size_with_layers(&mut self, call: &Call, mut parts: Vec<Expr>, mut layers: Expr) -> Expr {
+        if call.is_cube_image() && self.dialect != Dialect::Msl {
+            layers = layers.infix("/", &self.number(VectorType::U32, 6.0));
+        }
+        parts.extend(call.opaque.arrayed.then_some(layers));
+        self.construct(call.ty.with_scalar(Scalar::U32), &parts)
+    }
+}

@@ -1,0 +1,92 @@
+//! What the body does with each variable, where that decides how it must be declared.
+
+use base::{IdVec, Span, StructId, TextureKind, TextureOperand, Type, Value};
+use nir::{Module, Op, VariableId};
+use rustc_hash::FxHashSet;
+
+#[derive(Clone, Default)]
+pub(super) struct Uses {
+    /// The first access; `None` if there is none.
+    pub first: Option<Span>,
+    pub is_read: bool,
+    pub is_written: bool,
+    /// Whether it is the target of atomics itself, and not through a member.
+    pub is_atomic: bool,
+    /// Whether the scalar or vector that some access reaches is known only at run time.
+    pub is_indexed: bool,
+    pub is_measured: bool,
+    /// A texture or sampler is sampled without a depth to compare with, or with one.
+    pub is_sampled: bool,
+    pub is_compared: bool,
+}
+
+pub(super) struct Usage {
+    pub variables: IdVec<VariableId, Uses>,
+    pub atomic_members: FxHashSet<(StructId, u32)>,
+    /// The scalars, vectors and columns that a constant path writes, by their place in their variable.
+    pub written_leaves: FxHashSet<(VariableId, u32)>,
+}
+
+/// Which scalar, vector or column of a variable a path reaches, if that is constant, and the rest of the path.
+pub(super) fn leaf<'p>(module: &Module, variable: VariableId, mut path: &'p [Value]) -> Option<(u32, &'p [Value])> {
+    let (types, mut ty, mut leaf) = (&module.types, module.variables[variable].ty, 0);
+    while ty.as_vector().is_none() {
+        let (step, last) = (*path.split_off_first()?, types.child_count(ty)?.checked_sub(1)?);
+        let index = if last == 0 { 0 } else { module.body.as_constant(step)?.lanes[0].min(last) };
+        leaf += types.leaves_before(ty, index);
+        ty = types.child(ty, index)?;
+    }
+    Some((leaf, path))
+}
+
+impl Usage {
+    pub fn of(module: &Module) -> Self {
+        let (body, variables) = (&module.body, IdVec::filled(Uses::default(), module.variables.len()));
+        let mut usage = Self { variables, atomic_members: FxHashSet::default(), written_leaves: FxHashSet::default() };
+        for (value, inst) in body.insts() {
+            if let Some((variable, _)) = inst.op.access() {
+                usage.note_access(module, value, variable);
+            }
+            let Op::Texture(texture) = inst.op else { continue };
+            let is_filtered =
+                matches!(texture.kind, TextureKind::Sample | TextureKind::SampleClampedToEdge | TextureKind::Gather);
+            for &operand in body.operands(value) {
+                if let Op::Handle(variable) = body[operand].op {
+                    let uses = &mut usage.variables[variable];
+                    uses.is_written |= inst.op.has_effect();
+                    uses.is_compared |= texture.has(TextureOperand::Reference);
+                    uses.is_sampled |= is_filtered && !texture.has(TextureOperand::Reference);
+                }
+            }
+        }
+        usage
+    }
+
+    fn note_access(&mut self, module: &Module, value: Value, variable: VariableId) {
+        let (body, uses) = (&module.body, &mut self.variables[variable]);
+        let (op, path) = (body[value].op, body.path(value));
+        // The store of a builtin output has no place in the source, but what it stores may.
+        let mut spans = std::iter::once(&value).chain(body.operands(value)).map(|&value| body.source(value).span);
+        let span = uses.first.filter(|span| !span.is_none()).or_else(|| spans.find(|span| !span.is_none()));
+        uses.first = Some(span.unwrap_or(Span::NONE));
+        uses.is_written |= op.has_effect();
+        uses.is_read |= !matches!(op, Op::Store(_));
+        uses.is_measured |= matches!(op, Op::ArrayLength(_));
+        match leaf(module, variable, path) {
+            Some((leaf, _)) if op.has_effect() => _ = self.written_leaves.insert((variable, leaf)),
+            Some(_) => {}
+            None => uses.is_indexed = true,
+        }
+        if let Op::Atomic(..) = op {
+            let (mut ty, mut member) = (module.variables[variable].ty, None);
+            for index in path.iter().map(|&step| body.as_constant(step).map_or(0, |constant| constant.lanes[0])) {
+                if let Type::Struct(id) = ty {
+                    member = Some((id, index));
+                }
+                ty = module.types.child(ty, index).unwrap_or(Type::Error);
+            }
+            uses.is_atomic |= member.is_none();
+            self.atomic_members.extend(member);
+        }
+    }
+}
