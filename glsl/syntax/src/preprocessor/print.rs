@@ -8,6 +8,9 @@ use logos::Logos;
 use super::{Mark, Preprocessed};
 use crate::lexer::Kind;
 
+/// Past this many blank lines, a `#line` takes their place.
+const LONGEST_GAP: u32 = 1000;
+
 struct Printer<'s> {
     sources: &'s SourceMap,
     text: String,
@@ -73,7 +76,7 @@ impl Printer<'_> {
         if !self.text.ends_with('\n') {
             return false;
         }
-        if self.has_jumped || line < self.line {
+        if self.has_jumped || !(self.line..self.line + LONGEST_GAP).contains(&line) {
             _ = writeln!(self.text, "#line {line}");
         } else {
             self.text.extend((self.line..line).map(|_| '\n'));

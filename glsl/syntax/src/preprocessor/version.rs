@@ -11,6 +11,7 @@ impl Preprocessor<'_, '_> {
     /// Finds the `#version` of the main file, ahead of everything else.
     pub(super) fn read_version(&mut self) {
         let mut first = self.file.next();
+        let is_on_first_line = self.file.text().trim_start_matches([' ', '\t']).starts_with('#');
         while first.kind == Kind::Newline {
             first = self.file.next();
         }
@@ -29,6 +30,11 @@ impl Preprocessor<'_, '_> {
                 match self.options.version.map_or_else(|| parse_version(text, span), Ok) {
                     Ok(version) => self.language.version = version,
                     Err(error) => self.stop(*error),
+                }
+                // The specification forbids this, but piglit's tests rely on it.
+                if hash == first.span && !is_on_first_line && self.language.version != Version::Es100 {
+                    let warning = Diagnostic::warning("late-version", span, "this `#version` is not at the very start");
+                    self.report(warning.with_note("WebGL and some drivers allow no comment or blank line before it"));
                 }
                 return;
             }

@@ -128,6 +128,19 @@ fn versions() {
 }
 
 #[test]
+fn a_comment_before_the_version_is_a_warning_after_1_00() {
+    let warnings = |text| {
+        let mut diagnostics = Diagnostics::default();
+        assert!(preprocess(&Bump::new(), &mut SourceMap::default(), "", text, &strict(), &mut diagnostics).is_some());
+        diagnostics.as_slice().len()
+    };
+    assert_eq!(
+        ["// c\n#version 300 es", "\n#version 310 es", " #version 300 es", "\n#version 100"].map(warnings),
+        [1, 1, 0, 0]
+    );
+}
+
+#[test]
 fn permissive_mode_accepts_what_strict_mode_names() {
     let cases = [
         ("#define A\n#version 300 es\n__VERSION__", "300", "`#version` must come before"),
