@@ -1,7 +1,10 @@
 //! What a piece of the tree writes and how it can end, which translation must know before it starts on a loop.
 
+use std::rc::Rc;
+
 use base::{Direction, IdVec, Storage, with_stack};
-use glsl::tree::{Expr, ExprKind, FunctionId, Shader, Stmt, VariableId};
+use glsl::tree::{Expr, ExprKind, FunctionId, Loop, Shader, Stmt, VariableId};
+use rustc_hash::FxHashMap;
 
 #[derive(Clone, Default)]
 pub struct Usage {
@@ -21,9 +24,18 @@ impl Usage {
     }
 }
 
+pub struct LoopUsage {
+    pub body: Usage,
+    /// What the body, the condition and the step may assign, sorted.
+    pub written: Vec<VariableId>,
+    nodes: u32,
+}
+
+/// Remembers each function and loop, so that nesting and inlining scan nothing twice.
 pub struct Usages<'s, 'a> {
     shader: &'s Shader<'a>,
     of_functions: IdVec<FunctionId, Option<Usage>>,
+    of_loops: FxHashMap<*const Loop<'a>, Rc<LoopUsage>>,
 }
 
 struct Scan<'u, 's, 'a> {
@@ -32,27 +44,33 @@ struct Scan<'u, 's, 'a> {
     declared: Vec<VariableId>,
 }
 
-/// The constructs between the start of a scan and a statement.
-#[derive(Clone, Copy, Default)]
-struct Inside {
-    a_loop: bool,
-    a_switch: bool,
-}
-
 impl<'s, 'a> Usages<'s, 'a> {
     pub fn new(shader: &'s Shader<'a>) -> Self {
-        Self { shader, of_functions: IdVec::filled(None, shader.functions.len()) }
+        Self { shader, of_functions: IdVec::filled(None, shader.functions.len()), of_loops: FxHashMap::default() }
     }
 
-    pub fn of(&mut self, statements: &[Stmt<'a>], expressions: &[Option<&Expr<'a>>]) -> Usage {
+    fn of(&mut self, statements: &[Stmt<'a>], expressions: &[Option<&Expr<'a>>]) -> Usage {
         let mut scan = Scan { usages: self, usage: Usage::default(), declared: Vec::new() };
-        scan.statements(statements, Inside::default());
+        scan.statements(statements, false);
         expressions.iter().flatten().for_each(|expr| scan.expression(expr));
         let Scan { mut usage, mut declared, .. } = scan;
         declared.sort_unstable();
         usage.written.sort_unstable();
         usage.written.dedup();
         usage.written.retain(|variable| declared.binary_search(variable).is_err());
+        usage
+    }
+
+    pub fn of_loop(&mut self, repeat: &Loop<'a>) -> Rc<LoopUsage> {
+        if let Some(known) = self.of_loops.get(&std::ptr::from_ref(repeat)) {
+            return known.clone();
+        }
+        let (body, head) = (self.of(repeat.body, &[]), self.of(&[], &[repeat.condition, repeat.step]));
+        let mut written = [head.written, body.written.clone()].concat();
+        written.sort_unstable();
+        written.dedup();
+        let usage = Rc::new(LoopUsage { nodes: body.nodes.saturating_add(head.nodes), body, written });
+        self.of_loops.insert(repeat, usage.clone());
         usage
     }
 
@@ -65,34 +83,36 @@ impl<'s, 'a> Usages<'s, 'a> {
 }
 
 impl<'a> Scan<'_, '_, 'a> {
-    fn statements(&mut self, statements: &[Stmt<'a>], inside: Inside) {
-        with_stack(|| statements.iter().for_each(|statement| self.statement(statement, inside)));
+    fn statements(&mut self, statements: &[Stmt<'a>], is_in_switch: bool) {
+        with_stack(|| statements.iter().for_each(|statement| self.statement(statement, is_in_switch)));
     }
 
-    fn statement(&mut self, statement: &Stmt<'a>, inside: Inside) {
+    fn statement(&mut self, statement: &Stmt<'a>, is_in_switch: bool) {
         match *statement {
             Stmt::Expr(expr) => self.expression(expr),
             Stmt::Declare(variable, value) => {
                 self.declared.push(variable);
                 value.into_iter().for_each(|value| self.expression(value));
             }
-            Stmt::Block(body) => self.statements(body, inside),
+            Stmt::Block(body) => self.statements(body, is_in_switch),
             Stmt::If(branch) => {
                 self.expression(branch.condition);
-                self.statements(branch.then, inside);
-                self.statements(branch.otherwise, inside);
+                self.statements(branch.then, is_in_switch);
+                self.statements(branch.otherwise, is_in_switch);
             }
             Stmt::Loop(repeat) => {
+                let inner = self.usages.of_loop(repeat);
+                self.usage.written.extend(&inner.written);
+                self.usage.nodes = self.usage.nodes.saturating_add(inner.nodes);
+                self.usage.returns |= inner.body.returns;
                 self.usage.has_loop = true;
-                repeat.condition.into_iter().chain(repeat.step).for_each(|expr| self.expression(expr));
-                self.statements(repeat.body, Inside { a_loop: true, ..inside });
             }
             Stmt::Switch(switch) => {
                 self.expression(switch.selector);
-                switch.cases.iter().for_each(|case| self.statements(case.body, Inside { a_switch: true, ..inside }));
+                switch.cases.iter().for_each(|case| self.statements(case.body, true));
             }
-            Stmt::Break => self.usage.leaves_round |= !inside.a_loop && !inside.a_switch,
-            Stmt::Continue => self.usage.leaves_round |= !inside.a_loop,
+            Stmt::Break => self.usage.leaves_round |= !is_in_switch,
+            Stmt::Continue => self.usage.leaves_round = true,
             Stmt::Discard(_) => {}
             Stmt::Return(value) => {
                 self.usage.returns = true;

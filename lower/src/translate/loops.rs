@@ -15,25 +15,22 @@ const MOST_UNROLLED_NODES: u32 = 400;
 
 impl<'a> Translator<'_, '_, 'a> {
     pub(super) fn repeat(&mut self, repeat: &'a Loop<'a>) -> Outcome<()> {
-        let body = self.usages.of(repeat.body, &[]);
-        self.spend(u64::from(body.nodes.min(1 << 20)) / 16, repeat.span)?;
-        if let Some(rounds) = self.rounds_to_unroll(repeat, &body) {
+        let usage = self.usages.of_loop(repeat);
+        if let Some(rounds) = self.rounds_to_unroll(repeat, &usage.body) {
             for _ in 0..rounds {
                 self.statements(repeat.body)?;
                 repeat.step.map(|step| self.leaves(step)).transpose()?;
             }
             return Ok(());
         }
-        let mut written = self.usages.of(&[], &[repeat.condition, repeat.step]).written;
-        written.retain(|&variable| !body.writes(variable));
-        written.extend(&body.written);
+        self.spend(usage.written.len() as u64, repeat.span)?;
         let mut carried = Vec::new();
-        for variable in written {
+        for &variable in &usage.written {
             if let Binding::Locals(first) = self.bindings[variable] {
                 carried.extend(self.local_range(first, self.shader.variables[variable].ty));
             }
         }
-        let function = self.exits.function.filter(|_| body.returns);
+        let function = self.exits.function.filter(|_| usage.body.returns);
         let results: Vec<Local> = function.map_or_else(Vec::new, |(id, result, returned)| {
             self.local_range(result, self.shader.functions[id].result).chain([returned]).collect()
         });

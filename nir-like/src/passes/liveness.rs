@@ -1,6 +1,6 @@
 //! Which lanes of which instructions can affect some chosen ones, and the removal of the rest.
 
-use base::{AluFlags, IdVec, Value};
+use base::{AluFlags, IdVec, MemoryAccess, Storage, Type, Value};
 
 use crate::{Body, Module, Op, VariableId, Workspace};
 
@@ -37,6 +37,14 @@ pub fn remove_dead_code(module: &mut Module, workspace: &mut Workspace) {
     workspace.liveness.sweep_away(&mut module.body);
 }
 
+#[inline]
+fn is_volatile(module: &Module, id: VariableId) -> bool {
+    let variable = &module.variables[id];
+    variable.storage == Storage::Buffer
+        && matches!(module.types.innermost(variable.ty), Type::Struct(block)
+            if module.types[block].members.iter().any(|member| member.qualifiers.memory.contains(MemoryAccess::VOLATILE)))
+}
+
 impl Liveness {
     /// A bit for each lane that is needed, and perhaps for lanes past the last. It is never 0 for a needed
     /// instruction without a value.
@@ -55,6 +63,8 @@ impl Liveness {
     pub fn find(&mut self, module: &Module) {
         self.find_from(module, true, |value| match module.body[value].op {
             Op::Store(variable) => !module.variables[variable].storage.is_private(),
+            // A loop may be waiting for it to change.
+            Op::Load(variable) => is_volatile(module, variable),
             op => op.has_effect(),
         });
     }

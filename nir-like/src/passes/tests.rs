@@ -176,3 +176,25 @@ fn exactness_spreads_through_operands_and_conditions_only() {
     "#]],
     );
 }
+
+#[test]
+fn a_loop_that_waits_on_volatile_memory_stays() {
+    let source = "struct $B std430 {\nflag: i32 volatile\n}\nbuffer @b: $B\n\
+                  loop {\n%f = load @b[0]\n%c = less 0, %f\nif %c {\nbreak\n}\ncontinue\n}";
+    crate::testing::check(
+        source,
+        crate::remove_dead_code,
+        expect![[r#"
+        %0: i32 = constant 0
+        loop {
+          %2: i32 = load @b[%0]
+          %3: bool = less %0, %2
+          if %3 {
+            break
+          } else {
+          }
+          continue
+        }
+    "#]],
+    );
+}
