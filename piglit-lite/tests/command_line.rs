@@ -87,20 +87,28 @@ fn parser_test(result: &str, body: &str) -> String {
     format!("// [config]\n// expect_result: {result}\n// glsl_version: 1.00\n// [end config]\n{body}\n")
 }
 
-fn run_suite(mode: &str) {
+fn suite_passes(arguments: &[&str]) {
     let suite = Path::new(env!("CARGO_MANIFEST_DIR")).join("../tests/suite");
-    let run = Run::of(Command::new(env!("CARGO_BIN_EXE_piglit-lite")).args(["--lower-precision", mode]).arg(suite));
+    let run = Run::of(Command::new(env!("CARGO_BIN_EXE_piglit-lite")).current_dir(suite).args(arguments));
     assert!(run.status == Some(0) && run.out.ends_with(" 0 failed, 0 skipped\n"), "{}{}", run.out, run.err);
 }
 
 #[test]
 fn our_suite_passes() {
-    run_suite("auto");
+    suite_passes(&["."]);
 }
 
 #[test]
-fn our_suite_passes_with_everything_lowered() {
-    run_suite("all");
+fn our_programs_pass_with_everything_lowered() {
+    suite_passes(&[
+        "--lower-precision=all",
+        "language",
+        "reports",
+        "graphics",
+        "compute",
+        "textures",
+        "programs.generated",
+    ]);
 }
 
 fn wrong_values_fail_on(backend: &str) {

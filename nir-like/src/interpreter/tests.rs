@@ -1,63 +1,18 @@
 //! The interpreter's own machinery. Whole shaders are tested from source, in the suite that `piglit-lite` runs.
 
-use base::{
-    Alu, ArrayLength, Derivative, Dialect, Dimension, ExtensionSet, Language, Opaque, OpaqueKind, Qualifiers, Scalar,
-    Span, Stage, Storage, SystemValue, Type, Value, Vector, VectorType, Version,
-};
+use base::{Alu, Dimension, Opaque, OpaqueKind, Scalar, Span, Value, Vector, VectorType};
 use pretty_assertions::assert_eq;
 
 use super::sampling::Lookup;
 use super::wave::Wave;
 use super::*;
-use crate::{Module, Op, Shuffle, Variable, VariableId};
+use crate::text::parse;
 
-fn module(stage: Stage) -> Module {
-    Module {
-        language: Language {
-            stage,
-            version: Version::Es320,
-            dialect: Dialect::Gles,
-            extensions: ExtensionSet::of(&[]),
-        },
-        layout: Default::default(),
-        types: Default::default(),
-        variables: Default::default(),
-        default_block: None,
-        flattened: Vec::new(),
-        origins: Default::default(),
-        body: Default::default(),
-    }
-}
-
-fn declare(module: &mut Module, storage: Storage, ty: impl Into<Type>, system: Option<SystemValue>) -> VariableId {
-    let qualifiers = Qualifiers { system, ..Qualifiers::default() };
-    let (name, ty) = ("v".into(), ty.into());
-    module.variables.add(Variable { name, ty, storage, qualifiers, initializer: None, is_used: true, span: Span::NONE })
-}
-
-fn input(module: &mut Module, ty: VectorType, system: Option<SystemValue>) -> Value {
-    let variable = declare(module, Storage::Input, ty, system);
-    module.body.push(Op::Load(variable), ty, &[])
-}
-
-fn output(module: &mut Module, value: Value) {
-    let variable = declare(module, Storage::Output, module.body[value].ty, None);
-    module.body.push(Op::Store(variable), VectorType::NONE, &[value]);
-}
-
-fn int(module: &mut Module, number: i32) -> Value {
-    module.body.push_constant(Vector::splat(VectorType::I32, number.into()))
-}
-
-fn markers(module: &mut Module, ops: &[Op]) {
-    for &op in ops {
-        module.body.push(op, VectorType::NONE, &[]);
-    }
-}
-
-/// The first lane of the output of each vertex.
-fn shade(module: &Module, count: usize) -> Result<Vec<u32>, Trap> {
-    let mut program = Program::new(module)?;
+/// What each of `count` vertices stores to `@result`. The body finds the vertex's number in `%index`.
+fn shade(declarations: &str, body: &str, count: usize) -> Result<Vec<u32>, Trap> {
+    let interface = "shader vertex\nin @index: i32 system=vertex_index\nout @result: i32";
+    let module = parse(&format!("{interface}\n{declarations}\n%index = load @index\n{body}")).unwrap();
+    let mut program = Program::new(&module)?;
     program.step_budget = 10_000;
     let vertices = program.shade_vertices(count, &[], &mut Resources::default())?;
     Ok(vertices.iter().map(|vertex| vertex.varyings[0][0]).collect())
@@ -83,9 +38,13 @@ fn every_opcode_has_the_value_that_the_table_gives() {
         }
         let results = Scalar::ALL.iter().map(|&scalar| op.result_type(&types).with_scalar(scalar));
         for ty in results.filter(|&ty| op.accepts(ty, &types)) {
-            let mut module = module(Stage::Vertex);
-            let operands: Vec<_> = types.iter().map(|&ty| input(&mut module, ty, None)).collect();
-            let result = module.body.push(Op::Alu(op), ty, &operands);
+            let lines = |line: &dyn Fn(usize) -> String| (0..types.len()).map(line).collect::<String>();
+            let mut module = parse(
+                &(lines(&|at| format!("in @x{at}: {}\n", types[at])) + &lines(&|at| format!("%x{at} = load @x{at}\n"))),
+            )
+            .unwrap();
+            let operands: Vec<_> = module.body.values().collect();
+            let result = module.body.push(crate::Op::Alu(op), ty, &operands);
             let program = Program::new(&module).unwrap();
             let mut wave = Wave::new(&program, 256).unwrap();
             wave.start(wave.width());
@@ -107,60 +66,51 @@ fn every_opcode_has_the_value_that_the_table_gives() {
 
 #[test]
 fn an_invocation_that_leaves_a_loop_early_keeps_its_values() {
-    // for (i = 0, a = 0, b = 1; i != index; i++) { a, b = b, a + b } output a
-    let mut module = module(Stage::Vertex);
-    let index = input(&mut module, VectorType::I32, Some(SystemValue::VertexIndex));
-    let (zero, one) = (int(&mut module, 0), int(&mut module, 1));
-    markers(&mut module, &[Op::Loop]);
-    let [i, b, a] = [(); 3].map(|()| module.body.push(Op::Phi, VectorType::I32, &[]));
-    let is_done = module.body.push(Op::Alu(Alu::Equal), VectorType::BOOL, &[i, index]);
-    module.body.push(Op::If, VectorType::NONE, &[is_done]);
-    markers(&mut module, &[Op::Break, Op::Else, Op::EndIf]);
-    let [next, sum] = [[i, one], [a, b]].map(|terms| module.body.push(Op::Alu(Alu::Add), VectorType::I32, &terms));
-    markers(&mut module, &[Op::Continue, Op::EndLoop]);
-    for (phi, operands) in [(i, [zero, next]), (b, [one, sum]), (a, [zero, b])] {
-        module.body.set_operands(phi, &operands);
-    }
-    output(&mut module, a);
-    assert_eq!(shade(&module, 9), Ok(vec![0, 1, 1, 2, 3, 5, 8, 13, 21]));
+    let fibonacci = "
+        loop {
+          %i: i32 = phi 0, %next
+          %b: i32 = phi 1, %sum
+          %a: i32 = phi 0, %b
+          %is_done = equal %i, %index
+          if %is_done {
+            break
+          }
+          %next = add %i, 1
+          %sum = add %a, %b
+          continue
+        }
+        store @result, %a";
+    assert_eq!(shade("", fibonacci, 9), Ok(vec![0, 1, 1, 2, 3, 5, 8, 13, 21]));
 }
 
 #[test]
 fn an_endless_loop_runs_out_of_steps() {
-    let mut module = module(Stage::Vertex);
-    markers(&mut module, &[Op::Loop, Op::Continue, Op::EndLoop]);
-    assert_eq!(shade(&module, 1), Err(Trap::OutOfSteps { budget: 10_000, span: Span::NONE }));
+    assert_eq!(shade("", "loop {\ncontinue\n}", 1), Err(Trap::OutOfSteps { budget: 10_000, span: Span::NONE }));
 }
 
 #[test]
 fn an_index_out_of_bounds_reads_zero_and_writes_nothing() {
-    let mut module = module(Stage::Vertex);
-    let index = input(&mut module, VectorType::I32, Some(SystemValue::VertexIndex));
-    let (one, seven) = (int(&mut module, 1), int(&mut module, 7));
-    let shifted = module.body.push(Op::Alu(Alu::Sub), VectorType::I32, &[index, one]);
-    let ty = module.types.array(Type::INT, ArrayLength::Fixed(2));
-    let array = declare(&mut module, Storage::Local, ty, None);
-    module.body.push(Op::Store(array), VectorType::NONE, &[seven, shifted]);
-    let read = module.body.push(Op::Load(array), VectorType::I32, &[shifted]);
-    output(&mut module, read);
-    assert_eq!(shade(&module, 4), Ok(vec![0, 7, 7, 0]));
+    let body = "%at = sub %index, 1\nstore @pair[%at], i32(7)\n%read = load @pair[%at]\nstore @result, %read";
+    assert_eq!(shade("local @pair: i32[2]", body, 4), Ok(vec![0, 7, 7, 0]));
 }
 
 #[test]
 fn a_workgroup_too_large_for_memory_is_refused() {
-    let mut module = module(Stage::Compute);
-    module.layout.workgroup_size = Some([u32::MAX; 3]);
+    let module = parse("shader compute workgroup_size=4000000000x4000000000x4000000000").unwrap();
     assert_eq!(Program::new(&module).unwrap().dispatch([1; 3], &mut Resources::default()), Err(Trap::TooLarge));
 }
 
 #[test]
 fn two_triangles_cover_each_pixel_once_and_an_observer_sees_only_its_region() {
-    let mut module = module(Stage::Fragment);
-    let coordinate = input(&mut module, VectorType::new(Scalar::F32, 4), Some(SystemValue::FragCoord));
-    let x = module.body.push(Op::Shuffle(Shuffle::default()), VectorType::F32, &[coordinate]);
-    let square = module.body.push(Op::Alu(Alu::Mul), VectorType::F32, &[x, x]);
-    let slope = module.body.push(Op::Derivative(Derivative::X), VectorType::F32, &[square]);
-    output(&mut module, slope);
+    let text = "
+        in @place: f32x4 system=frag_coord
+        out @slope: f32
+        %place = load @place
+        %x = shuffle %place.x
+        %square = mul %x, %x
+        %slope = ddx %square
+        store @slope, %slope";
+    let module = parse(text).unwrap();
     let corners = [[-1.0, -1.0], [1.0, -1.0], [-1.0, 1.0], [1.0, 1.0]];
     let vertices = corners.map(|[x, y]| Vertex { position: [x, y, 0.0, 1.0], ..Vertex::default() });
     let quad = Primitives { topology: Topology::Triangles, vertices: &vertices, indices: &[0, 1, 2, 2, 1, 3] };
@@ -176,7 +126,7 @@ fn two_triangles_cover_each_pixel_once_and_an_observer_sees_only_its_region() {
     let mut observer = |pixel, value, vector: Vector| seen.push((pixel, value, vector.float(0)));
     let region = Region { viewport: [13, 13], columns: 3..4, rows: 5..6 };
     program.rasterize(quad, &region, &mut resources, Some(&mut observer), |_| {}).unwrap();
-    assert_eq!(seen, [(coordinate, 3.5), (x, 3.5), (square, 12.25), (slope, 6.0)].map(|(it, x)| ([3, 5], it, x)));
+    assert_eq!(seen, [(0, 3.5), (1, 3.5), (2, 12.25), (3, 6.0)].map(|(at, x)| ([3, 5], Value(at), x)));
 }
 
 /// The first channel of a sample of levels whose texels hold their x, plus 10 y, 100 z and 1000 times their level.
