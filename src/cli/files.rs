@@ -3,6 +3,7 @@
 use std::fs::{self, File};
 use std::io::{self, ErrorKind, Read, Write};
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 use std::sync::atomic::{AtomicU32, Ordering};
 use std::{fmt, process};
 
@@ -93,15 +94,18 @@ pub fn write_stdout(out: &mut dyn Write, bytes: &[u8]) -> Result<(), String> {
     }
 }
 
-/// Replaces a file in one step, so that no reader and no interruption ever finds half of it.
+/// Writes a file that a flag names. It may be a link or a device such as /dev/null, which replacing would destroy.
 pub fn write(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    let is_special = fs::symlink_metadata(path).is_ok_and(|metadata| !metadata.is_file());
+    if is_special { fs::write(path, bytes) } else { replace(path, bytes) }
+}
+
+/// Replaces a file in one step, so that no reader and no interruption ever finds half of it.
+pub fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
     static COUNTER: AtomicU32 = AtomicU32::new(0);
-    // Renaming over a link or a device such as /dev/null would destroy it.
-    if fs::symlink_metadata(path).is_ok_and(|metadata| !metadata.is_file()) {
-        return fs::write(path, bytes);
-    }
+    static PROCESS: LazyLock<u32> = LazyLock::new(process::id);
     let (temporary, mut file) = loop {
-        let name = format!(".glsl-compile-{}-{}", process::id(), COUNTER.fetch_add(1, Ordering::Relaxed));
+        let name = format!(".glsl-compile-{}-{}", *PROCESS, COUNTER.fetch_add(1, Ordering::Relaxed));
         let temporary = path.with_file_name(name);
         match File::create_new(&temporary) {
             Err(error) if error.kind() == ErrorKind::AlreadyExists => {}

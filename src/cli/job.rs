@@ -170,7 +170,8 @@ impl<'j> Job<'j> {
     fn write(&mut self, destination: Option<Destination>, bytes: &[u8]) {
         match destination {
             Some(Destination::File(path)) => {
-                if let Err(error) = files::write(&path, bytes) {
+                let write = if self.plan.args.output.is_some() { files::write } else { files::replace };
+                if let Err(error) = write(&path, bytes) {
                     self.fail("io", &path.to_string_lossy(), format!("cannot write: {error}"));
                 }
             }

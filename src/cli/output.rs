@@ -25,6 +25,6 @@ fn spirv(words: &[u32], args: &Args) -> Vec<u8> {
         }
         (_, Some(WordFormat::C)) => format!("{{{}}}\n", numbers(4, "")).into(),
         (_, Some(WordFormat::Num)) => format!("{}\n", numbers(4, "")).into(),
-        _ => words.iter().flat_map(|word| word.to_le_bytes()).collect(),
+        _ => words.iter().map(|word| word.to_le_bytes()).collect::<Vec<_>>().into_flattened(),
     }
 }

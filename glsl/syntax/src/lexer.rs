@@ -62,6 +62,11 @@ impl Kind {
         matches!(self, Self::Name | Self::Number | Self::Stray)
     }
 
+    #[inline]
+    pub fn is_punctuator(self) -> bool {
+        matches!(Self::PUNCTUATORS, &[first, .., last] if (first as u8..=last as u8).contains(&(self as u8)))
+    }
+
     /// How tightly a binary operator binds; 0 for every other token.
     #[inline]
     pub const fn precedence(self) -> u8 {

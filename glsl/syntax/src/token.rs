@@ -39,28 +39,41 @@ impl Token {
 /// Numbers are interned with the names, so that each distinct one is converted once.
 pub struct Symbols<'a> {
     pub names: Vec<&'a str>,
-    ids: FxHashMap<&'a str, u32>,
+    /// Nearly every word fits in an integer, which hashes and compares without a loop.
+    short: FxHashMap<u128, u32>,
+    long: FxHashMap<&'a str, u32>,
+}
+
+/// The first `length` bytes of `text`, if they fit. No word holds a NUL, so padding with it is unambiguous.
+#[inline]
+fn short_key(text: &[u8], length: usize) -> Option<u128> {
+    let unused_bits = 8 * 16_usize.checked_sub(length)?;
+    let bytes = text.first_chunk().copied().unwrap_or_else(|| std::array::from_fn(|at| *text.get(at).unwrap_or(&0)));
+    Some(u128::from_le_bytes(bytes) & u128::MAX >> unused_bits)
 }
 
 impl<'a> Symbols<'a> {
     /// Sized so that a typical source of `bytes` never grows it.
     pub fn for_source(bytes: usize) -> Self {
-        let capacity = (48 + bytes / 40).min(2048);
+        let capacity = (48 + bytes / 40).min(896);
         Self {
             names: Vec::with_capacity(capacity),
-            ids: FxHashMap::with_capacity_and_hasher(capacity, Default::default()),
+            short: FxHashMap::with_capacity_and_hasher(capacity, Default::default()),
+            long: FxHashMap::default(),
         }
     }
 
-    #[inline]
-    pub fn find(&self, text: &str) -> Option<u32> {
-        self.ids.get(text).copied()
-    }
-
-    pub fn add(&mut self, text: &'a str) -> u32 {
-        let id = self.names.len() as u32;
-        self.names.push(text);
-        self.ids.insert(text, id);
-        id
+    /// The symbol of the word that is the first `length` bytes of `text`, and whether it is new.
+    #[inline(always)]
+    pub fn intern(&mut self, text: &'a str, length: usize) -> (u32, bool) {
+        let next = self.names.len() as u32;
+        let symbol = match short_key(text.as_bytes(), length) {
+            Some(key) => *self.short.entry(key).or_insert(next),
+            None => *self.long.entry(&text[..length]).or_insert(next),
+        };
+        if symbol == next {
+            self.names.push(&text[..length]);
+        }
+        (symbol, symbol == next)
     }
 }

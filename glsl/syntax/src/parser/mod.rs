@@ -64,7 +64,6 @@ pub enum Class {
     DefaultPrecision,
     Layout,
     Skipped,
-    /// No rule takes it.
     Invalid,
 }
 

@@ -46,6 +46,13 @@ impl<'a> File<'a> {
         self.lexer.slice()
     }
 
+    /// The text from the start of the last token to the end of the file.
+    #[inline]
+    pub fn text_from_last(&self) -> &'a str {
+        &self.text()[self.lexer.span().start..]
+    }
+
+    #[inline]
     pub fn text(&self) -> &'a str {
         self.lexer.source()
     }

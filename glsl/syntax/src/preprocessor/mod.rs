@@ -146,10 +146,11 @@ fn with_implied(extensions: ExtensionSet) -> ExtensionSet {
 impl<'a> Preprocessor<'a, '_> {
     fn run(&mut self) {
         loop {
-            let mut token = self.next();
+            let mut token = if self.pending.is_empty() { self.copy_plain_tokens() } else { self.next() };
             let kind = token.kind;
             match kind {
                 Kind::Name if self.macros[token.index()].is_some() && self.replace(&mut token) => {}
+                Kind::Newline => {}
                 Kind::Directive => self.directive(token.span),
                 Kind::End if self.close_file() => {}
                 Kind::End => return,
@@ -158,6 +159,28 @@ impl<'a> Preprocessor<'a, '_> {
                 }
                 _ => self.output.push(token),
             }
+        }
+    }
+
+    /// Copies tokens from the file to the output, and returns the first that needs more than that. This is the hottest
+    /// loop; on its own it keeps a token in registers.
+    #[inline(never)]
+    fn copy_plain_tokens(&mut self) -> Token {
+        loop {
+            let Token { kind, spaced, span, .. } = self.file.next();
+            let (value, is_plain) = match kind {
+                _ if kind.is_word() => {
+                    let symbol = self.intern_last(span);
+                    (symbol, self.macros[symbol as usize].is_none())
+                }
+                _ if kind.is_punctuator() => (0, true),
+                Kind::Newline => continue,
+                _ => return self.lex_past_fault(Token::new(kind, 0, span)),
+            };
+            if !is_plain || self.output.len() == limits::TOKENS {
+                return Token { spaced, ..Token::new(kind, value, span) };
+            }
+            self.output.push(Token { spaced, ..Token::new(kind, value, span) });
         }
     }
 
@@ -185,20 +208,21 @@ impl<'a> Preprocessor<'a, '_> {
     fn lex(&mut self) -> Token {
         let mut token = self.file.next();
         if token.kind.is_word() {
-            token.value = self.intern(self.file.slice(), token.span);
+            token.value = self.intern_last(token.span);
         } else if matches!(token.kind, Kind::Continuation | Kind::UnclosedComment) {
             return self.lex_past_fault(token);
         }
         token
     }
 
-    #[cold]
+    /// Returns `token`, or if it stands for a fault, the next that does not.
+    #[inline(never)]
     fn lex_past_fault(&mut self, mut token: Token) -> Token {
         while self.report_lexical_fault(token) {
             token = self.file.next();
         }
         if token.kind.is_word() {
-            token.value = self.intern(self.file.slice(), token.span);
+            token.value = self.intern_last(token.span);
         }
         Token { spaced: true, ..token }
     }
@@ -218,19 +242,29 @@ impl<'a> Preprocessor<'a, '_> {
         true
     }
 
+    /// The symbol of the word that was just lexed.
     #[inline(always)]
-    fn intern(&mut self, text: &'a str, span: Span) -> u32 {
-        self.symbols.find(text).unwrap_or_else(|| self.add_symbol(text, span))
+    fn intern_last(&mut self, span: Span) -> u32 {
+        self.intern(self.file.text_from_last(), (span.end - span.start) as usize, span)
+    }
+
+    /// The symbol of the first `length` bytes of `text`.
+    #[inline(always)]
+    fn intern(&mut self, text: &'a str, length: usize, span: Span) -> u32 {
+        let (symbol, is_new) = self.symbols.intern(text, length);
+        if is_new {
+            self.meet_word(&text[..length], span);
+        }
+        symbol
     }
 
     #[inline(never)]
-    fn add_symbol(&mut self, text: &'a str, span: Span) -> u32 {
+    fn meet_word(&mut self, text: &'a str, span: Span) {
         if text.len() > limits::TOKEN_LENGTH {
             self.pass_limit(span, "this name or number has too many characters", limits::TOKEN_LENGTH);
         }
         let predefined = macros::predefined(text, &self.language).map(|it| &*self.arena.alloc(it));
         self.macros.push(predefined);
-        self.symbols.add(text)
     }
 
     fn text(&self, token: Token) -> &'a str {
