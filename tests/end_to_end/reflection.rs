@@ -32,7 +32,7 @@ fn check_members(assembly: &Assembly, id: &str, members: &Value) -> usize {
     let names = assembly.after(&format!("OpMemberName {id}"));
     assert_eq!(names.len(), items(members).len());
     let check = |member: &Value| {
-        let index = names.iter().position(|name| word(name, 1) == member["name"].to_string()).unwrap();
+        let index = names.iter().position(|name| member["name"] == word(name, 1).trim_matches('"')).unwrap();
         let decoration = |name| {
             assembly.after(&format!("OpMemberDecorate {id} {index} {name}")).first().map(|rest| rest.parse().ok())
         };

@@ -76,16 +76,30 @@ fn strip_removes_names_and_g_adds_lines() {
 }
 
 #[test]
-fn what_spirv_has_no_room_for_is_refused() {
+fn what_spirv_cannot_express_is_refused_by_name() {
     let members: String = (0..16_384).map(|index| format!("float m{index};")).collect();
-    let source = format!(
-        "#version 310 es\nlayout(local_size_x = 1) in; buffer Data {{ {members} }}; void main() {{ m0 = 1.0; }}"
-    );
-    let folder = Folder::with(&[("a.comp", &source)]);
-    let output = folder.glsl_compile(["--message-format", "short", "a.comp"]);
-    assert_eq!(output.status.code(), Some(1));
-    assert!(text(&output.stderr).contains("more than 16,383 members"), "{}", text(&output.stderr));
-    assert!(!folder.path("a.comp.spv").exists());
+    let cases = [
+        (&*format!("buffer Data {{ {members} }};"), "m0", "more than 16,383 members"),
+        ("in f16vec2 v;", "interpolateAtCentroid(v).x", "use `--use-storage-input-output-16 false`"),
+        (
+            "layout(constant_id = 0) const int N = 2; uniform sampler2D maps[N][3];",
+            "texture(maps[0][1], vec2(0)).x",
+            "`maps[2][3]` must become one array",
+        ),
+    ];
+    for (declarations, value, cause) in cases {
+        let source = format!(
+            "#version 320 es
+            #extension GL_EXT_shader_explicit_arithmetic_types : require
+            precision highp float;
+            {declarations} out float o; void main() {{ o = float({value}); }}"
+        );
+        let folder = Folder::with(&[("a.frag", &source)]);
+        let output = folder.glsl_compile(["--message-format", "short", "a.frag"]);
+        assert_eq!(output.status.code(), Some(1));
+        assert!(text(&output.stderr).contains(cause), "{}", text(&output.stderr));
+        assert!(!folder.path("a.frag.spv").exists());
+    }
 }
 
 #[test]
