@@ -3,6 +3,7 @@
 use std::fmt;
 use std::ops::Range;
 
+pub(crate) use analysis::words::printable;
 use base::{Diagnostic, Severity, SourceMap, Span};
 
 use crate::Warnings;
@@ -142,14 +143,6 @@ impl Label {
     pub(crate) fn of(sources: &SourceMap, label: base::Label) -> Option<Self> {
         Some(Self { place: Place::of(sources, label.span)?, text: label.message })
     }
-}
-
-/// Text from a shader, with the characters that could break a line or steer a terminal written as escapes.
-pub(crate) fn printable(text: &str) -> impl fmt::Display {
-    fmt::from_fn(move |f| {
-        text.chars()
-            .try_for_each(|c| if c.is_control() { write!(f, "{}", c.escape_default()) } else { write!(f, "{c}") })
-    })
 }
 
 /// `file:line:column`.

@@ -1,5 +1,9 @@
 //! Numbers, lists and source text, as messages show them.
 
+use std::fmt;
+
+use base::{Span, line_ending_length};
+
 /// A whole number in full, up to 32 bits; any other to six digits, or to three in scientific notation.
 pub fn number<N: Into<f64>>(value: N) -> String {
     let value: f64 = value.into();
@@ -27,6 +31,29 @@ pub fn one_line(text: &str, width: usize) -> String {
     }
     let (head, tail) = (text.floor_char_boundary(width / 2), text.ceil_char_boundary(text.len() - width / 2));
     format!("{} ... {}", collapse(&text[..head]), collapse(&text[tail..]))
+}
+
+/// `1 pixel` or `2 pixels`.
+pub fn counted(count: u64, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// Text from a shader, with the characters that could break a line or steer a terminal written as escapes.
+pub fn printable(text: &str) -> impl fmt::Display {
+    fmt::from_fn(move |f| {
+        let is_plain = |c: char| c == '\t' || !c.is_control();
+        text.chars().try_for_each(|c| if is_plain(c) { write!(f, "{c}") } else { write!(f, "{}", c.escape_default()) })
+    })
+}
+
+/// The lines of a file that starts at offset `start`, without their endings.
+pub fn lines(mut text: &str, mut start: u32) -> impl Iterator<Item = (Span, &str)> {
+    std::iter::from_fn(move || {
+        let (line, rest) = text.split_at(text.find(['\n', '\r']).or((!text.is_empty()).then_some(text.len()))?);
+        let (span, ending) = (Span { start, end: start + line.len() as u32 }, line_ending_length(rest.as_bytes()));
+        (text, start) = (&rest[ending..], span.end + ending as u32);
+        Some((span, line))
+    })
 }
 
 #[cfg(test)]

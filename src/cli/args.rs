@@ -8,6 +8,11 @@ use clap::{ArgAction, Parser, ValueEnum, ValueHint};
 
 use crate::{Capabilities, Dialect, LowerPrecision, Options, Polyfills, SpirvVersion, Stage, Version};
 
+const USAGE: &str = "\
+glsl-compile [OPTIONS] FILE...
+       glsl-compile compare [OPTIONS] [FILE.vert] FILE.frag
+       glsl-compile stats-diff OLD.json NEW.json";
+
 const OTHER_FLAGS: &str = "\
 As in glslc:
   -fshader-stage=STAGE  The stage of the files that follow: vert, tesc, tese, geom, frag or comp
@@ -42,9 +47,11 @@ macro_rules! one_of {
     };
 }
 
+pub(super) use one_of;
+
 /// Compiles GLSL ES shaders to SPIR-V, with mediump arithmetic at 16 bits.
 #[derive(Parser)]
-#[command(name = "glsl-compile", version, disable_version_flag = true, after_help = OTHER_FLAGS, args_override_self = true, arg_required_else_help = true)]
+#[command(name = "glsl-compile", version, disable_version_flag = true, override_usage = USAGE, after_help = OTHER_FLAGS, args_override_self = true, arg_required_else_help = true)]
 pub struct Args {
     /// Shaders, named for their stage: .vert .tesc .tese .geom .frag .comp. `-` is standard input
     #[arg(value_name = "FILE", value_hint = ValueHint::FilePath)]
@@ -71,6 +78,12 @@ pub struct Args {
     /// Describe inputs, outputs and resources as JSON; `-` is standard output
     #[arg(long, value_name = "FILE", help_heading = "Output")]
     pub reflect: Option<PathBuf>,
+    /// Count each shader's operations, conversions and registers, as JSON; `-` is standard output
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["preprocess", "only_dependencies"], help_heading = "Output")]
+    pub stats: Option<PathBuf>,
+    /// Show the source with each operation's width and the reason; no code is written unless a flag asks for it
+    #[arg(long, conflicts_with_all = ["preprocess", "only_dependencies"], help_heading = "Output")]
+    pub explain: bool,
     /// Write a C header that defines the array NAME
     #[arg(long, alias = "variable-name", value_name = "NAME", value_parser = c_name, conflicts_with = "mfmt", help_heading = "Output")]
     pub vn: Option<String>,
@@ -210,6 +223,13 @@ pub struct CodeArgs {
     /// Stands for -O, -Os and -O0
     #[arg(long, hide = true, value_parser = ["speed", "size", "none"], default_value = "speed")]
     pub optimize: String,
+}
+
+impl Args {
+    /// Whether a flag asks for something that only generated code can tell.
+    pub fn describes_code(&self) -> bool {
+        self.reflect.is_some() || self.stats.is_some() || self.explain
+    }
 }
 
 impl CodeArgs {

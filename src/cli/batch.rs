@@ -34,8 +34,9 @@ struct Collector<'c, 's> {
 
 impl Collector<'_, '_> {
     fn accept(&mut self, index: usize, report: Report) {
-        let Report { status, stdout, stderr, rules, reflection } = &report;
-        let is_silent = stdout.is_empty() && stderr.is_empty() && rules.is_empty() && reflection.is_empty();
+        let Report { status, stdout, stderr, rules, reflection, stats } = &report;
+        let is_silent =
+            stdout.is_empty() && stderr.is_empty() && rules.is_empty() && reflection.is_empty() && stats.is_empty();
         self.total.status = self.total.status.max(*status);
         self.early.insert(index, (!is_silent).then(|| Box::new(report)));
         while let Some(ready) = self.early.remove(&self.next) {
@@ -61,6 +62,7 @@ impl Collector<'_, '_> {
         self.stdout_failure = self.stdout_failure.take().or(written.err());
         self.total.rules += &report.rules;
         self.total.reflection.extend(report.reflection);
+        self.total.stats.extend(report.stats);
     }
 }
 
@@ -110,6 +112,9 @@ pub fn run(plan: &Plan, streams: &mut Streams<'_>) -> Result<Status, String> {
     }
     if let Some(path) = args.reflect.as_ref().filter(|_| !total.reflection.is_empty()) {
         write_summary(path, &crate::reflect::json::document(total.reflection), streams)?;
+    }
+    if let Some(path) = args.stats.as_ref().filter(|_| !total.stats.is_empty()) {
+        write_summary(path, &super::stats::document(total.stats), streams)?;
     }
     if args.time_passes {
         _ = streams.err.write_all(time_table(&watches, plan.inputs.len()).as_bytes());

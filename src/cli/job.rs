@@ -4,13 +4,15 @@ use std::borrow::Cow;
 use std::cell::RefCell;
 use std::path::{Path, PathBuf};
 
+use analysis::explain::Explanation;
+
 use super::args::{self, Emit};
 use super::files::{self, Destination};
 use super::plan::{Action, Input, Plan};
-use super::{Status, depfile, output};
+use super::{Status, depfile, output, stats};
 use crate::compiler::Goal;
 use crate::timing::Phase;
-use crate::{Compiler, Include, IncludeRequest, Log, Source, Stage, internal};
+use crate::{Compiler, Include, IncludeRequest, Log, Module, Options, Source, Stage, internal};
 
 /// What a job leaves to be written in the order of the inputs. Files of its own it has written already.
 #[derive(Default)]
@@ -21,6 +23,7 @@ pub struct Report {
     /// For the shared depfile.
     pub rules: String,
     pub reflection: Vec<serde_json::Value>,
+    pub stats: Vec<serde_json::Value>,
 }
 
 struct Loaded<'p> {
@@ -118,13 +121,27 @@ impl<'j> Job<'j> {
                 return Ok(trees.into_iter().map(Vec::from).collect());
             }
             _ if *links => Goal::Program,
-            Action::Check if args.reflect.is_none() => Goal::Verdict,
+            Action::Check if !args.describes_code() => Goal::Verdict,
             _ => Goal::Stage,
         };
         let program = self.compiler.build_as(goal, &sources, options)?;
         log.append(program.log);
         if args.reflect.is_some() {
             self.report.reflection.extend(program.modules.iter().map(crate::reflect::json::shader));
+        }
+        if args.stats.is_some() {
+            self.report.stats.extend(program.modules.iter().map(stats::shader));
+        }
+        if args.explain {
+            let unguarded =
+                self.compiler.build_as(goal, &sources, &Options { safe_builtins: false, ..options.clone() })?;
+            for (Module { name, code: module, sources, .. }, unguarded) in
+                program.modules.iter().zip(&unguarded.modules)
+            {
+                let explanation =
+                    Explanation { name, module, unguarded: &unguarded.code, sources, options: options.for_passes() };
+                self.report.stdout.extend(explanation.to_string().into_bytes());
+            }
         }
         match *action {
             Action::Emit(kind) => {

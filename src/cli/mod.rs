@@ -4,6 +4,7 @@
 
 mod args;
 mod batch;
+mod compare;
 mod depfile;
 mod files;
 mod job;
@@ -11,12 +12,13 @@ mod output;
 mod plan;
 mod render;
 mod spelling;
+mod stats;
 
 use std::ffi::OsString;
 use std::io::Write;
 
 pub use args::CodeArgs;
-use clap::{CommandFactory, FromArgMatches};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use self::args::Args;
 use self::plan::Plan;
@@ -29,6 +31,14 @@ enum Status {
     ShaderErrors = 1,
     /// Wrong usage or an I/O failure.
     Failure = 2,
+}
+
+/// What a first argument can ask for in place of a compile.
+#[derive(Parser)]
+#[command(name = "glsl-compile")]
+enum Tool {
+    Compare(Box<compare::Args>),
+    StatsDiff(stats::Args),
 }
 
 /// Standard output and standard error.
@@ -59,19 +69,32 @@ pub fn run_with(arguments: impl Iterator<Item = OsString>, mut streams: Streams<
     status as u8
 }
 
+/// Shows a usage error, or the help that was asked for.
+fn explain_usage(error: &clap::Error, streams: &mut Streams<'_>) -> Result<Status, String> {
+    if error.use_stderr() {
+        _ = write!(streams.err, "{error}");
+        return Ok(Status::Failure);
+    }
+    files::write_stdout(streams.out, error.to_string().as_bytes()).map(|()| Status::Success)
+}
+
 fn try_run(arguments: impl Iterator<Item = OsString>, streams: &mut Streams<'_>) -> Result<Status, String> {
+    let mut arguments = arguments.peekable();
+    if arguments.peek().and_then(|first| first.to_str()).is_some_and(Tool::has_subcommand) {
+        return match Tool::try_parse_from(std::iter::once("glsl-compile".into()).chain(arguments)) {
+            Ok(Tool::Compare(args)) => compare::run(&args, streams),
+            Ok(Tool::StatsDiff(args)) => stats::diff(&args, streams),
+            Err(error) => explain_usage(&error, streams),
+        };
+    }
     let matches = match Args::command().try_get_matches_from(spelling::normalize(arguments)?) {
         Ok(matches) => matches,
-        Err(error) if error.use_stderr() => {
-            _ = write!(streams.err, "{error}");
-            return Ok(Status::Failure);
-        }
-        Err(help) => return files::write_stdout(streams.out, help.to_string().as_bytes()).map(|()| Status::Success),
+        Err(error) => return explain_usage(&error, streams),
     };
     let args = Args::from_arg_matches(&matches).map_err(|error| error.to_string())?;
     if let Some(shell) = args.completions {
         let mut script = Vec::new();
-        clap_complete::generate(shell, &mut Args::command(), "glsl-compile", &mut script);
+        clap_complete::generate(shell, &mut Tool::augment_subcommands(Args::command()), "glsl-compile", &mut script);
         return files::write_stdout(streams.out, &script).map(|()| Status::Success);
     }
     batch::run(&Plan::new(args, &matches, streams.err_is_terminal)?, streams)

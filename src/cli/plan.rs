@@ -38,11 +38,12 @@ pub struct Input {
 
 impl Plan {
     pub fn new(mut args: Args, matches: &ArgMatches, err_is_terminal: bool) -> Result<Self, String> {
+        let asks_for_code = args.output.is_some() || args.out_dir.is_some() || args.emit.is_some() || args.assembly;
         let action = if args.only_dependencies {
             Action::ListDependencies
         } else if args.preprocess {
             Action::Preprocess
-        } else if args.check {
+        } else if args.check || args.explain && !asks_for_code {
             Action::Check
         } else {
             Action::Emit(args.emit.unwrap_or(if args.assembly { Emit::Spvasm } else { Emit::Spirv }))
@@ -79,7 +80,10 @@ impl Plan {
                 formats_words && matches!(action, Action::Emit(kind) if *kind != Emit::Spirv),
                 "-mfmt and --vn apply only to --emit spirv",
             ),
-            (args.reflect.is_some() && *action == Action::Emit(Emit::Tree), "--reflect cannot go with --emit tree"),
+            (
+                args.describes_code() && *action == Action::Emit(Emit::Tree),
+                "--reflect, --stats and --explain cannot go with --emit tree",
+            ),
             (is_for_gles && args.emit != Some(Emit::Glsl), "--target-env=opengles applies only to --emit glsl"),
             (
                 is_for_gles && (args.reflect.is_some() || args.set_per_kind || args.invert_y || args.depth_zero_to_one),
@@ -92,18 +96,25 @@ impl Plan {
     /// No file may be written twice, or be an input.
     fn refuse_collisions(&self) -> Result<(), String> {
         let mut writers: HashMap<Destination, &Path> = HashMap::with_capacity(self.inputs.len() + 2);
-        let shared = [("--reflect", self.args.reflect.as_deref()), ("the depfile", self.shared_depfile())];
+        let shared = [
+            ("--reflect", self.args.reflect.as_deref()),
+            ("--stats", self.args.stats.as_deref()),
+            ("--explain", self.args.explain.then_some(Path::new("-"))),
+            ("the depfile", self.shared_depfile()),
+        ];
         let shared = shared.into_iter().filter_map(|(flag, path)| Some((Destination::named(path?), Path::new(flag))));
         let own = self.inputs.iter().filter_map(|input| Some((self.destination(input, input.stage)?, &*input.path)));
         for (destination, writer) in shared.chain(own) {
-            let is_concatenated = destination == Destination::Stdout && !matches!(self.action, Action::Emit(_));
+            let is_concatenated = destination == Destination::Stdout
+                && matches!(self.action, Action::Preprocess | Action::ListDependencies);
             if let Some(first) = writers.get(&destination).filter(|_| !is_concatenated) {
                 return Err(format!("{} and {} would both write {destination}", first.display(), writer.display()));
             }
             writers.insert(destination, writer);
         }
         // Only a name that was given, or one that ends as a source's may, can be an input's.
-        let named = [&self.args.output, &self.args.reflect, &self.args.depfile, &self.args.dependency_file];
+        let named =
+            [&self.args.output, &self.args.reflect, &self.args.stats, &self.args.depfile, &self.args.dependency_file];
         let has_named = named.iter().any(|path| path.is_some());
         let is_source = |path: &Path| path.extension().is_some_and(|it| it == "glsl");
         let suspects = writers.keys().filter_map(Destination::path).filter(|path| has_named || is_source(path));
@@ -171,7 +182,7 @@ fn positioned<T>(
     matches.indices_of(id).into_iter().flatten().zip(values)
 }
 
-fn stage_by_name(path: &Path) -> Option<Stage> {
+pub fn stage_by_name(path: &Path) -> Option<Stage> {
     let name = path.file_name()?.to_string_lossy().to_ascii_lowercase();
     match name.strip_suffix(".glsl").unwrap_or(&name).rsplit_once('.')?.1 {
         "vs" | "vsh" => Some(Stage::Vertex),

@@ -5,6 +5,8 @@ mod api;
 mod assembly;
 mod build_flags;
 mod command_line;
+mod compare;
+mod explain_and_stats;
 mod hazards;
 mod interface_layout;
 mod large_inputs;

@@ -213,6 +213,11 @@ impl Finder<'_> {
             // A dividend tends to shrink with its divisor, as in `colour / max(alpha, 0.001)`.
             Alu::Div if !a.is_point() && !b.is_point() && b.least_magnitude() < 0.1 => *range = Interval::EVERYTHING,
             Alu::Div | Alu::InverseSqrt if !b.is_finite() => *marks |= Marks::GUESSED,
+            // A high power is meant for a cosine, whatever a guess says of the vectors.
+            Alu::Pow if marks.contains(Marks::GUESSED) && b.high > 4.0 && a.high < 4.0 && range.high > 1.0 => {
+                *range = Interval::NOT_NEGATIVE;
+            }
+            Alu::BitCount | Alu::FindLsb | Alu::FindMsb => *range = Interval::EVERYTHING,
             Alu::Max if marks.contains(Marks::SQUARED) || a.is_point() && is_tiny(a) || b.is_point() && is_tiny(b) => {}
             Alu::Min | Alu::Max | Alu::Clamp | Alu::Exp | Alu::Exp2 | Alu::And | Alu::Rem
                 if !a.is_finite() || !b.is_finite() =>

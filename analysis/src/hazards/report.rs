@@ -63,7 +63,13 @@ impl Finder<'_> {
             diagnostic = diagnostic.with_label(*span, format!("`{name}` is {precision}{by_default}"));
         }
         if !declared.is_empty() {
-            edits.push(format!("declare {} highp", list(declared.iter().map(|origin| format!("`{}`", origin.name)))));
+            let name = |origin: &Origin| match self.subject.sources.locate(origin.span) {
+                Some(at) if declared.iter().filter(|other| other.name == origin.name).count() > 1 => {
+                    format!("`{}` (line {})", origin.name, at.line)
+                }
+                _ => format!("`{}`", origin.name),
+            };
+            edits.push(format!("declare {} highp", list(declared.iter().map(name))));
         }
         if edits.is_empty() {
             edits.push("compute it from a highp variable".into());

@@ -19,7 +19,7 @@ struct Dependence {
     meaning: Option<Meaning>,
     /// How many times the sample's error it has.
     gain: f32,
-    /// Whether something was subtracted, which may leave little but the error.
+    /// Whether it is the difference of one sample and something else, which may leave little but the error.
     is_difference: bool,
 }
 
@@ -91,14 +91,16 @@ impl Finder<'_> {
     ) -> Option<Dependence> {
         use Alu::*;
         let operands = self.body.operands(value);
-        let other = self.expected.ranges.hull(self.body, operands[(position + 1) % operands.len()]);
+        let partner = operands[(position + 1) % operands.len()];
+        let other = self.expected.ranges.hull(self.body, partner);
+        let is_scale = other.is_finite() && matches!(self.body[partner].op, Op::Constant(_) | Op::Load(_));
         let is_depth = from.meaning == Some(Meaning::Depth);
         match op {
-            Sub => from.is_difference = true,
-            Add => from.is_difference |= other.low < 0.0,
-            Neg | Abs | Min | Max | Clamp | Saturate | Select | Relax | Mix | Length | Floor => {}
-            Mul | Dot | Pow if is_alone && other.is_finite() && (op != Pow || is_depth) => from.gain *= reach(other),
-            Mul | Dot => {}
+            Sub | Add => from.is_difference = is_alone && (from.is_difference || op == Sub || other.low < 0.0),
+            Neg | Select | Relax => {}
+            Abs | Min | Max | Clamp | Saturate | Mix | Length | Floor => from.is_difference = false,
+            Mul | Dot | Pow if is_alone && is_scale && (op != Pow || is_depth) => from.gain *= reach(other),
+            Mul | Dot => from.is_difference &= is_alone,
             Div => from.gain /= if other.is_point() { other.magnitude() } else { 1.0 },
             Less | LessEqual | Step if is_depth && !other.is_point() && is_alone => {
                 self.flag_sampler(from, false, value, "compares it with a finer depth");

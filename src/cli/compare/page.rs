@@ -1,0 +1,109 @@
+//! The HTML page: one file, with no script and nothing to fetch.
+
+use std::fmt::{self, Display, Formatter};
+
+use analysis::words::{lines, printable};
+use base64::display::Base64Display;
+use base64::engine::general_purpose::STANDARD;
+
+use super::picture::Picture;
+use super::report::{BlamedLine, Report};
+use crate::Log;
+
+const POLICY: &str = "default-src 'none'; img-src data:; style-src 'unsafe-inline'";
+
+fn escaped(text: &str) -> String {
+    printable(text).to_string().replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")
+}
+
+/// Escaped, with what stands in backticks set as code.
+fn prose(text: &str) -> String {
+    let part = |(at, part)| if at % 2 == 1 { format!("<code>{}</code>", escaped(part)) } else { escaped(part) };
+    text.split('`').enumerate().map(part).collect()
+}
+
+pub fn html(report: &Report<'_>, pictures: &[Picture; 3], warnings: &Log) -> Result<String, String> {
+    let encoded = pictures.iter().map(Picture::encode).collect::<Result<Vec<_>, _>>()?;
+    let page = fmt::from_fn(|f| {
+        let title = format!("{}: 16 bits against 32", escaped(&report.module.name));
+        writeln!(f, "<!DOCTYPE html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">")?;
+        writeln!(f, "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">")?;
+        writeln!(f, "<meta http-equiv=\"Content-Security-Policy\" content=\"{POLICY}\">")?;
+        writeln!(f, "<title>{title}</title>\n<style>\n{}</style>\n<h1>{title}</h1>", include_str!("page.css"))?;
+        writeln!(f, "<main>\n<section>")?;
+        write_pictures(f, report, &encoded)?;
+        write_table(f, "Error", report.figures().iter().map(|(name, figure)| (*name, figure)))?;
+        let blamed = report.lines.iter().map(|BlamedLine { span, place, share, text }| {
+            format!("<a href=\"#at{}\">{}</a>, {:.0}%: {}", span.start, escaped(place), 100.0 * share, prose(text))
+        });
+        write_list(f, "Where it arises", blamed)?;
+        let help =
+            |help: &Option<String>| help.as_ref().map_or_else(String::new, |help| format!(". To cure it, {help}."));
+        let warned =
+            warnings.messages().iter().map(|it| prose(&format!("{}: {}{}", it.place, it.text, help(&it.help))));
+        write_list(f, "Warnings", warned)?;
+        write_table(f, "Inputs", report.inputs.iter().map(|(name, value)| (name.as_str(), value)))?;
+        writeln!(f, "</section>\n<section class=\"source\">")?;
+        write_source(f, report)?;
+        writeln!(f, "</section>\n</main>\n</html>")
+    });
+    Ok(page.to_string())
+}
+
+fn write_pictures(f: &mut Formatter<'_>, report: &Report<'_>, encoded: &[Vec<u8>]) -> fmt::Result {
+    let difference = format!("Difference: white is {:.0}/255", report.difference.full_scale() * 255.0);
+    writeln!(f, "<div class=\"pictures\">")?;
+    for (caption, png) in ["32 bits", "16 bits", &difference].iter().zip(encoded) {
+        let data = Base64Display::new(png, &STANDARD);
+        writeln!(
+            f,
+            "<figure><img alt=\"{caption}\" src=\"data:image/png;base64,{data}\"><figcaption>{caption}</figcaption></figure>"
+        )?;
+    }
+    writeln!(
+        f,
+        "<label><input type=\"checkbox\"> Enlarge. Magenta is NaN or unfinished; grey is not drawn.</label>\n</div>"
+    )
+}
+
+fn write_table<'t>(
+    f: &mut Formatter<'_>,
+    heading: &str,
+    rows: impl Iterator<Item = (&'t str, &'t String)>,
+) -> fmt::Result {
+    let rows: String =
+        rows.map(|(name, value)| format!("<tr><th>{}</th><td>{}</td></tr>\n", escaped(name), escaped(value))).collect();
+    if rows.is_empty() { Ok(()) } else { writeln!(f, "<h2>{heading}</h2>\n<table>\n{rows}</table>") }
+}
+
+fn write_list(f: &mut Formatter<'_>, heading: &str, items: impl Iterator<Item: Display>) -> fmt::Result {
+    let items: String = items.map(|item| format!("<li>{item}</li>\n")).collect();
+    if items.is_empty() { Ok(()) } else { writeln!(f, "<h2>{heading}</h2>\n<ul>\n{items}</ul>") }
+}
+
+fn write_source(f: &mut Formatter<'_>, report: &Report<'_>) -> fmt::Result {
+    let sources = &report.module.sources;
+    for (index, (file, text, start)) in sources.files().enumerate() {
+        if index > 0 {
+            writeln!(f, "<div><h2>{}</h2></div>", escaped(file))?;
+        }
+        for (span, line) in lines(text, start) {
+            let number = format!("<span class=\"number\">{}</span>", sources.locate(span).map_or(0, |at| at.line));
+            let Some(blamed) = report.lines.iter().find(|blamed| (span.start..span.end).contains(&blamed.span.start))
+            else {
+                writeln!(f, "<div>{number}{}</div>", escaped(line))?;
+                continue;
+            };
+            let [from, to] = [blamed.span.start, blamed.span.end]
+                .map(|at| line.floor_char_boundary(at.saturating_sub(span.start) as usize));
+            let [before, part, after] = [&line[..from], &line[from..to.max(from)], &line[to.max(from)..]].map(escaped);
+            writeln!(
+                f,
+                "<div class=\"blamed\" id=\"at{}\">{number}{before}<mark>{part}</mark>{after}</div>",
+                blamed.span.start
+            )?;
+            writeln!(f, "<div class=\"blamed remark\">{}</div>", prose(&blamed.text))?;
+        }
+    }
+    Ok(())
+}

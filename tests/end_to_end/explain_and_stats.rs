@@ -1,0 +1,94 @@
+//! `--explain`, `--stats` and `stats-diff`.
+
+use std::fs;
+
+use expect_test::expect;
+use serde_json::{Value, json};
+
+use crate::support::{Folder, succeeded, text};
+
+const SHADER: &str = "#version 300 es
+precision mediump float;
+uniform highp mat2 u_turn;
+uniform sampler2D image;
+in vec2 place;
+in vec4 tint;
+out vec4 color;
+void main() {
+\tvec2 turned = u_turn * place;
+\tcolor = texture(image, turned) * tint + length(tint);
+}
+";
+
+fn output_of(folder: &Folder, flags: &str) -> String {
+    text(&succeeded(folder.glsl_compile(flags.split(' '))).stdout)
+}
+
+#[test]
+fn an_explanation_gives_each_width_its_reason_and_writes_no_code() {
+    let folder = Folder::with(&[("a.frag", SHADER)]);
+    expect![[r#""#]].assert_eq(&output_of(&folder, "--explain a.frag").replace('\t', "    "));
+    assert!(!folder.path("a.frag.spv").exists());
+    assert!(
+        output_of(&folder, "--explain a.frag -o a.spv --lower-precision none")
+            .contains("but --lower-precision is none")
+    );
+    assert!(folder.path("a.spv").exists());
+    assert_eq!(folder.glsl_compile(["--explain", "a.frag", "-o", "-"]).status.code(), Some(2));
+}
+
+fn stats_of(shader: &str, mode: &str) -> Value {
+    let folder = Folder::with(&[("a.frag", shader)]);
+    serde_json::from_str(&output_of(&folder, &format!("--check --stats - a.frag --lower-precision {mode}"))).unwrap()
+}
+
+#[test]
+fn stats_count_lanes_by_width() {
+    let shader = "precision mediump float; varying vec4 a, b; varying highp float h;
+        void main() { gl_FragColor = (a + b) * a * h; }";
+    let counts = json!({
+        "file": "a.frag", "stage": "fragment", "float16": 8, "float32": 4, "int16": 0, "int32": 0,
+        "conversions": 4, "free_conversions": 8, "texture_samples": 0, "loops": 0, "peak_registers": 8,
+    });
+    assert_eq!(stats_of(shader, "none")["shaders"][0]["float32"], 12);
+    let mut stats = stats_of(shader, "all");
+    assert!((5..=8).contains(&stats["shaders"][0]["peak_registers"].as_u64().unwrap()));
+    stats["shaders"][0]["peak_registers"] = 8.into();
+    assert_eq!(stats, json!({ "version": 1, "shaders": [counts] }));
+}
+
+#[test]
+fn a_value_that_a_loop_reads_holds_its_registers_through_the_loop() {
+    let shader = |body: &str| {
+        format!("precision highp float; varying vec4 a; void main() {{ vec4 b = sin(a), c = cos(a); {body} }}")
+    };
+    let peak = |body| stats_of(&shader(body), "none")["shaders"][0]["peak_registers"].clone();
+    let round = "c += b; c = sin(c) * cos(c);";
+    assert_eq!(peak(&format!("{round} gl_FragColor = c;")), 8);
+    assert_eq!(peak(&format!("for (int i = 0; i < 99; i++) {{ {round} }} gl_FragColor = c;")), 17);
+}
+
+#[test]
+fn a_diff_names_the_shaders_helped_hurt_lost_and_gained() {
+    let shader =
+        |work: &str| format!("precision mediump float; varying vec4 a; void main() {{ gl_FragColor = {work}; }}");
+    let (small, large) = (shader("a * a"), shader("a * a + a"));
+    let folder = Folder::with(&[("a.frag", &large), ("b.frag", &small), ("c.frag", &small), ("d.frag", &small)]);
+    output_of(&folder, "--check --stats old.json a.frag b.frag c.frag");
+    fs::write(folder.path("a.frag"), &small).unwrap();
+    fs::write(folder.path("b.frag"), shader("sin(a * a + a)")).unwrap();
+    output_of(&folder, "--check --stats new.json a.frag b.frag d.frag");
+    expect![[r#""#]].assert_eq(&output_of(&folder, "stats-diff old.json new.json"));
+}
+
+#[test]
+fn a_diff_refuses_other_files() {
+    let files = [("a", "{"), ("b", r#"{"version": 2}"#), ("c", r#"{"version": 1, "shaders": [{}]}"#)];
+    let folder = Folder::with(&files);
+    for (name, problem) in
+        [("a", "is not JSON"), ("b", "has version 2"), ("c", "not written by --stats"), ("d", "cannot read")]
+    {
+        let output = folder.glsl_compile(["stats-diff", name, name]);
+        assert!(output.status.code() == Some(2) && text(&output.stderr).contains(problem), "{name}");
+    }
+}
