@@ -27,7 +27,30 @@ fn output_of(folder: &Folder, flags: &str) -> String {
 #[test]
 fn an_explanation_gives_each_width_its_reason_and_writes_no_code() {
     let folder = Folder::with(&[("a.frag", SHADER)]);
-    expect![[r#""#]].assert_eq(&output_of(&folder, "--explain a.frag").replace('\t', "    "));
+    expect![[r#"
+        a.frag: 25 operations at 16 bits, 6 at 32 bits, 0 conversions
+
+           1 | #version 300 es
+           2 | precision mediump float;
+           3 | uniform highp mat2 u_turn;
+           4 | uniform sampler2D image;
+           5 | in vec2 place;
+           6 | in vec4 tint;
+           7 | out vec4 color;
+           8 | void main() {
+           9 |     vec2 turned = u_turn * place;
+             |                   ^^^^^^^^^^^^^^ 32 bits: highp, because `u_turn` (line 3) is highp
+          10 |     color = texture(image, turned) * tint + length(tint);
+             |             ^^^^^^^^^^^^^^^^^^^^^^ 32 bits: lowp, because `image` (line 4) is lowp by default, but --lower leaves out textures
+             |             ^^^^^^^^^^^^^^^^^^^^^^^^^^^^^ 16 bits: mediump, because `tint` (line 6) is mediump by default
+             |                                             ^^^^^^^^^^^^ 16 bits: mediump, because `tint` (line 6) is mediump by default
+             |             ^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^ 16 bits: mediump, because `tint` (line 6) is mediump by default
+          11 | }
+
+        The declarations that hold the most work at 32 bits:
+          `u_turn` (line 3): 6 operations
+
+    "#]].assert_eq(&output_of(&folder, "--explain a.frag").replace('\t', "    "));
     assert!(!folder.path("a.frag.spv").exists());
     assert!(
         output_of(&folder, "--explain a.frag -o a.spv --lower-precision none")
@@ -44,17 +67,14 @@ fn stats_of(shader: &str, mode: &str) -> Value {
 
 #[test]
 fn stats_count_lanes_by_width() {
-    let shader = "precision mediump float; varying vec4 a, b; varying highp float h;
-        void main() { gl_FragColor = (a + b) * a * h; }";
+    let shader = "#version 300 es\nin mediump vec4 a, b; in highp float h; out highp vec4 color;
+        void main() { color = (a + b) * a * h; }";
     let counts = json!({
         "file": "a.frag", "stage": "fragment", "float16": 8, "float32": 4, "int16": 0, "int32": 0,
-        "conversions": 4, "free_conversions": 8, "texture_samples": 0, "loops": 0, "peak_registers": 8,
+        "conversions": 4, "free_conversions": 8, "texture_samples": 0, "loops": 0, "peak_registers": 6,
     });
     assert_eq!(stats_of(shader, "none")["shaders"][0]["float32"], 12);
-    let mut stats = stats_of(shader, "all");
-    assert!((5..=8).contains(&stats["shaders"][0]["peak_registers"].as_u64().unwrap()));
-    stats["shaders"][0]["peak_registers"] = 8.into();
-    assert_eq!(stats, json!({ "version": 1, "shaders": [counts] }));
+    assert_eq!(stats_of(shader, "all"), json!({ "version": 1, "shaders": [counts] }));
 }
 
 #[test]
@@ -62,7 +82,7 @@ fn a_value_that_a_loop_reads_holds_its_registers_through_the_loop() {
     let shader = |body: &str| {
         format!("precision highp float; varying vec4 a; void main() {{ vec4 b = sin(a), c = cos(a); {body} }}")
     };
-    let peak = |body| stats_of(&shader(body), "none")["shaders"][0]["peak_registers"].clone();
+    let peak = |body: &str| stats_of(&shader(body), "none")["shaders"][0]["peak_registers"].clone();
     let round = "c += b; c = sin(c) * cos(c);";
     assert_eq!(peak(&format!("{round} gl_FragColor = c;")), 8);
     assert_eq!(peak(&format!("for (int i = 0; i < 99; i++) {{ {round} }} gl_FragColor = c;")), 17);
@@ -78,7 +98,27 @@ fn a_diff_names_the_shaders_helped_hurt_lost_and_gained() {
     fs::write(folder.path("a.frag"), &small).unwrap();
     fs::write(folder.path("b.frag"), shader("sin(a * a + a)")).unwrap();
     output_of(&folder, "--check --stats new.json a.frag b.frag d.frag");
-    expect![[r#""#]].assert_eq(&output_of(&folder, "stats-diff old.json new.json"));
+    expect![[r#"
+        helped  a.frag: cost 4 -> 2 (-50.00%)
+        hurt    b.frag: cost 2 -> 6 (+200.00%)
+        lost    c.frag
+        gained  d.frag
+
+        total                    old         new    change   fell   rose
+        float16                   12          16   +33.33%      1      1
+        float32                    0           0         -      0      0
+        int16                      0           0         -      0      0
+        int32                      0           0         -      0      0
+        conversions                0           0         -      0      0
+        free_conversions          16          16    +0.00%      0      0
+        texture_samples            0           0         -      0      0
+        loops                      0           0         -      0      0
+        peak_registers             8           8    +0.00%      0      0
+        cost                       6           8   +33.33%      1      1
+
+        2 shaders in both runs: 1 helped, 1 hurt
+    "#]]
+    .assert_eq(&output_of(&folder, "stats-diff old.json new.json"));
 }
 
 #[test]

@@ -85,7 +85,17 @@ fn is_sentinel(op: Op) -> bool {
 impl Finder<'_> {
     #[inline]
     pub(super) fn check_constant_operands(&mut self, value: Value) {
-        for (position, &operand) in self.body.operands(value).iter().enumerate() {
+        let operands = self.body.operands(value);
+        // A guard that is added at highp is lost all the same if the sum is stored in mediump.
+        if self.body[value].op == Op::Alu(Alu::Relax) && self.body[operands[0]].op == Op::Alu(Alu::Add) {
+            let mut addends = self.body.operands(operands[0]).iter().filter_map(|&it| self.body.as_constant(it));
+            let guard =
+                addends.find_map(|it| misfit_of(it).filter(|&lane| it.ty.scalar.lane_to_float(lane).abs() < 1.0));
+            if let Some(lane) = guard.filter(|_| self.is_guard(value, 0)) {
+                self.check_misfit(value, 0, lane, Scalar::F32);
+            }
+        }
+        for (position, &operand) in operands.iter().enumerate() {
             if let Some(constant) = self.body.as_constant(operand)
                 && let Some(lane) = misfit_of(constant)
             {
@@ -179,7 +189,7 @@ impl Finder<'_> {
             let (kind, outcome, is_certain) = if constant.abs() > 1.0 {
                 let (kind, outcome) = excess_of(named.scalar);
                 (kind, outcome, uses().any(|(user, _)| !named.scalar.is_float() || !is_sentinel(body[user].op)))
-            } else if uses().next().is_some() {
+            } else if uses().any(|(user, _)| body[user].op != Op::Alu(Alu::Mul)) {
                 let is_guard = uses().any(|(user, position)| self.is_guard(user, position));
                 (Kind::Underflow, "a 16-bit float below 6.1e-5 may become 0", is_guard)
             } else {

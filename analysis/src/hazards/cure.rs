@@ -60,6 +60,7 @@ impl Finder<'_> {
         let is_unknown = !self.expected.ranges.hull(self.body, value).is_finite();
         match (kind, inst.op) {
             _ if inst.ty.scalar == base::Scalar::Bool => false,
+            (Kind::BitCast, Op::Alu(Alu::Bitcast)) => inst.ty.scalar.is_int(),
             (Kind::FractionLoss, Op::Alu(op)) => self.periodic(value, op).is_none(),
             (Kind::Overflow | Kind::IntRange, Op::Alu(Alu::Div | Alu::ShiftRight | Alu::Min | Alu::Clamp))
                 if is_unknown =>

@@ -245,11 +245,10 @@ impl Finder<'_> {
             // It is on the scale of a texture coordinate or a colour.
             Alu::Add | Alu::Sub if known.is_some_and(|range| !range.is_point()) => marks -= spatial,
             Alu::Sub if known.is_none() && marks.contains(Marks::CLOCK) => marks |= Marks::GUESSED,
-            Alu::Sub if both.contains(Marks::WIDE) && is_vector => marks |= Marks::DISTANCE,
+            Alu::Sub if known.is_none() && is_vector => marks |= Marks::DISTANCE,
             Alu::Length if marks.contains(Marks::WIDE) => marks |= Marks::DISTANCE,
             Alu::Mul if marks.contains(Marks::GUESSED) && known.is_some_and(is_turn) => marks -= Marks::CLOCK | spatial,
             Alu::Mul if known.is_some_and(|factor| factor.least_magnitude() >= 1.0) => {}
-            Alu::Mul if known.is_none() && !marks.contains(Marks::SQUARED) && is_vector => marks -= Marks::DISTANCE,
             Alu::Mul | Alu::Div | Alu::Dot | Alu::Mix => marks -= spatial,
             _ => {}
         }

@@ -71,8 +71,10 @@ impl Finder<'_> {
                 return self.check_large(value, periodic, is_certain);
             }
         }
-        if op == Alu::Mod && self.wants(Kind::FractionLoss, false) {
+        let marks = self.expected.marks(self.body, periodic.argument);
+        if !marks.contains(Marks::REPORTED) && self.wants(Kind::FractionLoss, false) {
             self.check_wrapped_angle(value, periodic);
+            self.check_scaled(value, periodic);
         }
     }
 
@@ -149,6 +151,45 @@ impl Finder<'_> {
         if is_uniform && is_unknown && is_turn && body[argument].ty.lanes == 1 {
             self.check_clock(value, periodic, false);
         }
+    }
+
+    /// An unknown number times a huge constant is large, unless the number is always tiny.
+    fn check_scaled(&mut self, value: Value, periodic: Periodic) {
+        let mut carriers = SmallVec::<[Value; 8]>::from_slice(&[value]);
+        let least = periodic.period * EXACT_INTEGERS;
+        if least > 0.0
+            && !self.expected.ranges.hull(self.body, periodic.argument).is_finite()
+            && let Some(factor) = self.huge_factor(periodic.argument, least, &mut carriers)
+            && carriers.iter().any(|&carrier| is_relaxed(self.body, carrier))
+        {
+            let message = |this: &Self| {
+                let (name, argument, step) = (periodic.name, this.quote(periodic.argument), number(half_step(factor)));
+                format!("`{name}` gets {argument}, and near {} a 16-bit float moves in steps of {step}", number(factor))
+            };
+            self.flag_fraction(value, &carriers, message, Span::NONE, None);
+        }
+    }
+
+    /// A factor of `value` that is known to be at least `least`. The way to it is added to `path`.
+    fn huge_factor(&self, value: Value, least: f32, path: &mut SmallVec<[Value; 8]>) -> Option<f32> {
+        const LONGEST_PATH: usize = 5;
+        let (body, operands) = (self.body, self.body.operands(value));
+        let scales = matches!(body[value].op, Op::Alu(Alu::Mul | Alu::Dot));
+        if path.len() == LONGEST_PATH || !scales && !matches!(body[value].op, Op::Alu(Alu::Add | Alu::Sub | Alu::Relax))
+        {
+            return None;
+        }
+        path.push(value);
+        let known = operands.iter().find(|&&operand| scales && self.expected.reach(body, operand) > 0.0);
+        let factor = match known.map(|&operand| (operand, self.expected.reach(body, operand))) {
+            Some((operand, factor)) if factor >= least => {
+                path.extend(body.as_constant(operand).is_none().then_some(operand));
+                Some(factor)
+            }
+            _ if scales => None,
+            _ => operands.iter().find_map(|&operand| self.huge_factor(operand, least, path)),
+        };
+        factor.or_else(|| path.pop().and(None))
     }
 
     #[cold]

@@ -50,7 +50,8 @@ impl Finder<'_> {
         let ty = self.body[phi].ty;
         let is_linear = |it: &Recurrence| ty.lanes == 1 && matches!(it.op, Alu::Add | Alu::Sub) && it.advance > phi;
         let recurrence = Recurrence::of(self.body, phi).filter(is_linear)?;
-        let (start, start_marks) = self.range_ahead(recurrence.start, phi)?;
+        let (start, start_marks) =
+            self.range_ahead(recurrence.start, phi).unwrap_or((Interval::point(0.0), Marks::GUESSED));
         let (step, step_marks) = self.range_ahead(recurrence.step, phi)?;
         let limit = recurrence.limit(self.body, phi)?;
         let (bound, bound_marks) = self.range_ahead(limit.bound, phi)?;
@@ -151,6 +152,13 @@ impl Finder<'_> {
         };
         // Of addends that vary, the sum is known only if they all pull one way.
         if !end.is_finite() || step.low < 0.0 && step.high > 0.0 {
+            return;
+        }
+        let is_suspect = !step.is_point() && is_huge(end, scalar);
+        let enough = step.magnitude() * limits_of(scalar).high / end.magnitude();
+        if is_suspect
+            && (!self.wants(excess_of(scalar).0, false) || self.largest_seen(recurrence.step, enough) <= enough)
+        {
             return;
         }
         let guessed = if step.is_point() { Marks::empty() } else { Marks::GUESSED };

@@ -9,7 +9,7 @@ use super::report::number;
 use super::{Finder, Kind};
 
 /// The gain that puts a colour's error beyond doubt, and the one that is enough for data.
-const LARGE_GAIN: f32 = 100.0;
+const LARGE_GAIN: f32 = 80.0;
 const DATA_GAIN: f32 = 16.0;
 
 /// How a value depends on a lowp sample.
@@ -21,6 +21,11 @@ struct Dependence {
     gain: f32,
     /// Whether it is the difference of one sample and something else, which may leave little but the error.
     is_difference: bool,
+}
+
+/// Scaling by 255 recovers the byte that a texture holds.
+fn is_byte(gain: f32) -> bool {
+    (254.0..=257.0).contains(&gain)
 }
 
 impl Dependence {
@@ -98,8 +103,13 @@ impl Finder<'_> {
         match op {
             Sub | Add => from.is_difference = is_alone && (from.is_difference || op == Sub || other.low < 0.0),
             Neg | Select | Relax => {}
+            Floor | RoundEven if is_byte(from.gain) => return None,
+            SmoothStep if position == 2 => {
+                let [low, high] = [0, 1].map(|at| self.expected.ranges.hull(self.body, operands[at]));
+                from.gain /= Some((high - low).magnitude()).filter(|width| width.is_normal()).unwrap_or(1.0);
+            }
             Abs | Min | Max | Clamp | Saturate | Mix | Length | Floor => from.is_difference = false,
-            Mul | Dot | Pow if is_alone && is_scale && (op != Pow || is_depth) => from.gain *= reach(other),
+            Mul | Dot | Pow if is_alone && is_scale && (op != Pow || position == 0) => from.gain *= reach(other),
             Mul | Dot => from.is_difference &= is_alone,
             Div => from.gain /= if other.is_point() { other.magnitude() } else { 1.0 },
             Less | LessEqual | Step if is_depth && !other.is_point() && is_alone => {
@@ -108,10 +118,9 @@ impl Finder<'_> {
             }
             _ => return None,
         }
-        // Scaling by 255 recovers the byte that the texture holds.
-        let is_byte = (254.0..=257.0).contains(&from.gain) && !is_depth;
-        if matches!(op, Mul | Dot | Pow | Div)
-            && !is_byte
+        let is_decoded = is_byte(from.gain) && !is_depth;
+        if matches!(op, Mul | Dot | Pow | Div | SmoothStep)
+            && !is_decoded
             && from.gain >= if from.is_data() { DATA_GAIN } else { LARGE_GAIN }
         {
             let is_certain = from.is_data() && from.gain >= LARGE_GAIN;

@@ -21,6 +21,11 @@ pub enum Seed {
     ColourTexture,
 }
 
+/// A whole number that is called just `width` counts the pixels in a row.
+fn is_width(name: &str) -> bool {
+    ["width", "u_width", "uWidth", "imageWidth"].contains(&name)
+}
+
 impl<'f> Finder<'f> {
     /// The variable that a load or sample reads, and the names from its own down to its innermost member's.
     pub(super) fn names_of(&self, value: Value) -> Option<(&'f Variable, SmallVec<[&'f str; 4]>)> {
@@ -60,6 +65,9 @@ impl<'f> Finder<'f> {
                 Some(Seed::Named(Meaning::TextureCoordinate))
             }
             (_, Some(_)) => None,
+            _ if self.body[value].ty.scalar.is_int() && is_width(names.last()?) => {
+                Some(Seed::Named(Meaning::Resolution))
+            }
             _ => meaning_of(names.last()?).map(Seed::Named),
         }
     }

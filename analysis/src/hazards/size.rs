@@ -84,14 +84,36 @@ impl Finder<'_> {
             && holder.is_some_and(|holder| outputs.any(|output| output.span == holder.span))
     }
 
+    /// Whether the shader has just compared an operand with a limit, and so may run this only for small values.
+    fn is_tested_first(&self, value: Value) -> bool {
+        const NEARBY: u32 = 32;
+        let body = self.body;
+        let is_limit = |&side: &Value| body.as_constant(side).is_some() && self.expected.reach(body, side) > 1.0;
+        let is_operand = |&side: &Value| {
+            let tested = if body[side].op == Op::Alu(Alu::Abs) { body.operands(side)[0] } else { side };
+            !matches!(body[tested].op, Op::Constant(_) | Op::Phi) && body.operands(value).contains(&tested)
+        };
+        (value.0.saturating_sub(NEARBY)..value.0).map(Value).any(|test| {
+            let sides = body.operands(test);
+            matches!(body[test].op, Op::Alu(Alu::Less | Alu::LessEqual))
+                && sides.iter().any(is_limit)
+                && sides.iter().any(is_operand)
+        })
+    }
+
     #[cold]
-    pub(super) fn check_huge(&mut self, value: Value, is_certain: bool) {
+    fn check_huge(&mut self, value: Value, is_certain: bool) {
         let scalar = self.body[value].ty.scalar;
         let ((kind, limit), most) = (excess_of(scalar), limits_of(scalar).high);
         let is_fixed = || self.origin_of(value).is_some_and(|origin| origin.span.is_none());
         if !self.wants(kind, is_certain) || self.is_output(value) && (!is_certain || is_fixed()) {
             return;
         }
+        if self.is_tested_first(value) {
+            return self.expected.ranges[value] = [Interval::EVERYTHING; 4];
+        }
+        // A float rounds down to the largest one from up to half a step above it.
+        let most = if scalar.is_float() { most + 15.0 } else { most };
         let largest = self.largest_seen(value, most);
         let message = |this: &Self| {
             format!("{} reaches {}{}, and {limit}", this.quote(value), number(largest), this.destination(value))

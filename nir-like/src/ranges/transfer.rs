@@ -49,8 +49,9 @@ impl RangeTable {
                 let most = 2.0 * self.hull(body, operands[0]).magnitude() * self.hull(body, operands[1]).magnitude();
                 result = [Interval::new(-most, most).padded(); 4];
             }
-            Op::Alu(Alu::Mul) if operands[0] == operands[1] && inst.ty.scalar.is_float() => {
-                lanes.for_each(|(lane, range)| *range = self[operands[0]][lane].square());
+            Op::Alu(Alu::Mul) if operands[0] == operands[1] => {
+                let round = |square| if inst.ty.scalar.is_float() { square } else { around_integers(square) };
+                lanes.for_each(|(lane, range)| *range = round(self[operands[0]][lane].square()));
             }
             Op::Alu(op) => {
                 let operand = |index: usize| &self[operands[index.min(operands.len() - 1)]];
@@ -198,5 +199,11 @@ fn of_integers(op: Alu, a: Interval, b: Interval, c: Interval) -> Interval {
         Alu::FindLsb | Alu::FindMsb => Interval::new(-1.0, 31.0),
         _ => of_numbers(op, a, b, c),
     };
-    if result.magnitude() < EXACT_INTEGERS { result } else { result.padded() }
+    around_integers(result)
+}
+
+/// Allows for ends that were rounded on their way to an `f32`.
+#[inline]
+fn around_integers(range: Interval) -> Interval {
+    if range.magnitude() < EXACT_INTEGERS { range } else { range.padded() }
 }

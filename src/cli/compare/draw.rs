@@ -15,6 +15,8 @@ use crate::{Module, Program, Stage};
 
 /// The rows that a thread takes at a time.
 const BAND: u32 = 8;
+/// The instructions that a pixel may run.
+const MOST_STEPS: u64 = 1_000_000;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Pixel {
@@ -112,7 +114,8 @@ impl<'s> Scene<'s> {
             }
             None => written.min().ok_or(format!("{} writes no colour to compare", module.name))?,
         };
-        let program = interpreter::Program::new(&module.code).map_err(|trap| failure(module, trap))?;
+        let mut program = interpreter::Program::new(&module.code).map_err(|trap| failure(module, trap))?;
+        program.step_budget = MOST_STEPS;
         Ok(Self { module, program, vertices, resources, size: args.size, location })
     }
 

@@ -117,8 +117,10 @@ impl<'a> Inputs<'a> {
         Ok(numbers)
     }
 
-    fn buffer(&mut self, resource: &Resource) -> Result<Vec<u8>, String> {
-        let (mut bytes, mut outcome) = (vec![0; (resource.size as usize).min(MOST_BUFFER_BYTES)], Ok(()));
+    /// Adds to `bytes`, since each stage knows only its own members of the default block.
+    fn fill_buffer(&mut self, resource: &Resource, bytes: &mut Vec<u8>) -> Result<(), String> {
+        bytes.resize((resource.size as usize).clamp(bytes.len(), MOST_BUFFER_BYTES.max(bytes.len())), 0);
+        let mut outcome = Ok(());
         let prefix = resource.instance_name.as_ref().map_or_else(String::new, |name| format!("{name}."));
         for member in &resource.members {
             for_each_leaf(member, &prefix, 0, &mut |field, shape, path, offset| {
@@ -134,10 +136,10 @@ impl<'a> Inputs<'a> {
                 }
             });
         }
-        outcome.map(|()| bytes)
+        outcome
     }
 
-    fn texture(&mut self, name: &str, opaque: Opaque) -> Texture {
+    fn texture(&mut self, name: &str, opaque: Opaque, ordinal: usize) -> Texture {
         let given = self.args.textures.iter().rfind(|(flag, _)| names(flag, name));
         self.used_flags.extend(given.map(|(flag, _)| flag.as_str()));
         let (low, high) = self.range_of(name).unwrap_or((0.0, if opaque.texel.is_float() { 1.0 } else { 255.0 }));
@@ -148,8 +150,8 @@ impl<'a> Inputs<'a> {
         let [width, height] = picture.map_or([256; 2], |(size, _)| *size);
         let layers = if opaque.dimension == Dimension::Cube { 6 } else { 1 };
         Texture::new(vec![Level::from_fn([width, height, layers], |[x, y, _]| {
-            let colour =
-                picture.map_or_else(|| test_card(x, y, is_depth), |(_, pixels)| pixels[(y * width + x) as usize]);
+            let colour = picture
+                .map_or_else(|| test_card(x, y, is_depth, ordinal), |(_, pixels)| pixels[(y * width + x) as usize]);
             colour.map(|channel| opaque.texel.wide().lane_from_float(low + (high - low) * f64::from(channel)))
         })])
     }
@@ -158,20 +160,21 @@ impl<'a> Inputs<'a> {
     pub fn bind(&mut self, stage: &Reflection, resources: &mut Resources) -> Result<(), String> {
         let (magnify, minify) = (Filter::Linear, Filter::Linear);
         let sampler = Sampler { magnify, minify, mipmap: None, wrap: [Wrap::Repeat; 3], ..Sampler::default() };
-        for resource in stage.resources.iter().filter(|resource| resource.is_used) {
+        for (ordinal, resource) in stage.resources.iter().filter(|resource| resource.is_used).enumerate() {
             let first = Slot::new(resource.set, resource.binding);
             let slots = (0..resource.count.min(MOST_ELEMENTS)).map(|element| Slot { element, ..first });
             match (resource.kind, resource.opaque) {
-                (ResourceKind::PushConstants, _) => resources.push_constants = self.buffer(resource)?,
+                (ResourceKind::PushConstants, _) => self.fill_buffer(resource, &mut resources.push_constants)?,
                 (ResourceKind::AtomicCounters, _) => {}
                 (ResourceKind::Sampler, _) => resources.samplers.extend(slots.map(|slot| (slot, sampler))),
                 (_, Some(opaque)) => {
-                    let texture = Arc::new(self.texture(&resource.name, opaque));
+                    let texture = Arc::new(self.texture(&resource.name, opaque, ordinal));
                     resources.textures.extend(slots.clone().map(|slot| (slot, texture.clone())));
                     resources.samplers.extend(slots.filter(|_| opaque.texel.is_float()).map(|slot| (slot, sampler)));
                 }
                 (_, None) => {
-                    let bytes = self.buffer(resource)?;
+                    let mut bytes = resources.buffers.remove(&first).unwrap_or_default();
+                    self.fill_buffer(resource, &mut bytes)?;
                     resources.buffers.extend(slots.take(64).map(|slot| (slot, bytes.clone())));
                 }
             }
@@ -257,10 +260,13 @@ fn default_input(field: &Field, shape: Shape, x: f64, y: f64) -> [f64; 4] {
     }
 }
 
-/// A texel of a 256 by 256 texture that has both gradients and edges.
-fn test_card(x: u32, y: u32, is_depth: bool) -> [f32; 4] {
+/// A texel of a 256 by 256 texture that has both gradients and edges. Neighbouring ordinals give other colours, so
+/// that a choice between two textures shows.
+fn test_card(x: u32, y: u32, is_depth: bool, ordinal: usize) -> [f32; 4] {
     let (across, up) = (x as f32 / 255.0, y as f32 / 255.0);
     let depth = 1.0 - 0.1 * (1.0 - up).powi(2) - 0.002 * across;
     let blue = if (x / 32 + y / 32).is_multiple_of(2) { 0.2 } else { 0.8 };
-    if is_depth { [depth, depth, depth, 1.0] } else { [across, up, blue, 1.0] }
+    let mut colour = if is_depth { [depth, depth, depth, 1.0] } else { [across, up, blue, 1.0] };
+    colour[..3].rotate_left(ordinal % 3);
+    colour
 }
