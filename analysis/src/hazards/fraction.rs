@@ -11,7 +11,7 @@ use super::seeds::Seed;
 use super::{Finder, Kind, is_relaxed};
 
 /// Past this many periods, at most four steps are left in each.
-const FEW_BITS: f32 = 257.0;
+pub const FEW_BITS: f32 = 257.0;
 /// From this many periods on, at most two are.
 const HARDLY_A_BIT: f32 = 512.0;
 /// A 16-bit float holds every whole number up to this.

@@ -1,8 +1,9 @@
 //! Hazard warnings: what would go wrong if every mediump and lowp operation ran at 16 bits.
 //!
-//! One forward pass gives each value an expected range (`expect`) and holds it against the limits of 16 bits (`size`,
-//! `constants`, `fraction`, `loops`, `bits`). Interval arithmetic overestimates, so a suspect is reported only once
-//! concrete inputs show the fault (`witness`). `cure` then finds the declarations to change, and `report` words it.
+//! Most shaders are cleared by a quick look (`screen`). For the rest, one forward pass gives each value an expected
+//! range (`expect`) and holds it against the limits of 16 bits (`size`, `constants`, `fraction`, `loops`, `bits`).
+//! Interval arithmetic overestimates, so a suspect is reported only once concrete inputs show the fault (`witness`).
+//! `cure` then finds the declarations to change, and `report` words it.
 
 mod bits;
 mod constants;
@@ -14,11 +15,12 @@ mod names;
 mod pragmas;
 mod report;
 mod sampler;
+mod screen;
 mod seeds;
 mod size;
 mod witness;
 
-use base::{Alu, Diagnostics, Name, Origin, SourceMap, Span, Value, named_enum};
+use base::{Alu, Diagnostics, IdVec, Name, Origin, SourceMap, Span, Value, named_enum};
 use nir::{Body, Module, Op, Trail};
 use smallvec::SmallVec;
 use syntax::ast::Pragma;
@@ -63,6 +65,7 @@ pub struct Subject<'s> {
 /// Memory that is reused from one shader to the next.
 #[derive(Default)]
 pub struct Scratch {
+    screen: IdVec<Value, screen::Sizes>,
     expected: Expectations,
     witness: witness::Scratch,
 }
@@ -102,11 +105,13 @@ pub fn find(subject: &Subject<'_>, scratch: &mut Scratch, diagnostics: &mut Diag
         return;
     }
     let named_constants = constants::named_misfits(subject);
-    let has_relaxed_work = body.values().any(|value| is_relaxed(body, value));
-    if !has_relaxed_work && named_constants.is_empty() {
+    let Scratch { screen, expected, witness } = scratch;
+    let is_thorough = !directives.ranges.is_empty() || Kind::ALL.iter().any(|kind| (subject.wants)(kind.name(), false));
+    let is_suspect = !named_constants.is_empty()
+        || body.values().any(|value| is_relaxed(body, value)) && (is_thorough || screen::is_suspect(module, screen));
+    if !is_suspect {
         return;
     }
-    let Scratch { expected, witness } = scratch;
     expected.clear(module);
     witness.renew_budget();
     let mut finder = Finder { subject, module, body, expected, witness, directives, named_constants, findings: vec![] };
