@@ -12,8 +12,8 @@ const SAFE_LENGTHS: Interval = Interval::new(0.02, 250.0);
 const MOST_SAFE_QUOTIENT: f32 = 64.0;
 /// `mix` from something no larger than a colour is off by no more than a colour's own rounding.
 const MOST_SAFE_MIX_START: f32 = 4.0;
-/// A factor that leaves a 16-bit product with under three fraction bits.
-const HASH_FACTOR: f64 = 256.0;
+/// A factor that leaves a 16-bit product with under five fraction bits.
+const HASH_FACTOR: f64 = 64.0;
 /// How far back from its `fract` a hash is followed.
 const HASH_DEPTH: u32 = 6;
 
@@ -70,12 +70,12 @@ impl Traps {
                 _ => worst > Misfit::Counter,
             };
             let stays_wide = meets_misfit || self.misfits[value] != Misfit::None;
+            if matches!(inst.op, Op::Alu(Alu::Fract | Alu::Mod)) && is_magnified(body, operands[0]) {
+                keep_hash_wide(body, widths, value, HASH_DEPTH);
+            }
             match if stays_wide { Remedy::StayWide } else { self.remedy(body, value) } {
                 Remedy::StayWide => widths.of_values[value] = Width::Wide,
                 Remedy::LongForm => widths.long_forms.push(value),
-                Remedy::None if inst.op == Op::Alu(Alu::Fract) && is_magnified(body, operands[0]) => {
-                    keep_hash_wide(body, widths, value, HASH_DEPTH);
-                }
                 Remedy::None => {}
             }
         }
