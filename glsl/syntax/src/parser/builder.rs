@@ -193,9 +193,10 @@ impl<'a> Builder<'a, '_> {
         name: Terminal,
         parameters: Option<Start>,
     ) -> &'a mut Function<'a> {
+        let is_void = |name: &TypeName<'_>| matches!(name, TypeName::Builtin(Type::Void));
         let parameters = match self.parameters.finish(parameters) {
-            [Parameter { qualifiers: [], name: None, ty, .. }]
-                if matches!(ty, TypeSpecifier { name: TypeName::Builtin(Type::Void), dimensions: [], .. }) =>
+            [Parameter { qualifiers: [], name: None, ty: TypeSpecifier { name, dimensions: [], .. }, .. }]
+                if is_void(name) =>
             {
                 &[]
             }
