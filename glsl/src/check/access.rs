@@ -65,9 +65,6 @@ impl<'a> Checker<'a, '_> {
         field: Identifier,
         span: Span,
     ) -> Option<&'a Expr<'a>> {
-        if self.has_given_up() {
-            return None;
-        }
         let (name, members) = (self.name(field), &self.types[id].members);
         let Some(index) = members.iter().position(|member| member.name == name) else {
             let similar = most_similar(name, members.iter().map(|member| member.name.as_str()));

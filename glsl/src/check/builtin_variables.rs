@@ -1,6 +1,9 @@
 //! Builtin variables: declaring each at its first use, and their redeclarations.
 
-use base::{ArrayLength, Extension, Precision, Qualifiers, Scalar, Span, Stage, Storage, SystemValue, Type, Version};
+use base::{
+    ArrayLength, Extension, ExtensionSet, Language, Precision, Qualifiers, Scalar, Span, Stage, Storage, SystemValue,
+    Type, Types, Version,
+};
 use builtins::Missing;
 use syntax::ast::{self, Identifier, QualifierWord as Word, Symbol};
 
@@ -24,6 +27,20 @@ impl<'a> Checker<'a, '_> {
     /// Declares the builtin that an unbound name means, or reports the name.
     pub(super) fn builtin_variable(&mut self, name: Identifier) -> Option<VariableId> {
         let declaration = self.builtin_declaration(name)?;
+        if self.unit.warned_extensions != ExtensionSet::NONE {
+            let unwarned =
+                Language { extensions: self.language.extensions.without(self.unit.warned_extensions), ..self.language };
+            let found = builtins::variable(
+                declaration.name,
+                unwarned,
+                &self.layout,
+                self.options.limits,
+                &mut Types::default(),
+            );
+            if let Err(Missing::Unavailable(availability)) = found {
+                self.note_extension_use(availability, name.span);
+            }
+        }
         if let Some(block) = self.per_vertex_outputs
             && is_per_vertex_output(declaration.storage, &declaration.qualifiers)
         {

@@ -43,6 +43,10 @@ impl<'a> Checker<'a, '_> {
     /// An expression that may be only written to or selected from.
     #[inline]
     pub(super) fn place(&mut self, written: &'a ast::Expr<'a>) -> Option<&'a Expr<'a>> {
+        // Wording an error can take a pass over all members or overloads, and one expression can have very many.
+        if self.has_given_up() {
+            return None;
+        }
         if written.depth > SHALLOW { self.deep_expression(written) } else { self.expression(written) }
     }
 

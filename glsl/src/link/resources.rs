@@ -45,8 +45,12 @@ fn scalars(ty: Type) -> u64 {
 
 #[rustfmt::skip]
 fn resources(it: &ResourceLimits) -> [Resource; 7] {
-    let uniform = |name, measure, per_stage, combined| Resource { name, storage: Storage::Uniform, measure: Some(measure), per_stage, combined };
-    let blocks = |name, storage, each, combined| Resource { name, storage, measure: None, per_stage: [each; 6], combined: Some(combined) };
+    let uniform = |name, measure, per_stage, combined| {
+        Resource { name, storage: Storage::Uniform, measure: Some(measure), per_stage, combined }
+    };
+    let blocks = |name, storage, each, combined| {
+        Resource { name, storage, measure: None, per_stage: [each; 6], combined: Some(combined) }
+    };
     [
         uniform("components of uniforms", scalars as fn(Type) -> u64, [
             it.max_vertex_uniform_vectors.saturating_mul(4), it.max_tess_control_uniform_components,
