@@ -233,12 +233,11 @@ impl Finder<'_> {
         let (spatial, both) = (Marks::WIDE | Marks::DISTANCE | Marks::SQUARED, of[0] & of[1]);
         let known = ranges.into_iter().find(|range| range.is_finite());
         let is_vector = self.body[operands[0]].ty.lanes > 1;
+        let worth_squaring = if op == Alu::Dot { Marks::WIDE } else { Marks::DISTANCE };
         match op {
-            Alu::Dot | Alu::Mul if operands[0] == operands[1] => {
-                if marks.contains(if op == Alu::Dot { Marks::WIDE } else { Marks::DISTANCE }) {
-                    marks.set(Marks::GUESSED, !marks.contains(Marks::DISTANCE) || op == Alu::Mul);
-                    marks |= Marks::SQUARED;
-                }
+            Alu::Dot | Alu::Mul if operands[0] == operands[1] && marks.contains(worth_squaring) => {
+                marks.set(Marks::GUESSED, !marks.contains(Marks::DISTANCE) || op == Alu::Mul);
+                marks |= Marks::SQUARED;
             }
             Alu::Sub if both.contains(Marks::CLOCK) => marks -= Marks::CLOCK,
             Alu::Div if of[1].contains(Marks::CLOCK) => marks -= Marks::CLOCK | spatial,

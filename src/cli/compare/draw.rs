@@ -6,6 +6,7 @@ use std::thread;
 
 use analysis::blame::{Blame, Culprit};
 use base::Vector;
+use indicatif::ProgressBar;
 use nir::interpreter::{self, Attribute, Observer, Primitives, Region, Resources, Topology, Trap, Vertex};
 
 use super::Args;
@@ -133,7 +134,7 @@ impl<'s> Scene<'s> {
     }
 
     /// After a trap, no pixel counts as finished: each further band could take as long to give up.
-    pub fn draw(&self, threads: Option<NonZeroUsize>) -> Drawing {
+    pub fn draw(&self, threads: Option<NonZeroUsize>, progress: &ProgressBar) -> Drawing {
         let [width, height] = self.size;
         let (mut pixels, trap) = (vec![Pixel::Empty; width as usize * height as usize], OnceLock::new());
         let bands = Mutex::new(pixels.chunks_mut((width * BAND) as usize).zip((0..).step_by(BAND as usize)));
@@ -143,6 +144,7 @@ impl<'s> Scene<'s> {
                 let region = Region { viewport: self.size, columns: 0..width, rows: first..height.min(first + BAND) };
                 let drawn =
                     self.draw_region(&region, None, |[x, y], pixel| band[((y - first) * width + x) as usize] = pixel);
+                progress.inc(region.rows.len() as u64);
                 _ = drawn.map_err(|found| trap.set(found));
             }
         };

@@ -16,6 +16,7 @@ use std::path::{Path, PathBuf};
 pub use args::Args;
 use difference::Difference;
 use draw::Scene;
+use indicatif::ProgressBar;
 use inputs::Inputs;
 use report::Report;
 
@@ -37,12 +38,16 @@ pub fn run(args: &Args, streams: &mut Streams<'_>) -> Result<Status, String> {
     let mut inputs = Inputs::new(args)?;
     let (reference, candidate) = (Scene::new(wide, &mut inputs, args)?, Scene::new(narrow, &mut inputs, args)?);
     inputs.check_all_were_used()?;
-    let expected = reference.draw(args.threads);
+    let rows = 2 * u64::from(args.size[1]);
+    let progress = if streams.err_is_terminal { ProgressBar::new(rows) } else { ProgressBar::hidden() };
+    let expected = reference.draw(args.threads, &progress);
     if let Some(trap) = expected.trap {
+        progress.finish_and_clear();
         _ = writeln!(streams.err, "error: even at 32 bits, {}", report::describe(trap, reference.module));
         return Ok(Status::ShaderErrors);
     }
-    let actual = candidate.draw(args.threads);
+    let actual = candidate.draw(args.threads, &progress);
+    progress.finish_and_clear();
     let difference = Difference::between(&expected, &actual);
     let culprits = reference.blame(&candidate, &difference.worst_pixels());
     let report = Report::new(candidate.module, &difference, actual.trap, &culprits, inputs.into_values());
