@@ -17,3 +17,4 @@ mod spirv_output;
 mod spirv_validity;
 mod ssa_text;
 mod support;
+mod text_outputs;

@@ -43,7 +43,8 @@ pub(super) fn row(op: Alu, ty: VectorType) -> [&'static str; 4] {
         Saturate => glsl_and_rest("clamp", "saturate"),
         RoundEven => ["roundEven", "round", "rint", "round"],
         Fract => ["fract", "frac", "fract", "fract"],
-        Mix => ["mix", "lerp", "mix", "mix"],
+        // Metal's own is undefined outside 0 to 1.
+        Mix => ["mix", "lerp", "=a * ($T(1) - c) + b * c", "mix"],
         Step => ["step"; 4],
         // HLSL and MSL leave falling edges undefined, as GLSL does; all compute the same formula.
         SmoothStep => ["smoothstep"; 4],

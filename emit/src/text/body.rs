@@ -82,7 +82,12 @@ impl Emitter<'_> {
 
     fn evaluate(&mut self, value: Value) {
         let expr = self.compute(value);
-        if self.plan.forms[value] == Form::Held {
+        let is_held = self.plan.forms[value] == Form::Held;
+        if is_held && self.body[value].op.has_effect() && expr.is_simple() && self.plan.variables.of(value).is_constant
+        {
+            // An output argument holds it already.
+            self.locals.insert(value, expr.text.into());
+        } else if is_held {
             let leader = self.plan.variables.leader(value);
             let is_definition = !self.locals.contains_key(&leader) && !self.body[value].op.has_effect();
             let text = self.assignment(value, Some(&expr));

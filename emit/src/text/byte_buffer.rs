@@ -1,10 +1,11 @@
 //! Storage buffers by byte offset. HLSL reaches all their data so, since its structured buffers cannot follow std140
 //! or std430; MSL only finds the length of a runtime array so.
 
-use base::{AtomicOp, BufferRules, Scalar, Type, Value, VectorType};
+use base::{AtomicOp, BufferRules, Precision, Scalar, Type, Value, VectorType};
 use nir::VariableId;
 
 use super::expr::{Expr, list};
+use super::plan::Form;
 use super::{Dialect, Emitter};
 
 struct Address {
@@ -43,7 +44,11 @@ impl Emitter<'_> {
         let mut rules = BufferRules::of(types, ty, declared.storage);
         if let Type::Array(id) = ty {
             let block = *path.split_off_first().expect("a path picks a block");
-            buffer += &format!("[{}]", self.index(ty, block, false));
+            match self.constant_index(ty, block) {
+                _ if !access.is_bytes => buffer += &format!("[{}]", self.index(ty, block, false)),
+                Some(index) => buffer.clone_from(&access.leaves[index as usize]),
+                None => self.refuse("a storage block that is picked from its array at run time"),
+            }
             ty = types[id].element;
         }
         let mut address = Address { buffer, indexed: None, constant: 0, stride: 0 };
@@ -138,9 +143,26 @@ impl Emitter<'_> {
         arguments: &[Expr],
     ) -> Expr {
         let (address, ty) = (self.address(value, variable), self.body[value].ty);
-        // The type of the data says whether a minimum or maximum is signed.
-        let arguments = format!("{}, {}", address.of_lane(0), list(arguments));
-        self.interlocked(&format!("{}.", address.buffer), op, &arguments, ty)
+        let (object, offset) = (format!("{}.", address.buffer), address.of_lane(0));
+        if !ty.scalar.is_signed_int() || !matches!(op, AtomicOp::Min | AtomicOp::Max) {
+            let words: Vec<Expr> =
+                arguments.iter().map(|argument| self.convert(argument.clone(), Scalar::U32)).collect();
+            let old = self.interlocked(&object, op, &format!("{offset}, {}", list(&words)), VectorType::U32);
+            return self.used_result(value, old);
+        }
+        // Not every compiler has a signed minimum and maximum on these words, so exchanges are tried until one holds.
+        let [offset, data] = [&offset, &arguments[0]].map(|operand| self.temporary(operand, Precision::High));
+        let [expected, old] = [(); 2].map(|()| self.blank_temporary(VectorType::U32));
+        self.line(format!("{old} = {object}Load({offset})"));
+        let exchange =
+            format!("InterlockedCompareExchange({offset}, {expected}, uint({op}(int({expected}), {data})), {old})");
+        self.line(format!("do {{ {expected} = {old}; {object}{exchange}; }} while ({old} != {expected})"));
+        self.used_result(value, old)
+    }
+
+    /// A conversion of a result that nothing reads would be written as a statement.
+    fn used_result(&mut self, value: Value, old: Expr) -> Expr {
+        if self.plan.forms[value] == Form::Held { self.convert(old, self.body[value].ty.scalar) } else { old }
     }
 
     /// The length of the runtime array that an instruction picks.
@@ -151,7 +173,10 @@ impl Emitter<'_> {
             size = self.blank_temporary(VectorType::U32);
             self.line(format!("{}.GetDimensions({size})", address.buffer));
         }
-        size.infix("-", &address.of_lane(0)).infix("/", &self.number(VectorType::U32, address.stride.into()))
+        if address.constant > 0 {
+            size = size.infix("-", &address.of_lane(0));
+        }
+        size.infix("/", &self.number(VectorType::U32, address.stride.into()))
     }
 }
 

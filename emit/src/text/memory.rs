@@ -16,7 +16,8 @@ pub(super) struct Access {
     /// Empty for a GLSL block without an instance name.
     pub text: String,
     pub home: Home,
-    /// For an input or output that has been taken apart: each scalar, vector and column.
+    /// For an input or output that has been taken apart: each scalar, vector and column. For an array
+    /// of HLSL storage buffers, each of them.
     pub leaves: Vec<String>,
     /// An HLSL storage buffer, which is addressed by the byte.
     pub is_bytes: bool,

@@ -101,6 +101,11 @@ impl Emitter<'_> {
         if self.computed_as(expr.ty.scalar) == self.computed_as(to) {
             return expr.typed(ty);
         }
+        // glslang's HLSL reader converts `half` only to and from `float`, which holds every number that `half` can.
+        let ends = [expr.ty.scalar, to];
+        let goes_by_float =
+            self.dialect == Dialect::Hlsl && ends.contains(&Scalar::F16) && !ends.contains(&Scalar::F32);
+        let expr = if goes_by_float { self.convert(expr, Scalar::F32) } else { expr };
         Expr::call(self.type_name(ty), &[expr], ty)
     }
 

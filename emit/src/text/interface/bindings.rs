@@ -10,6 +10,11 @@ pub(super) const SAMPLER_BINDING_OFFSET: u32 = 500;
 const PUSH_CONSTANT_SPACE: u32 = 100;
 pub(super) const WORKGROUP_COUNT_SPACE: u32 = 101;
 
+/// An HLSL array takes a register for each element, so it has a space of its own.
+pub(super) fn array_space(set: u32, binding: u32) -> u32 {
+    set.saturating_add(1).saturating_mul(1000).saturating_add(binding)
+}
+
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Class {
     UniformBuffer,
@@ -57,23 +62,22 @@ impl Emitter<'_> {
         }
         let &Binding { class, name, ty, count, set, binding } = binding;
         let (register, _, _, space) = class.row();
-        // An HLSL array takes a register for each element.
-        let (kind, taken) = (self.pick([' ', register, ' ', ' ']), binding..binding.saturating_add(count.unwrap_or(1)));
-        if class != Class::PushConstants {
-            let mut rivals = entry.bindings.iter().filter(|other| (other.0, other.1) == (kind, set));
-            if rivals.any(|(_, _, other)| other.start < taken.end && taken.start < other.end) {
-                self.refuse(format_args!("`{name}` at binding {binding}, where it overlaps another resource"));
-            }
-            entry.bindings.push((kind, set, taken));
+        let place = (self.pick([' ', register, ' ', ' ']), set, binding);
+        if class != Class::PushConstants && !entry.bindings.insert(place) {
+            self.refuse(format_args!("`{name}` at binding {binding}, which another resource has too"));
         }
         if self.dialect == Dialect::Hlsl {
-            let length = count.map_or(String::new(), |count| format!("[{count}]"));
-            let (ty, number, space) = match class {
-                Class::PushConstants => (format!("[[vk::push_constant]] ConstantBuffer<{ty}>"), 0, PUSH_CONSTANT_SPACE),
-                Class::UniformBuffer => (format!("ConstantBuffer<{ty}>"), binding, set),
-                _ => (ty.into(), binding, set),
-            };
-            return self.global(format!("{ty} {name}{length} : register({register}{number}, space{space})"));
+            let ty = if register == 'b' { &format!("ConstantBuffer<{ty}>") } else { ty };
+            return self.global(match count {
+                _ if class == Class::PushConstants => {
+                    format!("[[vk::push_constant]] {ty} {name} : register(b0, space{PUSH_CONSTANT_SPACE})")
+                }
+                None => format!("{ty} {name} : register({register}{binding}, space{set})"),
+                Some(count) => {
+                    let place = format!("register({register}0, space{})", array_space(set, binding));
+                    format!("[[vk::binding({binding}, {set})]] {ty} {name}[{count}] : {place}")
+                }
+            });
         }
         if count.is_some() {
             self.refuse("an array of textures, images or blocks");

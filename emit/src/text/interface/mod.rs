@@ -9,10 +9,10 @@ mod resources;
 mod stage_io;
 
 use std::fmt::Write;
-use std::ops::Range;
 
 use base::{Stage, Storage, VectorType};
 use nir::{InstFlags, Variable, VariableId};
+use rustc_hash::FxHashSet;
 
 use super::types::Home;
 use super::{Dialect, Emitter, statement};
@@ -27,8 +27,8 @@ struct Entry {
     epilogue: Vec<String>,
     /// The next index for buffers, textures and samplers in MSL.
     next_slots: [u32; 3],
-    /// The kind of register, the set and the bindings of each resource in HLSL and WGSL.
-    bindings: Vec<(char, u32, Range<u32>)>,
+    /// The kind of register, the set and the binding of each resource in HLSL and WGSL.
+    bindings: FxHashSet<(char, u32, u32)>,
 }
 
 impl Emitter<'_> {

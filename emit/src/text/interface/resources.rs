@@ -4,7 +4,7 @@ use base::{ArrayLength, BufferRules, Dimension, MemoryAccess, Opaque, OpaqueKind
 use nir::interface::DEFAULT_BLOCK_NAME;
 use nir::{DefaultBlock, VariableId};
 
-use super::bindings::{Binding, Class, SAMPLER_BINDING_OFFSET};
+use super::bindings::{Binding, Class, SAMPLER_BINDING_OFFSET, array_space};
 use super::{Dialect, Emitter, Entry, Home};
 use crate::text::Names;
 use crate::text::buffer::Field;
@@ -72,7 +72,17 @@ impl Emitter<'_> {
         let layout = &variable.qualifiers.layout;
         let binding = layout.binding.unwrap_or(0).saturating_add(if is_split { SAMPLER_BINDING_OFFSET } else { 0 });
         let (count, set) = (length.and_then(ArrayLength::count), layout.set.unwrap_or(0));
-        self.bind(entry, &Binding { class, name, ty, count, set, binding });
+        let Some(count) = count.filter(|_| self.accesses[id].is_bytes) else {
+            return self.bind(entry, &Binding { class, name, ty, count, set, binding });
+        };
+        // glslang's HLSL reader has no arrays of byte-address buffers. These take the registers that one would.
+        for index in 0..count {
+            let name = self.names.claim(&format!("{name}_{index}"));
+            let element =
+                Binding { class, name: &name, ty, count: None, set: array_space(set, binding), binding: index };
+            self.bind(entry, &element);
+            self.accesses[id].leaves.push(name.into());
+        }
     }
 
     fn declare_block(&mut self, entry: &mut Entry, id: VariableId) {
