@@ -34,6 +34,8 @@ fn a_refusal_names_the_construct_and_its_line() {
         assert!(log.to_string().contains(construct), "{log}");
         assert_eq!(log.messages()[0].place.line, 4, "{log}");
     }
+    let points = write(Hlsl, Stage::Vertex, "void main() { gl_Position = vec4(1.0);\ngl_PointSize = 2.0; }");
+    assert_eq!(points.unwrap_err().messages()[0].place.line, 2);
 }
 
 #[test]
@@ -59,15 +61,17 @@ fn branches_and_loops_keep_their_shape() {
 #[test]
 fn deep_shaders_are_written_on_a_small_stack_in_proportionate_text() {
     let sum = format!("void main() {{ o = v{}; }}", " * v + v".repeat(5000));
-    let nested =
-        format!("void main() {{ o = v; {} {} }}", "if (o.x < v.y) { o = dFdx(o);".repeat(900), "}".repeat(900));
+    let nested = |depth| {
+        format!("void main() {{ o = v; {} {} }}", "if (o.x < v.y) { o = dFdx(o);".repeat(depth), "}".repeat(depth))
+    };
     let check = move || {
-        for language in [Glsl, GlslEs, Hlsl, Msl, Wgsl] {
-            for source in [&sum, &nested] {
+        for (language, depth) in [(Glsl, 900), (GlslEs, 900), (Hlsl, 250), (Msl, 250), (Wgsl, 120)] {
+            for source in [&sum, &nested(depth)] {
                 let text = fragment(language, source).unwrap();
                 assert!(text.lines().all(|line| line.len() < 300) && text.len() < 40 * source.len());
             }
         }
+        assert!(fragment(Wgsl, &nested(121)).unwrap_err().to_string().contains("more than 120 deep"));
     };
     std::thread::Builder::new().stack_size(256 << 10).spawn(check).unwrap().join().unwrap();
 }

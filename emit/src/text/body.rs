@@ -27,7 +27,8 @@ struct Copy {
 impl Emitter<'_> {
     /// Appends the statements of the body. `after_discard` ends the shader where `discard` does not.
     pub(super) fn walk(&mut self, after_discard: Option<&str>) {
-        let body = self.body;
+        // WGSL allows 127 levels of braces, and compilers that are built on clang 256.
+        let (body, most_depth) = (self.body, self.pick([usize::MAX, 250, 250, 120]));
         let mut open: Vec<(Open, Vec<Statement>)> = Vec::new();
         for (value, inst) in body.insts() {
             if matches!(self.plan.forms[value], Form::Unused | Form::Nested) || inst.op == Op::Phi {
@@ -36,6 +37,9 @@ impl Emitter<'_> {
             self.point_at(body.source(value).span);
             if inst.op.is_control() {
                 self.copy_to_phis(value);
+            }
+            if open.len() >= most_depth && matches!(inst.op, Op::If | Op::Loop) {
+                self.refuse(format_args!("branches and loops that are nested more than {most_depth} deep"));
             }
             match inst.op {
                 Op::If => {

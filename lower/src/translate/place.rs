@@ -60,13 +60,26 @@ impl<'a> Translator<'_, '_, 'a> {
     pub(super) fn place(&mut self, expr: &Expr<'a>) -> Outcome<Place<'a>> {
         match (expr.kind, expr.constant) {
             (_, Some(lanes)) => Ok(Place::new(Root::Constant(lanes), expr.ty)),
-            (ExprKind::Variable(id), _) => self.variable_place(id),
+            (ExprKind::Variable(id), _) => {
+                self.locate_builtin_output(id, expr.span);
+                self.variable_place(id)
+            }
             (ExprKind::Member(base, _) | ExprKind::Index(base, _) | ExprKind::Swizzle(base, _), _) => {
                 let mut place = with_stack(|| self.place(base))?;
                 self.select(&mut place, base, expr)?;
                 Ok(place)
             }
             _ => Ok(Place::new(Root::Values(self.leaves(expr)?), expr.ty)),
+        }
+    }
+
+    /// A builtin output has no declaration, so a writer that lacks it points at where it is first named.
+    #[inline]
+    fn locate_builtin_output(&mut self, id: VariableId, span: base::Span) {
+        let variable = &self.shader.variables[id];
+        if variable.storage == base::Storage::Output && variable.qualifiers.system.is_some() {
+            let unplaced = self.variables.iter_mut().find(|it| it.span.is_none() && it.name == variable.name);
+            unplaced.into_iter().for_each(|it| it.span = span);
         }
     }
 
