@@ -3,7 +3,7 @@
 precision mediump float;
 struct Input { vec2 target; float kernel; };
 uniform Input lerp[2];
-uniform float length, float3, M_PI_F;
+uniform float frac, float3, M_PI_F;
 uniform highp int count;
 uniform highp sampler2DArrayShadow texture_2d;
 layout(row_major) uniform Block { mat3x2 let; float var[3]; bvec3 select; };
@@ -14,7 +14,7 @@ out vec4 device;
 
 void main() {
     vec2 loop = fragment[count] + let[count] * lerp[count].target * var[count];
-    device = vec4(distance(loop, mod_.xy) * length, mod(loop, float3), smoothstep(M_PI_F, 0.5, loop.x));
+    device = vec4(distance(loop, mod_.xy) * frac, mod(loop, float3), smoothstep(M_PI_F, 0.5, loop.x));
     bvec3 both = equal(not(select), lessThan(mod_.xyz, device.xyz));
     device.xyz = mix(device.xyz, mod_.zyx, both) + vec3(mix(ivec3(line, 1), ivec3(count), select));
     if (count > 100) device.w = float(count / 0) + float(count << 40) + clamp(loop.y, 2.0, 1.0) + smoothstep(1.0, 1.0, loop.y);

@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
 """Has other compilers judge the text outputs of the shaders under some folders.
 
-GLSL_COMPILE, GLSLANG and NAGA name the programs. It fails if a judge rejects any output, if a refusal has no line, or
-if the SPIR-V of a shader has 16-bit float arithmetic and a text output has none.
+GLSL_COMPILE, GLSLANG and NAGA name the programs. It fails if a shader does not compile, if a judge rejects any output, if a
+refusal has no line, or if the SPIR-V of a shader has 16-bit float arithmetic and a text output has none.
 """
 import argparse
 import ctypes
@@ -172,10 +172,12 @@ def main() -> int:
     sources = sorted(path for folder in arguments.folders for path in folder.rglob("*") if path.suffix[1:] in STAGES)
     if arguments.sample:
         sources = random.Random(0).sample(sources, min(arguments.sample, len(sources)))
-    is_good = bool(sources)
     with tempfile.TemporaryDirectory() as temporary:
         out, flags = arguments.keep or Path(temporary), arguments.flags.split()
-        assemblies, _ = compile_all(sources, "spvasm", flags, out)
+        assemblies, errors = compile_all(sources, "spvasm", flags, out)
+        for source, error in errors.items():
+            print(f"FAIL {source} does not compile: {error['message']}")
+        is_good = bool(assemblies) and not errors
         with_halves = {output.source for output in assemblies if has_half_arithmetic(output.path.read_text())}
         for kind in arguments.kinds.split(","):
             stages = STAGES if kind in ("glsl", "gles") else ("vert", "frag", "comp")

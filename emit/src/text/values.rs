@@ -194,9 +194,18 @@ impl Emitter<'_> {
     }
 }
 
-/// The number with the fewest digits that rounds to this 16-bit float and is in range.
+/// The number with the fewest digits that is in range and becomes this 16-bit float, whether it is rounded or, as by
+/// glslang, truncated.
 fn shortest_half(half: f32) -> f32 {
-    let rounded = (0..4).filter_map(|digits| format!("{half:.digits$e}").parse::<f32>().ok());
-    let is_same = |short: &f32| base::round_to_half((*short).into()) == f64::from(half);
+    let rounded = (0..5).filter_map(|digits| format!("{half:.digits$e}").parse::<f32>().ok());
+    let is_same = |short: &f32| base::round_to_half((*short).into()) == f64::from(half) && short.abs() >= half.abs();
     rounded.filter(|short| f64::from(short.abs()) <= base::HALF_MAX).find(is_same).unwrap_or(half)
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_half_literal_is_short_but_never_below_its_value() {
+        assert_eq!([0.099975586, 57.3125, -65504.0].map(super::shortest_half), [0.1, 57.3125, -65504.0]);
+    }
 }
