@@ -74,6 +74,11 @@ impl<'s, 'a> Usages<'s, 'a> {
         usage
     }
 
+    /// What evaluating these may assign.
+    pub fn of_arguments(&mut self, arguments: &[&Expr<'a>]) -> Vec<VariableId> {
+        self.of(&[], &arguments.iter().copied().map(Some).collect::<Vec<_>>()).written
+    }
+
     pub fn of_function(&mut self, id: FunctionId) -> &Usage {
         if self.of_functions[id].is_none() {
             self.of_functions[id] = Some(self.of(self.shader.functions[id].body.unwrap_or_default(), &[]));

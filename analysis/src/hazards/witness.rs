@@ -135,6 +135,11 @@ impl Finder<'_> {
     fn follows_operands(&self, value: Value, lane: usize) -> bool {
         let (body, ranges) = (self.body, &self.expected.ranges);
         let is_across = matches!(body[value].op, Op::Alu(op) if op.is(AluFlags::ACROSS_LANES));
+        // The ends of a whole period have no fraction, so drawing them would show nothing.
+        if body[value].op == Op::Alu(Alu::Fract) {
+            let range = ranges[body.operands(value)[0]][lane];
+            return range.high - range.low < 1.0;
+        }
         let is_bounded = ranges[value][lane].is_finite();
         body.operands(value).iter().all(|&operand| {
             let range = if is_across { ranges.hull(body, operand) } else { ranges[operand][lane] };

@@ -1,6 +1,6 @@
 //! Calls of the shader's own functions, which are all inlined.
 
-use base::{Arithmetic, Direction, Span, Type, with_stack};
+use base::{Arithmetic, ArrayLength, Direction, Span, Storage, Type, with_stack};
 use glsl::tree::{Expr, FunctionId, Parameter};
 use smallvec::SmallVec;
 
@@ -29,6 +29,10 @@ impl<'a> Translator<'_, '_, 'a> {
                 continue;
             }
             let place = self.place(argument)?;
+            if let Some(alias) = self.alias_resizable(id, parameter, argument, arguments, &place) {
+                passed.push(Argument::Aliased(alias));
+                continue;
+            }
             passed.push(self.pass(id, parameter, argument, &place)?);
             if parameter.direction != Direction::In {
                 copied_out.push((parameter.variable, argument, place));
@@ -49,6 +53,35 @@ impl<'a> Translator<'_, '_, 'a> {
             self.copy_out(&place, argument, leaves)?;
         }
         Ok(result)
+    }
+
+    /// An array sized by a specialisation constant cannot be copied, so it is passed as itself where nothing can tell.
+    fn alias_resizable(
+        &mut self,
+        id: FunctionId,
+        parameter: &Parameter,
+        argument: &Expr<'a>,
+        arguments: &[&Expr<'a>],
+        place: &Place<'a>,
+    ) -> Option<Binding> {
+        let (Type::Array(array), Root::Memory(variable, path)) = (argument.ty, &place.root) else { return None };
+        if matches!(self.shader.types[array].length, ArrayLength::Fixed(_)) {
+            return None;
+        }
+        let in_memory = |id| if let Binding::Memory(other, _) = self.bindings[id] { Some(other) } else { None };
+        let uses =
+            arguments.iter().filter(|other| other.root_variable().and_then(in_memory) == Some(*variable)).count();
+        let (is_local, callee) = (self.variables[*variable].storage == Storage::Local, self.usages.of_function(id));
+        let is_unobservable = match parameter.direction {
+            Direction::In => {
+                !callee.writes(parameter.variable)
+                    && callee.written.iter().all(|&id| is_local || in_memory(id) != Some(*variable))
+            }
+            _ => is_local,
+        };
+        // A later argument could change it before the call starts.
+        let is_changed = self.usages.of_arguments(arguments).iter().any(|&id| in_memory(id) == Some(*variable));
+        (!is_changed && is_unobservable && uses == 1).then(|| Binding::Memory(*variable, path.clone()))
     }
 
     fn pass(

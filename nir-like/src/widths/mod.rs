@@ -5,6 +5,7 @@
 
 mod apply;
 mod costs;
+mod counters;
 mod cut;
 mod remedies;
 mod roles;
@@ -54,7 +55,7 @@ pub fn select_widths(module: &mut Module, options: &Options, workspace: &mut Wor
     let has_choice = roles::open_choices(module, options, widths);
     if has_choice && options.lower_precision == LowerPrecision::Auto {
         if options.safe_builtins {
-            traps.avoid(&module.body, widths);
+            traps.avoid(module, widths);
         }
         costs::choose(module, options, widths, costs);
     } else {

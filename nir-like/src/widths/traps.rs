@@ -1,10 +1,11 @@
 //! Keeps at 32 bits what is legal at 16 but known to go badly there.
 
-use base::{Alu, AluFlags, IdVec, Value, Vector};
+use base::{Alu, AluFlags, IdVec, Scalar, Value, Vector};
 
+use super::counters::Counter;
 use super::{Width, Widths};
-use crate::ranges::{Interval, RangeTable, Recurrence};
-use crate::{Body, InstFlags, Op};
+use crate::ranges::{Interval, RangeTable};
+use crate::{Body, InstFlags, Module, Op, VariableId};
 
 /// The lengths whose squares are normal 16-bit numbers, with room for rounding.
 const SAFE_LENGTHS: Interval = Interval::new(0.02, 250.0);
@@ -37,25 +38,35 @@ enum Remedy {
 #[derive(Default)]
 pub(super) struct Traps {
     misfits: IdVec<Value, Misfit>,
+    /// The worst entry of each constant table that has been read.
+    of_tables: IdVec<VariableId, Option<Misfit>>,
     ranges: RangeTable,
 }
 
 impl Traps {
     /// Closes the open choices that a trap lies in.
-    pub fn avoid(&mut self, body: &Body, widths: &mut Widths) {
+    pub fn avoid(&mut self, module: &Module, widths: &mut Widths) {
+        let body = &module.body;
+        self.of_tables.clear();
+        self.of_tables.resize(module.variables.len(), None);
         self.misfits.clear();
         self.misfits.resize(body.len(), Misfit::None);
         self.ranges.clear();
         for (value, inst) in body.insts() {
             if widths.of_values[value] != Width::Open {
-                self.misfits[value] = body.as_constant(value).map_or(Misfit::None, misfit_of);
+                self.misfits[value] = match inst.op {
+                    Op::Load(variable) => self.of_table(module, variable, inst.ty.scalar),
+                    _ => body.as_constant(value).map_or(Misfit::None, misfit_of),
+                };
                 continue;
             }
             let operands = body.operands(value);
             let worst = operands.iter().map(|&operand| self.misfits[operand]).max().unwrap_or(Misfit::None);
             let own = match inst.op {
-                Op::Phi if let Some((advance, misfit)) = counter(body, value) => {
-                    self.misfits[advance] = misfit;
+                Op::Phi if let Some(Counter { steps, bound }) = Counter::of(body, value) => {
+                    let bound = bound.and_then(|bound| body.as_constant(bound));
+                    let misfit = bound.map_or(Misfit::None, misfit_of).max(Misfit::Counter);
+                    steps.into_iter().for_each(|step| self.misfits[step] = misfit);
                     misfit
                 }
                 Op::Alu(Alu::ShiftLeft) if body.as_constant(operands[1]).is_none_or(|count| exceeds(count, 7.0)) => {
@@ -78,7 +89,26 @@ impl Traps {
                 Remedy::LongForm => widths.long_forms.push(value),
                 Remedy::None => {}
             }
+            if inst.op == Op::Alu(Alu::Div) {
+                widths.long_forms.extend(self.length_that_may_vanish(body, operands[1]));
+            }
         }
+        widths.long_forms.sort_unstable();
+    }
+
+    fn of_table(&mut self, module: &Module, variable: VariableId, scalar: Scalar) -> Misfit {
+        let Some(lanes) = &module.variables[variable].initializer else { return Misfit::None };
+        let entries = lanes.iter().map(|&lane| misfit_of(&Vector::from_lanes(scalar, &[lane])));
+        *self.of_tables[variable].get_or_insert_with(|| entries.max().unwrap_or(Misfit::None))
+    }
+
+    /// The plain length of a tiny vector is 0. That is as near as a colour needs, but no good as a divisor.
+    fn length_that_may_vanish(&mut self, body: &Body, divisor: Value) -> Option<Value> {
+        let length = if let Op::Shuffle(_) = body[divisor].op { body.operands(divisor)[0] } else { divisor };
+        if body[length].op != Op::Alu(Alu::Length) || body[length].ty.scalar != Scalar::F32 {
+            return None;
+        }
+        (!self.is_proven_safe(body, Alu::Normalize, body.operands(length))).then_some(length)
     }
 
     /// Whether the result may be as much of a misfit as the worst operand.
@@ -130,29 +160,6 @@ impl Traps {
 
 fn exceeds(constant: &Vector, limit: f64) -> bool {
     constant.floats().any(|x| x.abs() > limit)
-}
-
-/// If a loop's phi counts towards a bound, or by a step that the loop does not change: what advances it, and how it
-/// may misfit.
-fn counter(body: &Body, phi: Value) -> Option<(Value, Misfit)> {
-    let counter = Recurrence::of(body, phi).filter(|counter| counter.advance > phi)?;
-    let limit = counter.limit(body, phi);
-    let is_additive = matches!(counter.op, Alu::Add | Alu::Sub);
-    let bound = limit.and_then(|limit| body.as_constant(limit.bound));
-    let misfit = bound.map_or(Misfit::None, misfit_of).max(Misfit::Counter);
-    (limit.is_some() || is_additive && is_fixed(body, counter.step, phi, 3)).then_some((counter.advance, misfit))
-}
-
-/// Whether `value` is the same in every round of the loop that has `phi`, looking only `depth` operands back.
-fn is_fixed(body: &Body, value: Value, phi: Value, depth: u32) -> bool {
-    match body[value].op {
-        Op::Phi => value < phi && (value.0..phi.0).any(|between| body[Value(between)].op != Op::Phi),
-        _ if value < phi => true,
-        Op::Constant(_) | Op::Load(_) | Op::Alu(_) | Op::Shuffle(_) => {
-            body.operands(value).iter().all(|&operand| depth > 0 && is_fixed(body, operand, phi, depth - 1))
-        }
-        _ => false,
-    }
 }
 
 fn misfit_of(constant: &Vector) -> Misfit {

@@ -55,6 +55,20 @@ static TRAPS: &[Trap] = &[
         [0.0, 100.0, 0.0],
         400.0,
     ),
+    near(
+        "step_in_a_branch",
+        "for (r = z; r < x;) { if (y > 0.0) r += 1.0; else r += 2.0; }",
+        [3000.0, 1.0, 0.0],
+        3000.0,
+    ),
+    near("step_in_one_arm", "for (r = z; r < x;) { if (y > 0.0) r += 1.0; }", [3000.0, 1.0, 0.0], 3000.0),
+    near(
+        "divide_by_length",
+        "vec3 v = clamp(vec3(x, y, z), 0.0, 1.0); r = (v / length(v)).x;",
+        [1e-4, 1e-4, 0.0],
+        0.707,
+    ),
+    near("table_factor", "const float k[2] = float[](1e5, 1.0); r = x * k[int(y)];", [0.001, 0.0, 0.0], 100.0),
     near("long_shift", "r = float((int(x) << 20) >> 16);", [1.0, 0.0, 0.0], 16.0),
     near("wide_mask", "r = float((int(x) | 0x100000) / 1024);", [1.0, 0.0, 0.0], 1024.0),
     near(
