@@ -170,6 +170,8 @@ def main() -> int:
     parser.add_argument("--keep", type=Path, help="a folder for the outputs")
     arguments = parser.parse_args()
     sources = sorted(path for folder in arguments.folders for path in folder.rglob("*") if path.suffix[1:] in STAGES)
+    # A golden test of diagnostics is not meant to compile.
+    sources = [path for path in sources if not path.with_name(f"{path.name}.stderr").exists()]
     if arguments.sample:
         sources = random.Random(0).sample(sources, min(arguments.sample, len(sources)))
     with tempfile.TemporaryDirectory() as temporary:
