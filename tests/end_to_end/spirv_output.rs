@@ -120,3 +120,13 @@ fn a_long_chain_of_else_if_is_not_deeply_nested() {
     }
     assert!((2..=20).contains(&deepest), "{deepest} levels");
 }
+
+#[test]
+fn a_16_bit_value_that_is_only_stored_gets_no_debug_name() {
+    let source =
+        "#version 310 es\nin mediump float x;\nout mediump float y;\nvoid main() { y = fract(sin(x) * 31000.7); }";
+    let assembly = Assembly::of("-g --lower float,io", "a.frag", source);
+    assert!(!assembly.after("OpCapability").contains(&"Float16"));
+    let narrowed = assembly.0.lines().find(|line| line.contains("OpFConvert")).unwrap().split_whitespace().next();
+    assert!(assembly.after("OpName").iter().all(|name| name.split(' ').next() != narrowed));
+}

@@ -221,7 +221,10 @@ impl Emitter<'_> {
                 self.out.decorate(id, Decoration::NoContraction);
             }
         }
-        if self.options.sources.is_some() {
+        // A module that only stores 16-bit values has no capability for any other use, and a name counts as one.
+        let may_be_only_stored =
+            || inst.ty.scalar.is_16_bit() && matches!(inst.op, Op::Load(_) | Op::Alu(Alu::Narrow | Alu::Convert));
+        if self.options.sources.is_some() && !may_be_only_stored() {
             self.name_value(value, id);
         }
     }
