@@ -5,7 +5,6 @@
 mod body;
 mod builder;
 pub mod interface;
-pub mod interpreter;
 mod lanes;
 mod module;
 mod op;

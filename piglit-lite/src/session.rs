@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use base::{Scalar, Shape, Stage};
 use nir::interface::{BufferPlace, Resource, ResourceKind, StageVariable};
-use nir::interpreter::{Attribute, Lanes, Level, Resources, Sampler, Slot, Texture};
+use simulate::interpreter::{Attribute, Lanes, Level, Resources, Sampler, Slot, Texture};
 
 use crate::backend::{Backend, Draw, Mode, descriptors};
 use crate::case::{Stop, fail};

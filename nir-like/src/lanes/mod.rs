@@ -5,8 +5,6 @@
 
 mod pair;
 mod split;
-#[cfg(test)]
-mod tests;
 
 use crate::{Module, Workspace};
 

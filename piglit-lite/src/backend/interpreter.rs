@@ -1,7 +1,7 @@
 //! The back end that runs the lowered SSA.
 
 use base::Stage;
-use nir::interpreter::{Fragment, Level, Primitives, Program, Region, Resources, Topology, Trap};
+use simulate::interpreter::{Fragment, Level, Primitives, Program, Region, Resources, Topology, Trap};
 
 use super::{Backend, Draw, Mode};
 use crate::case::Stop;

@@ -6,7 +6,7 @@ mod vulkan;
 
 use base::{Stage, VectorType};
 use nir::interface::Resource;
-use nir::interpreter::{Attribute, Level, Resources, Slot};
+use simulate::interpreter::{Attribute, Level, Resources, Slot};
 
 use crate::case::Stop;
 use crate::compile::CompiledStage;

@@ -7,7 +7,7 @@ use std::thread;
 use analysis::blame::{Blame, Culprit};
 use base::Vector;
 use indicatif::ProgressBar;
-use nir::interpreter::{self, Attribute, Observer, Primitives, Region, Resources, Topology, Trap, Vertex};
+use simulate::interpreter::{self, Attribute, Observer, Primitives, Region, Resources, Topology, Trap, Vertex};
 
 use super::Args;
 use super::inputs::{CORNERS, Inputs};

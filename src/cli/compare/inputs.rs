@@ -7,7 +7,7 @@ use analysis::hazards::{Meaning, meaning_of};
 use analysis::words::number;
 use base::{Dimension, Opaque, Precision, Scalar, Shape};
 use nir::interface::{Field, Reflection, Resource, ResourceKind};
-use nir::interpreter::{Filter, Lanes, Level, Resources, Sampler, Slot, Texture, Wrap};
+use simulate::interpreter::{Filter, Lanes, Level, Resources, Sampler, Slot, Texture, Wrap};
 
 use super::{Args, picture};
 

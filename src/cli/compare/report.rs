@@ -5,7 +5,7 @@ use std::fmt;
 use analysis::blame::Culprit;
 use analysis::words::{number, one_line, printable};
 use base::Span;
-use nir::interpreter::Trap;
+use simulate::interpreter::Trap;
 
 use super::difference::Difference;
 use crate::Module;

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use ash::{Device, vk};
 use base::{Dimension, Opaque};
 use nir::interface::{Resource, ResourceKind};
-use nir::interpreter::{Filter, Level, Resources, Sampler, Slot, Texture};
+use simulate::interpreter::{Filter, Level, Resources, Sampler, Slot, Texture};
 
 use super::device::Scope;
 use super::formats::Format;

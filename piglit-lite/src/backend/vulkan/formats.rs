@@ -2,7 +2,7 @@
 
 use ash::vk;
 use base::{ImageFormat, Opaque, Scalar};
-use nir::interpreter::Lanes;
+use simulate::interpreter::Lanes;
 
 #[derive(Clone, Copy, Debug)]
 enum Channel {

@@ -2,7 +2,7 @@
 
 use ash::{Device, vk};
 use base::{Dimension, Opaque};
-use nir::interpreter::Texture;
+use simulate::interpreter::Texture;
 
 use super::device::Scope;
 use super::formats::Format;

@@ -16,7 +16,7 @@ use std::rc::Rc;
 
 use ash::vk;
 use base::{Opaque, OpaqueKind, Scalar, Stage};
-use nir::interpreter::{Lanes, Level, Resources, Texture};
+use simulate::interpreter::{Lanes, Level, Resources, Texture};
 
 use self::bindings::Bindings;
 use self::device::{Gpu, Scope};

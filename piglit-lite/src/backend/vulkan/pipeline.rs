@@ -6,7 +6,7 @@ use std::rc::Rc;
 use ash::{Device, vk};
 use base::{Scalar, Stage};
 use nir::interface::ResourceKind;
-use nir::interpreter::Resources;
+use simulate::interpreter::Resources;
 
 use super::bindings::descriptor_type;
 use super::device::{Gpu, Scope};

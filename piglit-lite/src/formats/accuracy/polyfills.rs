@@ -7,7 +7,7 @@ use base::{Alu, Scalar, Shape, Stage, TextureKind, TextureOp, TextureOperand};
 use fastrand::Rng;
 use glsl_compile::{LowerPrecision, Options, internal};
 use nir::Op;
-use nir::interpreter::{Filter, Level, Sampler, Texture, Wrap};
+use simulate::interpreter::{Filter, Level, Sampler, Texture, Wrap};
 
 use super::Sampling;
 use super::kernel::{self, Kernel, constructor, stores};

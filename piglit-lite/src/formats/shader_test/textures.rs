@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use base::Scalar;
-use nir::interpreter::{Filter, Level, Sampler, Texture, Wrap};
+use simulate::interpreter::{Filter, Level, Sampler, Texture, Wrap};
 
 use super::words::Words;
 use crate::case::{Stop, fail, skip};

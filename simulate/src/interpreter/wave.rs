@@ -4,10 +4,10 @@
 //! structured, the others are then waiting exactly where the running ones will rejoin them.
 
 use base::{Alu, Derivative, Value, Vector};
+use nir::Op;
 
 use super::program::{MOST_WORDS, Port, Program, ZERO_ROW};
 use super::{Lanes, Resources, Trap};
-use crate::Op;
 
 /// The place of an invocation that was discarded or never started.
 const STOPPED: u32 = u32::MAX;

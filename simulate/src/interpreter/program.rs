@@ -1,11 +1,11 @@
 //! A module prepared for running. Each lane of each value gets a row, which has one word for each invocation.
 
 use base::{Alu, IdVec, Interpolation, Qualifiers, Storage, SystemValue, Type, Value, VectorType};
+use nir::{Module, Op, Structure, VariableId};
 use rustc_hash::FxHashMap;
 
 use super::Trap;
 use super::address::{Address, Space};
-use crate::{Module, Op, Structure, VariableId};
 
 /// The words that the invocations which run together may take: one gibibyte.
 pub(super) const MOST_WORDS: usize = 1 << 28;

@@ -1,12 +1,12 @@
 //! The interpreter's own machinery. Whole shaders are tested from source, in the suite that `piglit-lite` runs.
 
 use base::{Alu, Dimension, Opaque, OpaqueKind, Scalar, Span, Value, Vector, VectorType};
+use nir::text::parse;
 use pretty_assertions::assert_eq;
 
 use super::sampling::Lookup;
 use super::wave::Wave;
 use super::*;
-use crate::text::parse;
 
 /// What each of `count` vertices stores to `@result`. The body finds the vertex's number in `%index`.
 fn shade(declarations: &str, body: &str, count: usize) -> Result<Vec<u32>, Trap> {
@@ -44,7 +44,7 @@ fn every_opcode_has_the_value_that_the_table_gives() {
             )
             .unwrap();
             let operands: Vec<_> = module.body.values().collect();
-            let result = module.body.push(crate::Op::Alu(op), ty, &operands);
+            let result = module.body.push(nir::Op::Alu(op), ty, &operands);
             let program = Program::new(&module).unwrap();
             let mut wave = Wave::new(&program, 256).unwrap();
             wave.start(wave.width());

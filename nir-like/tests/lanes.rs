@@ -1,11 +1,11 @@
+//! Regrouping lanes. These tests run their shaders, and the interpreter is in a crate that depends on this one.
+
 use base::{AluFlags, Scalar};
 use expect_test::{Expect, expect};
+use glsl_compile_nir::text::{parse, print};
+use glsl_compile_nir::{Module, Op, Regrouping, Workspace, regroup_lanes, validate};
 use pretty_assertions::assert_eq;
-
-use super::{Regrouping, regroup_lanes};
-use crate::interpreter::{Attribute, Lanes, Program, Resources};
-use crate::text::{parse, print};
-use crate::{Module, Op, Workspace, validate};
+use simulate::interpreter::{Attribute, Lanes, Program, Resources};
 
 const SCALARS: Regrouping = Regrouping { scalarize: true, pack_pairs: false };
 const PAIRS: Regrouping = Regrouping { scalarize: false, pack_pairs: true };

@@ -1,9 +1,9 @@
 //! Access paths, worked out once into an offset and the strides of the indices that are not constant.
 
 use base::{ArrayLength, BufferRules, Storage, Type, Value};
+use nir::{Module, VariableId};
 
 use super::Slot;
-use crate::{Module, VariableId};
 
 /// Where a variable lies. Offsets count bytes in buffers, and scalars elsewhere.
 #[derive(Clone, Copy, Debug)]
