@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use base::{Severity, SourceMap};
+use base::{Code, Severity, SourceMap};
 use bumpalo::Bump;
 
 use crate::front_end::{self, Checked};
@@ -178,7 +178,7 @@ fn check_alone(stages: &mut [Checked<'_>], goal: Goal, options: &Options, log: &
         is_complete &= !found.has_errors();
         for mut diagnostic in found.into_vec() {
             if goal == Goal::Verdict && diagnostic.severity == Severity::Error {
-                (diagnostic.severity, diagnostic.code) = (Severity::Warning, "incomplete-stage");
+                (diagnostic.severity, diagnostic.code) = (Severity::Warning, Code::IncompleteStage);
                 diagnostic.notes.push("the shader compiles, but it cannot be linked or turned into code".into());
             }
             stage.diagnostics.push(diagnostic);
@@ -189,7 +189,7 @@ fn check_alone(stages: &mut [Checked<'_>], goal: Goal, options: &Options, log: &
 }
 
 fn link_error(name: &str, text: impl Into<String>) -> Message {
-    Message::new(Severity::Error, "link", Place::start_of(name), text)
+    Message::new(Severity::Error, Code::Link, Place::start_of(name), text)
 }
 
 /// Puts the stages in pipeline order and checks them against each other.
@@ -295,7 +295,7 @@ impl Module {
 
     fn wrong_language(&self) -> Log {
         let message = format!("this module was built with `target.language` set to `{}`", self.language);
-        self.log_of(base::Diagnostic::error("unsupported-in-target", base::Span::NONE, message))
+        self.log_of(base::Diagnostic::error(Code::UnsupportedInTarget, base::Span::NONE, message))
     }
 
     /// A writer's refusal, as a log.

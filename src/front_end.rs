@@ -1,6 +1,6 @@
 //! From text to a checked tree, in the right dialect; and linking those trees.
 
-use base::{Diagnostics, Severity, SourceMap, Version};
+use base::{Code, Diagnostics, Severity, SourceMap, Version};
 use bumpalo::Bump;
 use glsl::tree;
 use syntax::ast::Pragma;
@@ -20,10 +20,6 @@ pub(crate) struct Checked<'a> {
 }
 
 impl Checked<'_> {
-    fn has(&self, code: &str) -> bool {
-        self.diagnostics.as_slice().iter().any(|diagnostic| diagnostic.code == code)
-    }
-
     /// Moves the diagnostics to `log`.
     pub fn report(&mut self, options: &Options, log: &mut Log) {
         let errors = self.diagnostics.error_count();
@@ -32,7 +28,7 @@ impl Checked<'_> {
         }
         if let Some(more @ 1..) = errors.checked_sub(Diagnostics::MOST_KEPT) {
             let text = format!("{more} more errors are not shown");
-            log.push(Message::new(Severity::Error, "limit", Place::start_of(self.name), text));
+            log.push(Message::new(Severity::Error, Code::Limit, Place::start_of(self.name), text));
         }
     }
 }
@@ -61,21 +57,19 @@ pub(crate) fn with_syntax_options<R>(
 
 pub(crate) fn check<'a>(arena: &'a Bump, source: &Source<'_>, options: &Options, watch: &mut Stopwatch) -> Checked<'a> {
     let text = decode(source.bytes);
-    let mut check_as = |dialect, options: &Options| check_as(arena, source, &text, options, dialect, watch);
-    if options.dialect == Dialect::Vulkan {
-        return check_as(base::Dialect::Vulkan, options);
+    let mut check_as = |dialect| check_as(arena, source, &text, options, dialect, watch);
+    let checked =
+        check_as(if options.dialect == Dialect::Vulkan { base::Dialect::Vulkan } else { base::Dialect::Gles });
+    match &checked.tree {
+        Some(tree)
+            if options.dialect == Dialect::Auto
+                && tree.needed_dialect != tree.language.dialect
+                && tree.language.version >= Version::Es310 =>
+        {
+            check_as(tree.needed_dialect)
+        }
+        _ => checked,
     }
-    let checked = check_as(base::Dialect::Gles, options);
-    let needs_vulkan = |checked: &Checked<'_>| {
-        checked.has(glsl::VULKAN_ONLY) && checked.tree.as_ref().is_some_and(|it| it.language.version >= Version::Es310)
-    };
-    // Vulkan's dialect allows a late `#extension`, so one must not keep the checker from seeing the rest.
-    let is_vulkan = options.dialect == Dialect::Auto
-        && (needs_vulkan(&checked)
-            || (checked.tree.is_none()
-                && checked.has("late-extension")
-                && needs_vulkan(&check_as(base::Dialect::Gles, &Options { permissive: true, ..options.clone() }))));
-    if is_vulkan { check_as(base::Dialect::Vulkan, options) } else { checked }
 }
 
 fn check_as<'a>(

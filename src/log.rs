@@ -4,7 +4,7 @@ use std::fmt;
 use std::ops::Range;
 
 pub(crate) use analysis::words::printable;
-use base::{Diagnostic, Severity, SourceMap, Span};
+use base::{Code, Diagnostic, Severity, SourceMap, Span};
 
 use crate::Warnings;
 
@@ -87,8 +87,16 @@ impl Place {
 }
 
 impl Message {
-    pub(crate) fn new(severity: Severity, code: &'static str, place: Place, text: impl Into<String>) -> Self {
-        Self { severity, code, text: text.into(), place, labels: Vec::new(), notes: Vec::new(), help: None }
+    pub(crate) fn new(severity: Severity, code: Code, place: Place, text: impl Into<String>) -> Self {
+        Self {
+            severity,
+            code: code.name(),
+            text: text.into(),
+            place,
+            labels: Vec::new(),
+            notes: Vec::new(),
+            help: None,
+        }
     }
 }
 

@@ -1,42 +1,11 @@
-//! The names of warnings, and the choice of which to report.
+//! The choice of which warnings to report.
 
 use analysis::hazards::DeclaredRange;
-use base::Severity;
+use base::{Code, Severity};
 
-/// The code of every warning.
-pub(crate) const NAMES: &[&str] = &[
-    // What `permissive` accepts.
-    "extra-semicolon",
-    "extra-tokens",
-    "global-initializer",
-    "hides-builtin",
-    "late-extension",
-    "late-version",
-    "layout-expression",
-    "line-continuation",
-    "missing-location",
-    "no-precision",
-    "qualifier-order",
-    "split-local-size",
-    "token-paste",
-    "undefined-macro",
-    // The source.
-    "binding-collision",
-    "extension-use",
-    "incomplete-stage",
-    "malformed-pragma",
-    "no-local-size",
-    "precision-mismatch",
-    "unsupported-extension",
-    // Hazards at 16 bits.
-    "half-overflow",
-    "half-underflow",
-    "fraction-loss",
-    "loop-step",
-    "int-range",
-    "bit-cast",
-    "lowp-sampler",
-];
+/// The name of every warning.
+#[cfg(feature = "cli")]
+pub(crate) const NAMES: &[&str] = Code::WARNING_NAMES;
 
 /// Which warnings are reported, and how. By default, those that are nearly certain to be faults.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -48,7 +17,7 @@ pub struct Warnings {
     pub all: bool,
     /// Turns each one that is reported into an error, like `-Werror`.
     pub as_errors: bool,
-    chosen: Vec<(&'static str, bool)>,
+    chosen: Vec<(Code, bool)>,
     pub(crate) ranges: Vec<DeclaredRange>,
 }
 
@@ -56,8 +25,8 @@ impl Warnings {
     /// Turns one warning off, or on with its likely cases. Returns `false` if no warning has that name.
     #[must_use]
     pub fn set(&mut self, name: &str, is_on: bool) -> bool {
-        let known = NAMES.iter().find(|&&known| known == name);
-        self.chosen.extend(known.map(|&name| (name, is_on)));
+        let known = Code::WARNINGS.iter().find(|code| code.name() == name);
+        self.chosen.extend(known.map(|&code| (code, is_on)));
         known.is_some()
     }
 
@@ -68,17 +37,20 @@ impl Warnings {
     }
 
     /// Whether a warning would be reported, for a fault that is nearly certain or else only likely.
-    pub(crate) fn wants(&self, code: &str, is_certain: bool) -> bool {
-        let chosen = self.chosen.iter().rfind(|(name, _)| *name == code);
+    pub(crate) fn wants(&self, name: &str, is_certain: bool) -> bool {
+        let chosen = self.chosen.iter().rfind(|(chosen, _)| chosen.name() == name);
         !self.silent && chosen.map_or(is_certain || self.all, |&(_, is_on)| is_on)
     }
 
     /// What becomes of a diagnostic; `None` if it is dropped.
     pub(crate) fn severity_of(&self, diagnostic: &base::Diagnostic) -> Option<Severity> {
         let base::Diagnostic { severity, code, .. } = diagnostic;
-        debug_assert!(*severity == Severity::Error || NAMES.contains(code), "the warning `{code}` is not in `NAMES`");
+        debug_assert!(
+            *severity == Severity::Error || Code::WARNINGS.contains(code),
+            "`{code}` is not a warning's code"
+        );
         match severity {
-            Severity::Warning if !self.wants(code, true) => None,
+            Severity::Warning if !self.wants(code.name(), true) => None,
             Severity::Warning if !self.as_errors => Some(Severity::Warning),
             _ => Some(Severity::Error),
         }

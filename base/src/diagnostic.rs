@@ -1,6 +1,6 @@
 //! Errors and warnings, as data. Rendering them is the caller's job.
 
-use crate::{Span, named_enum};
+use crate::{Code, Span, named_enum};
 
 named_enum! {
     /// Whether a message stops the compile.
@@ -21,8 +21,7 @@ pub struct Label {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Diagnostic {
     pub severity: Severity,
-    /// A stable kebab-case name for the kind of problem.
-    pub code: &'static str,
+    pub code: Code,
     pub message: String,
     pub span: Span,
     pub labels: Vec<Label>,
@@ -33,13 +32,13 @@ pub struct Diagnostic {
 
 impl Diagnostic {
     #[cold]
-    pub fn error(code: &'static str, span: Span, message: impl Into<String>) -> Self {
+    pub fn error(code: Code, span: Span, message: impl Into<String>) -> Self {
         let message = message.into();
         Self { severity: Severity::Error, code, message, span, labels: Vec::new(), notes: Vec::new(), help: None }
     }
 
     #[cold]
-    pub fn warning(code: &'static str, span: Span, message: impl Into<String>) -> Self {
+    pub fn warning(code: Code, span: Span, message: impl Into<String>) -> Self {
         Self { severity: Severity::Warning, ..Self::error(code, span, message) }
     }
 

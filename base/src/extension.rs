@@ -1,6 +1,6 @@
 //! The extensions that the compiler supports.
 
-use crate::{Diagnostic, Span, Version};
+use crate::{Code, Diagnostic, Span, Version};
 
 macro_rules! extensions {
     ($($variant:ident = [$($name:literal),+], $first:ident..=$last:ident, implies [$($implied:ident),*];)*) => {
@@ -86,7 +86,7 @@ impl Extension {
     /// What a use gets if the behaviour is `warn`.
     #[cold]
     pub fn use_warning(self, span: Span) -> Diagnostic {
-        Diagnostic::warning("extension-use", span, format!("this uses the extension {}", self.names()[0]))
+        Diagnostic::warning(Code::ExtensionUse, span, format!("this uses the extension {}", self.names()[0]))
     }
 }
 

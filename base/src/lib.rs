@@ -4,6 +4,7 @@
 
 mod alu;
 mod arithmetic;
+mod code;
 mod diagnostic;
 mod extension;
 mod id;
@@ -27,6 +28,7 @@ mod vector;
 
 pub use alu::{Alu, AluFlags, Signature};
 pub use arithmetic::{Arithmetic, Lane, Value};
+pub use code::Code;
 pub use diagnostic::{Diagnostic, Diagnostics, Label, Severity};
 pub use extension::{Extension, ExtensionSet};
 pub use id::{Id, IdVec};

@@ -14,9 +14,6 @@ pub use builtins::ResourceLimits;
 pub use check::check;
 pub use link::{LinkDiagnostic, check_stage, link, validate_pipeline};
 
-/// The code of the error for a construct that only the Vulkan dialect has.
-pub const VULKAN_ONLY: &str = "vulkan-only";
-
 #[derive(Clone, Copy, Debug)]
 pub struct Options<'o> {
     /// Turns the errors that shipped shaders often have into warnings.

@@ -6,6 +6,8 @@ use std::mem::take;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 
+use base::Code;
+
 use analysis::explain::Explanation;
 
 use super::args::{self, Emit};
@@ -83,7 +85,7 @@ impl<'j> Job<'j> {
             Err(_) => {
                 *compiler = Compiler::new();
                 let stderr = renderer.failure(
-                    "internal",
+                    Code::Internal,
                     &first.name,
                     "the compiler failed on this shader; please report it".into(),
                 );
@@ -100,21 +102,22 @@ impl<'j> Job<'j> {
         self.report
     }
 
-    fn fail(&mut self, code: &'static str, file: &str, text: String) {
+    fn fail(&mut self, code: Code, file: &str, text: String) {
         self.report.status = Status::Failure;
         self.report.stderr += &self.plan.renderer.failure(code, file, text);
     }
 
     fn load(&mut self, input: &'j Input, compiler: &mut Compiler) -> Option<Loaded<'j>> {
         let name = if files::is_dash(&input.path) { "<stdin>".into() } else { input.path.to_string_lossy() };
-        let bytes =
-            files::read(&input.path).map_err(|error| self.fail("io", &name, format!("cannot read: {error}"))).ok()?;
+        let bytes = files::read(&input.path)
+            .map_err(|error| self.fail(Code::Io, &name, format!("cannot read: {error}")))
+            .ok()?;
         // The preprocessor works the same in every stage.
         let any = matches!(self.plan.action, Action::Preprocess | Action::ListDependencies).then_some(Stage::Fragment);
         let Some(stage) = input.stage.or(any).or_else(|| self.stage_by_pragma(&name, &bytes, compiler)) else {
             let text = "the stage is unknown: end the name in .vert, .tesc, .tese, .geom, .frag or .comp, \
                         or pass -fshader-stage=STAGE";
-            self.fail("unknown-stage", &name, text.into());
+            self.fail(Code::UnknownStage, &name, text.into());
             return None;
         };
         Some(Loaded { input, name, stage, bytes, includes: RefCell::default() })
@@ -141,7 +144,7 @@ impl<'j> Job<'j> {
         let destination = self.plan.destination(loaded.input, Some(loaded.stage));
         if let Some(output) = destination.as_ref().and_then(Destination::path).filter(|it| loaded.has_included(it)) {
             let text = format!("{} includes it, and it would be overwritten", loaded.name);
-            return self.fail("io", &output.to_string_lossy(), text);
+            return self.fail(Code::Io, &output.to_string_lossy(), text);
         }
         let only_lists = *action == Action::ListDependencies;
         if !(only_lists || args.also_dependencies || args.depfile.is_some()) {
@@ -150,7 +153,7 @@ impl<'j> Job<'j> {
         let target = self.plan.rule_target(loaded.input, Some(loaded.stage));
         let rule = match self.rule(loaded, &target) {
             Ok(rule) => rule,
-            Err(problem) => return self.fail("io", &loaded.name, problem),
+            Err(problem) => return self.fail(Code::Io, &loaded.name, problem),
         };
         self.send(destination, if only_lists { rule.as_bytes() } else { bytes });
         if self.plan.shared_depfile().is_some() {
@@ -174,7 +177,7 @@ impl<'j> Job<'j> {
             Some(Destination::File(path)) => {
                 let write = if self.plan.args.output.is_some() { files::write } else { files::replace };
                 if let Err(error) = write(&path, bytes) {
-                    self.fail("io", &path.to_string_lossy(), format!("cannot write: {error}"));
+                    self.fail(Code::Io, &path.to_string_lossy(), format!("cannot write: {error}"));
                 }
             }
             Some(Destination::Stdout) => self.report.stdout.extend_from_slice(bytes),

@@ -1,5 +1,7 @@
 //! Diagnostics in the three message formats.
 
+use base::Code;
+
 use annotate_snippets::{AnnotationKind, Element, Level, Origin, Snippet};
 use serde_json::{Value, json};
 
@@ -26,7 +28,7 @@ impl Renderer {
     }
 
     /// A failure to do with a whole file, such as being unable to read it.
-    pub fn failure(&self, code: &'static str, file: &str, text: String) -> String {
+    pub fn failure(&self, code: Code, file: &str, text: String) -> String {
         match self.format {
             MessageFormat::Human => format!("error: {}: {}\n", printable(file), printable(&text)),
             _ => self.message(&Message::new(Severity::Error, code, Place::start_of(file), text)),

@@ -20,7 +20,7 @@ mod seeds;
 mod size;
 mod witness;
 
-use base::{Alu, Diagnostics, IdVec, Name, Origin, SourceMap, Span, Value, named_enum};
+use base::{Alu, Code, Diagnostics, IdVec, Name, Origin, SourceMap, Span, Value, named_enum};
 use nir::{Body, Module, Op, Trail};
 use smallvec::SmallVec;
 use syntax::ast::Pragma;
@@ -37,6 +37,20 @@ named_enum! {
         IntRange = "int-range",
         BitCast = "bit-cast",
         LowpSampler = "lowp-sampler",
+    }
+}
+
+impl Kind {
+    fn code(self) -> Code {
+        match self {
+            Self::Overflow => Code::HalfOverflow,
+            Self::Underflow => Code::HalfUnderflow,
+            Self::FractionLoss => Code::FractionLoss,
+            Self::LoopStep => Code::LoopStep,
+            Self::IntRange => Code::IntRange,
+            Self::BitCast => Code::BitCast,
+            Self::LowpSampler => Code::LowpSampler,
+        }
     }
 }
 

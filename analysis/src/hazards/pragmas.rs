@@ -4,7 +4,7 @@ use std::cell::LazyCell;
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use base::{Diagnostic, Diagnostics, SourceMap, Span, Type};
+use base::{Code, Diagnostic, Diagnostics, SourceMap, Span, Type};
 use nir::Module;
 use nir::ranges::Interval;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -47,7 +47,7 @@ impl<'d> Directives<'d> {
                 _ => None,
             };
             if let Some(problem) = problem {
-                diagnostics.push(Diagnostic::warning("malformed-pragma", pragma.span, problem));
+                diagnostics.push(Diagnostic::warning(Code::MalformedPragma, pragma.span, problem));
             }
         }
         for (range, order) in subject.ranges.iter().zip(subject.pragmas.len()..) {

@@ -56,7 +56,7 @@ impl Finder<'_> {
     }
 
     fn diagnostic(&self, finding: Finding, cure: &[Origin]) -> Diagnostic {
-        let mut diagnostic = Diagnostic::warning(finding.kind.name(), finding.span, finding.message);
+        let mut diagnostic = Diagnostic::warning(finding.kind.code(), finding.span, finding.message);
         diagnostic.notes.extend(finding.evidence.and_then(|value| self.basis(value)));
         let mut edits = Vec::new();
         let (builtin, declared) = cure.split_at(cure.partition_point(|origin| origin.span.is_none()));

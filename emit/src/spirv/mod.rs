@@ -15,7 +15,7 @@ mod types;
 mod variables;
 
 use assembler::{Assembler, Id};
-use base::{Alu, Derivative, Diagnostic, Id as _, IdVec, SourceMap, Span, Value, Vector, VectorType};
+use base::{Alu, Code, Derivative, Diagnostic, Id as _, IdVec, SourceMap, Span, Value, Vector, VectorType};
 pub use disassemble::disassemble;
 use nir::{Body, Inst, InstFlags, Module, Op, VariableId};
 use spirv::{Decoration, Op as Spv};
@@ -142,7 +142,7 @@ impl Emitter<'_> {
     #[cold]
     fn refuse(&mut self, span: Span, what: &str) {
         self.error.get_or_insert_with(|| {
-            Diagnostic::error("unsupported-in-spirv", span, format!("SPIR-V for Vulkan cannot express {what}"))
+            Diagnostic::error(Code::UnsupportedInSpirv, span, format!("SPIR-V for Vulkan cannot express {what}"))
         });
     }
 

@@ -30,7 +30,7 @@ mod values;
 use std::cell::Cell;
 use std::fmt::Display;
 
-use base::{Diagnostic, IdVec, Name, Span, Stage, StructId, Value};
+use base::{Code, Diagnostic, IdVec, Name, Span, Stage, StructId, Value};
 use indexmap::IndexSet;
 use nir::{Body, Module, VariableId};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -175,7 +175,7 @@ impl<'m> Emitter<'m> {
     #[cold]
     fn refuse(&mut self, construct: impl Display) {
         let message = format!("{} output cannot express {construct}", self.target.name());
-        self.error.get_or_insert(Diagnostic::error("unsupported-in-target", self.span, message));
+        self.error.get_or_insert(Diagnostic::error(Code::UnsupportedInTarget, self.span, message));
     }
 
     fn point_at(&mut self, span: Span) {

@@ -1,6 +1,6 @@
 //! Selecting from a value: members, swizzles, indices and lengths.
 
-use base::{ArrayLength, Extension, OpaqueKind, Span, Stage, Storage, Type};
+use base::{ArrayLength, Code, Extension, OpaqueKind, Span, Stage, Storage, Type};
 use syntax::ast::{self, Identifier};
 
 use super::Checker;
@@ -42,7 +42,7 @@ impl<'a> Checker<'a, '_> {
                     }
                     _ => None,
                 };
-                self.error("member", field.span, format!("{} has no member `{name}`", self.show(ty)))
+                self.error(Code::Member, field.span, format!("{} has no member `{name}`", self.show(ty)))
                     .help_if(help)
                     .fail()
             }
@@ -62,7 +62,7 @@ impl<'a> Checker<'a, '_> {
             let similar = most_similar(name, members.iter().map(|member| member.name.as_str()));
             let help = similar.map(|similar| format!("did you mean `{similar}`?")).or_else(|| self.way_to_member(name));
             let message = format!("{} has no member `{name}`", self.show(base.ty));
-            return self.error("member", field.span, message).help_if(help).fail();
+            return self.error(Code::Member, field.span, message).help_if(help).fail();
         };
         let offset = members[..index].iter().map(|member| self.types.scalar_count(member.ty) as u32).sum();
         if let Some(feature) = self.member_feature(name) {
@@ -124,7 +124,7 @@ impl<'a> Checker<'a, '_> {
         } else {
             format!("`{name}` mixes the letters of `xyzw`, `rgba` and `stpq`")
         };
-        self.error("member", field.span, message).fail()
+        self.error(Code::Member, field.span, message).fail()
     }
 
     pub(super) fn index(
@@ -137,13 +137,13 @@ impl<'a> Checker<'a, '_> {
         let (base, index) = (base?, index?);
         let Some(ty) = self.types.child(base.ty, 0).filter(|_| !matches!(base.ty, Type::Struct(_))) else {
             let message = format!("only an array, vector or matrix can be indexed, not {}", self.show(base.ty));
-            return self.error("index", base.span, message).fail();
+            return self.error(Code::Index, base.span, message).fail();
         };
         let Some(scalar) = index.ty.shape().filter(|it| it.is_scalar() && it.scalar.is_int()).map(|it| it.scalar)
         else {
             let help = (index.ty == Type::FLOAT).then_some("convert it with `int(...)`");
             let message = format!("an index must be an integer, not {}", self.show(index.ty));
-            return self.error("index", index.span, message).help_if(help).fail();
+            return self.error(Code::Index, index.span, message).help_if(help).fail();
         };
         let mut constant = None;
         match index.constant {
@@ -165,7 +165,7 @@ impl<'a> Checker<'a, '_> {
             _ => self.types.child_count(base.ty),
         };
         if at < 0 || count.is_some_and(|count| at >= count.into()) {
-            return self.error("index", span, format!("the index {at} is outside {}", self.show(base.ty))).fail();
+            return self.error(Code::Index, span, format!("the index {at} is outside {}", self.show(base.ty))).fail();
         }
         Some(())
     }
@@ -194,13 +194,13 @@ impl<'a> Checker<'a, '_> {
             }
             _ if length == ArrayLength::Runtime && self.distance_kind(base).is_some() => {
                 return self
-                    .error("index", span, "this array has no size yet, so its index must be constant")
+                    .error(Code::Index, span, "this array has no size yet, so its index must be constant")
                     .help("redeclare it with a size")
                     .fail();
             }
             _ => return Some(()),
         };
-        self.error("index", span, format!("the index into {what} must be a constant expression")).fail()
+        self.error(Code::Index, span, format!("the index into {what} must be a constant expression")).fail()
     }
 
     pub(super) fn length(&mut self, base: &'a ast::Expr<'a>, span: Span) -> Option<&'a Expr<'a>> {
@@ -209,7 +209,7 @@ impl<'a> Checker<'a, '_> {
         let Some((_, length)) = self.as_array(base.ty) else {
             let help = base.ty.as_vector().map(|_| "for the magnitude of a vector, write `length(v)`");
             let message = format!("only an array has `.length()`, not {}", self.show(base.ty));
-            return self.error("member", span, message).help_if(help).fail();
+            return self.error(Code::Member, span, message).help_if(help).fail();
         };
         match length {
             ArrayLength::Fixed(count) => Some(self.literal(Type::INT, count, span)),
@@ -220,7 +220,7 @@ impl<'a> Checker<'a, '_> {
 
     #[cold]
     pub(super) fn still_unsized<T>(&mut self, span: Span) -> Option<T> {
-        self.error("array", span, "the size of this array is not known here")
+        self.error(Code::Array, span, "the size of this array is not known here")
             .help("declare its size, or the stage's `layout` that sets it, before this")
             .fail()
     }

@@ -1,8 +1,8 @@
 //! Interface blocks.
 
 use base::{
-    ArrayLength, BufferRules, Dialect, Extension, Member, MemoryAccess, Packing, Qualifiers, Span, Stage, Storage,
-    StructId, Type,
+    ArrayLength, BufferRules, Code, Dialect, Extension, Member, MemoryAccess, Packing, Qualifiers, Span, Stage,
+    Storage, StructId, Type,
 };
 use syntax::ast::{self, Identifier, QualifierWord as Word};
 
@@ -82,12 +82,12 @@ impl<'a> Checker<'a, '_> {
     fn block_header(&mut self, block: &'a ast::Block<'a>) -> Option<Header> {
         let (written, span) = (self.gather(block.qualifiers, false), block.name.span);
         if !self.scopes.is_global() {
-            return self.error("block", span, "a block cannot be declared inside a function").fail();
+            return self.error(Code::Block, span, "a block cannot be declared inside a function").fail();
         }
         match written.storage() {
             Some(word @ (Word::Uniform | Word::Buffer)) => self.memory_block_header(&written, word, span),
             Some(word @ (Word::In | Word::Out)) => self.varying_block_header(&written, word, span),
-            _ => self.error("block", span, "a block must be `uniform`, `buffer`, `in` or `out`").fail(),
+            _ => self.error(Code::Block, span, "a block must be `uniform`, `buffer`, `in` or `out`").fail(),
         }
     }
 
@@ -105,11 +105,11 @@ impl<'a> Checker<'a, '_> {
         if let Some(item) = items.get(PushConstant) {
             (storage, defaults.packing) = (Storage::PushConstant, Packing::Std430);
             if let Some(earlier) = self.push_constants.replace(item.span) {
-                self.error("block", item.span, "a shader can have only one `push_constant` block")
+                self.error(Code::Block, item.span, "a shader can have only one `push_constant` block")
                     .label(earlier, "the first");
             }
             if let Some(item) = items.get(Set).or(items.get(Binding)) {
-                self.error("layout", item.span, format!("`{}` cannot qualify a `push_constant` block", item.name));
+                self.error(Code::Layout, item.span, format!("`{}` cannot qualify a `push_constant` block", item.name));
             }
         } else if !is_buffer {
             self.check_uniform_packing(&items);
@@ -121,21 +121,21 @@ impl<'a> Checker<'a, '_> {
 
     pub(super) fn check_uniform_packing(&mut self, items: &Items<'a>) {
         if let Some(item) = items.get(Key::Packing).filter(|_| items.packing() == Some(Packing::Std430)) {
-            self.error("layout", item.span, "`std430` cannot qualify a uniform block")
+            self.error(Code::Layout, item.span, "`std430` cannot qualify a uniform block")
                 .help("use `std140`, or a buffer block");
         }
     }
 
     fn check_align(&mut self, items: &Items<'a>) {
         if let Some(align) = items.get(Key::Align).filter(|align| !align.value.is_power_of_two()) {
-            self.error("layout", align.span, format!("`align` must be a power of two, not {}", align.value));
+            self.error(Code::Layout, align.span, format!("`align` must be a power of two, not {}", align.value));
         }
     }
 
     fn varying_block_header(&mut self, written: &Written<'a>, word: Word, span: Span) -> Option<Header> {
         let (storage, stage) = (if word == Word::In { Storage::Input } else { Storage::Output }, self.language.stage);
         if self.faces_application(storage) || stage == Stage::Compute {
-            return self.error("block", span, format!("a {stage} shader cannot have an `{word}` block")).fail();
+            return self.error(Code::Block, span, format!("a {stage} shader cannot have an `{word}` block")).fail();
         }
         self.require(Feature::ES320.or(Extension::IoBlocks), span, "`in` and `out` blocks")?;
         let allowed = Words::STORAGE.and(Words::LAYOUT).with(&[Word::Precise]).and(self.patch_word(storage));
@@ -218,7 +218,7 @@ impl<'a> Checker<'a, '_> {
             if base == Type::Void || self.types.contains_opaque(base) {
                 let help = (base != Type::Void).then_some("declare opaque uniforms outside any block");
                 return self
-                    .error("block", line.ty.span, format!("a block cannot hold {}", self.show(base)))
+                    .error(Code::Block, line.ty.span, format!("a block cannot hold {}", self.show(base)))
                     .help_if(help)
                     .fail();
             }
@@ -251,10 +251,10 @@ impl<'a> Checker<'a, '_> {
         };
         match self.as_array(own) {
             Some((Type::Array(_), _)) => {
-                return self.error("block", span, "there are no arrays of arrays of blocks").fail();
+                return self.error(Code::Block, span, "there are no arrays of arrays of blocks").fail();
             }
             Some(_) if header.storage == Storage::PushConstant => {
-                return self.error("block", span, "a `push_constant` block cannot be an array").fail();
+                return self.error(Code::Block, span, "a `push_constant` block cannot be an array").fail();
             }
             _ => {}
         }
@@ -281,14 +281,16 @@ impl<'a> Checker<'a, '_> {
         };
         if own != Type::Struct(id) {
             let span = located.span;
-            return self.error("layout", span, "a member of an array of blocks cannot have its own `location`").fail();
+            return self
+                .error(Code::Layout, span, "a member of an array of blocks cannot have its own `location`")
+                .fail();
         }
         let has_block_location = next.is_some();
         for index in 0..members.len() {
             let Member { ty, qualifiers, span, .. } = self.types[id].members[index];
             let Some(location) = qualifiers.layout.location.or(next.filter(|_| has_block_location)) else {
                 let message = "this member needs a `location`, since another has one and the block has none";
-                return self.error("layout", span, message).fail();
+                return self.error(Code::Layout, span, message).fail();
             };
             let count = self.types.leaf_count(ty);
             self.claim_locations(header.storage, None, location, count, span);
@@ -316,6 +318,6 @@ impl<'a> Checker<'a, '_> {
             let [outer, inner] = placed.windows(2).find(overlaps)? else { return None };
             Some((inner.member.span, format!("the offset {} lies inside `{}`", inner.offset, outer.member.name)))
         })?;
-        self.error("layout", span, message).fail()
+        self.error(Code::Layout, span, message).fail()
     }
 }

@@ -1,6 +1,6 @@
 //! Calls of builtin functions, and what their rows demand of the arguments.
 
-use base::{Barrier, Dialect, Extension, ImageFormat, Span, Stage, Storage, Type};
+use base::{Barrier, Code, Dialect, Extension, ImageFormat, Span, Stage, Storage, Type};
 use builtins::{Action, Availability, Demand, Mismatch};
 use smallvec::SmallVec;
 use syntax::ast::{Identifier, Symbol};
@@ -89,10 +89,12 @@ impl<'a> Checker<'a, '_> {
                 self.scopes.bind_globally(name.symbol, Entity::Broken);
                 self.unavailable(text, availability, name.span)
             }
-            Mismatch::Ambiguous => self.error("call", span, format!("the call `{text}({given})` is ambiguous")).fail(),
+            Mismatch::Ambiguous => {
+                self.error(Code::Call, span, format!("the call `{text}({given})` is ambiguous")).fail()
+            }
             Mismatch::NoOverload => {
                 let help = self.float_argument_help(text, arguments);
-                self.error("call", span, format!("no overload of `{text}` takes `({given})`")).help_if(help).fail()
+                self.error(Code::Call, span, format!("no overload of `{text}` takes `({given})`")).help_if(help).fail()
             }
         }
     }
@@ -124,7 +126,7 @@ impl<'a> Checker<'a, '_> {
             _ if self.is_es100() => None,
             _ => newer_name(name).map(|newer| format!("use `{newer}`")),
         };
-        self.error("unavailable", span, format!("`{name}` {}", availability.explain(language))).help_if(help).fail()
+        self.error(Code::Unavailable, span, format!("`{name}` {}", availability.explain(language))).help_if(help).fail()
     }
 
     fn check_demand(&mut self, argument: &'a Expr<'a>, parameter: &builtins::Parameter, function: &str) -> Option<()> {
@@ -136,14 +138,14 @@ impl<'a> Checker<'a, '_> {
                 && let Some(outside) = lanes.iter().map(|lane| lane.cast_signed()).find(|lane| !range.contains(lane))
             {
                 let message = format!("{what} must be from {} to {}, not {outside}", range.start(), range.end());
-                return self.error("call", span, message).fail();
+                return self.error(Code::Call, span, message).fail();
             }
         }
         if demand == Demand::GatherOffset && argument.constant.is_none() {
             self.uses(Feature::ES320.or(Extension::GpuShader5), span);
         }
         if let Some(word) = memory_word(self.memory_of(argument) & demand.forbidden_access()) {
-            return self.error("call", span, format!("{what} cannot be `{word}`")).fail();
+            return self.error(Code::Call, span, format!("{what} cannot be `{word}`")).fail();
         }
         let variable = argument.root_variable().map(|id| &self.variables[id]);
         let wanted = match demand {
@@ -157,7 +159,7 @@ impl<'a> Checker<'a, '_> {
             },
             _ => return Some(()),
         };
-        self.error("call", span, format!("{what} must be {wanted}")).fail()
+        self.error(Code::Call, span, format!("{what} must be {wanted}")).fail()
     }
 
     fn is_interpolant(&self, argument: &'a Expr<'a>) -> bool {
@@ -180,7 +182,7 @@ impl<'a> Checker<'a, '_> {
             _ if self.has_returned => "after a `return`",
             _ => return Some(()),
         };
-        self.error("control-flow", span, format!("a tessellation control shader cannot call `barrier()` {place}"))
+        self.error(Code::ControlFlow, span, format!("a tessellation control shader cannot call `barrier()` {place}"))
             .fail()
     }
 }

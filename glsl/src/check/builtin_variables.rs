@@ -1,7 +1,8 @@
 //! Builtin variables, each declared at its first use.
 
 use base::{
-    Extension, ExtensionSet, Language, Precision, Qualifiers, Scalar, Span, Stage, Storage, SystemValue, Type, Types,
+    Code, Extension, ExtensionSet, Language, Precision, Qualifiers, Scalar, Span, Stage, Storage, SystemValue, Type,
+    Types,
 };
 use builtins::Missing;
 use syntax::ast::{Identifier, Symbol};
@@ -42,7 +43,7 @@ impl<'a> Checker<'a, '_> {
         {
             self.scopes.bind_globally(name.symbol, Entity::Broken);
             let message = format!("`{}` is not a member of the redeclared `gl_PerVertex`", declaration.name);
-            return self.error("undeclared", name.span, message).label(block, "redeclared here").fail();
+            return self.error(Code::Undeclared, name.span, message).label(block, "redeclared here").fail();
         }
         Some(self.add_builtin(name, declaration))
     }
@@ -75,11 +76,11 @@ impl<'a> Checker<'a, '_> {
         match missing {
             Missing::Unknown => {
                 let help = most_similar(text, builtins::variable_names()).map(|it| format!("did you mean `{it}`?"));
-                self.error("undeclared", name.span, format!("GLSL ES has no builtin `{text}`")).help_if(help).fail()
+                self.error(Code::Undeclared, name.span, format!("GLSL ES has no builtin `{text}`")).help_if(help).fail()
             }
             Missing::Unavailable(availability) => self.unavailable(text, availability, name.span),
             Missing::NoWorkgroupSize => self
-                .error("undeclared", name.span, format!("`{text}` is not known before the local size is declared"))
+                .error(Code::Undeclared, name.span, format!("`{text}` is not known before the local size is declared"))
                 .help("put `layout(local_size_x = ...) in;` before this")
                 .fail(),
         }
@@ -109,7 +110,7 @@ impl<'a> Checker<'a, '_> {
         let (first, first_use) = *self.color_output.get_or_insert((id, span));
         if first != id {
             return self
-                .error("interface", span, "a shader cannot use both `gl_FragColor` and `gl_FragData`")
+                .error(Code::Interface, span, "a shader cannot use both `gl_FragColor` and `gl_FragData`")
                 .label(first_use, "the other is used here")
                 .fail();
         }

@@ -1,6 +1,6 @@
 //! Which functions call which: recursion, and what `main` reaches.
 
-use base::{IdVec, Span};
+use base::{Code, IdVec, Span};
 
 use super::Checker;
 use crate::tree::{Function, FunctionId};
@@ -59,7 +59,7 @@ impl Checker<'_, '_> {
                     Visit::Active => {
                         let Function { name, span: declared, .. } = self.functions[callee];
                         self.error(
-                            "recursion",
+                            Code::Recursion,
                             span,
                             format!("this call makes `{name}` recursive, which is not allowed"),
                         )

@@ -1,6 +1,6 @@
 //! Calls: telling constructors from functions, and choosing among a user's overloads.
 
-use base::{Direction, MemoryAccess, Span, Type};
+use base::{Code, Direction, MemoryAccess, Span, Type};
 use builtins::{Rank, Ranks};
 use smallvec::SmallVec;
 use syntax::ast::{self, Identifier, TypeName};
@@ -33,7 +33,7 @@ impl<'a> Checker<'a, '_> {
                     let help =
                         self.is_builtin_function(name.symbol).then_some("it hides the builtin function: rename it");
                     return self
-                        .error("call", name.span, format!("`{text}` is {}, not a function", entity.description()))
+                        .error(Code::Call, name.span, format!("`{text}` is {}, not a function", entity.description()))
                         .label(declared, "declared here")
                         .help_if(help)
                         .fail();
@@ -113,13 +113,17 @@ impl<'a> Checker<'a, '_> {
     fn check_opaque_argument(&mut self, argument: &'a Expr<'a>, formal: MemoryAccess) -> Option<()> {
         if let ExprKind::Construct(_) = argument.kind {
             return self
-                .error("call", argument.span, "a sampler constructor can only be the argument of a builtin function")
+                .error(
+                    Code::Call,
+                    argument.span,
+                    "a sampler constructor can only be the argument of a builtin function",
+                )
                 .help("pass the texture and the sampler separately")
                 .fail();
         }
         let actual = self.memory_of(argument);
         let Some(lost) = memory_word(actual - formal - MemoryAccess::RESTRICT) else { return Some(()) };
-        self.error("call", argument.span, format!("this image is `{lost}`, so the parameter must be too")).fail()
+        self.error(Code::Call, argument.span, format!("this image is `{lost}`, so the parameter must be too")).fail()
     }
 
     fn converting_overload(
@@ -146,7 +150,7 @@ impl<'a> Checker<'a, '_> {
         let (name, parameters) = (self.functions[latest].name, self.functions[latest].parameters);
         if self.function_facts[latest].earlier_overload.is_none() {
             if parameters.len() != arguments.len() {
-                return self.wrong_count("call", span, &format!("`{name}`"), [parameters.len(), arguments.len()]);
+                return self.wrong_count(Code::Call, span, &format!("`{name}`"), [parameters.len(), arguments.len()]);
             }
             let index = (0..arguments.len()).find(|&index| rank(latest, index).is_none())?;
             let ty = self.variables[parameters[index].variable].ty;
@@ -162,7 +166,7 @@ impl<'a> Checker<'a, '_> {
         let labels: Vec<_> = listed.iter().rev().take(MOST_CANDIDATES).map(describe).collect();
         labels
             .into_iter()
-            .fold(self.error("call", span, message), |report, (span, text)| report.label(span, text))
+            .fold(self.error(Code::Call, span, message), |report, (span, text)| report.label(span, text))
             .fail()
     }
 
@@ -175,13 +179,7 @@ impl<'a> Checker<'a, '_> {
     }
 
     /// Reports a count of `what` that is not the one `wanted` by `owner`.
-    pub(super) fn wrong_count<T>(
-        &mut self,
-        code: &'static str,
-        span: Span,
-        owner: &str,
-        counts: [usize; 2],
-    ) -> Option<T> {
+    pub(super) fn wrong_count<T>(&mut self, code: Code, span: Span, owner: &str, counts: [usize; 2]) -> Option<T> {
         let [wanted, given] = counts;
         self.error(code, span, format!("{owner} takes {}, not {given}", counted(wanted, "argument"))).fail()
     }

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use base::{Span, Storage, limits};
+use base::{Code, Span, Storage, limits};
 use builtins::Constant;
 use smallvec::{SmallVec, smallvec};
 
@@ -35,7 +35,11 @@ impl<'a> Checker<'a, '_> {
         }
         if was_within {
             let limit = limits::CONSTANT_SCALARS;
-            self.error("limit", span, format!("constant arrays and structs pass the limit of {limit} scalars in all"));
+            self.error(
+                Code::Limit,
+                span,
+                format!("constant arrays and structs pass the limit of {limit} scalars in all"),
+            );
         }
         None
     }
@@ -43,7 +47,7 @@ impl<'a> Checker<'a, '_> {
     pub(super) fn constant_integer(&mut self, expr: &'a Expr<'a>, what: fmt::Arguments<'_>) -> Option<i64> {
         let Some(shape) = expr.ty.shape().filter(|shape| shape.is_scalar() && shape.scalar.is_int()) else {
             let message = format!("{what} must be an integer, not {}", self.show(expr.ty));
-            return self.error("type-mismatch", expr.span, message).fail();
+            return self.error(Code::TypeMismatch, expr.span, message).fail();
         };
         Some(shape.scalar.lane_to_int(self.require_constant(expr, what)?[0]))
     }
@@ -75,7 +79,7 @@ impl<'a> Checker<'a, '_> {
             true => format!("{what} cannot be computed from a specialisation constant"),
             false => format!("{what} must be a constant expression"),
         };
-        self.error("not-constant", expr.span, message).label(cause.span, reason)
+        self.error(Code::NotConstant, expr.span, message).label(cause.span, reason)
     }
 
     /// Whether `expr` is constant once specialisation constants have their values.

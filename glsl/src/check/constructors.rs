@@ -1,6 +1,6 @@
 //! Constructors of every type.
 
-use base::{ArrayLength, Opaque, OpaqueKind, Shape, Span, Type};
+use base::{ArrayLength, Code, Opaque, OpaqueKind, Shape, Span, Type};
 
 use super::Checker;
 use super::constants::{all_constant, numeric_constant};
@@ -26,7 +26,7 @@ impl<'a> Checker<'a, '_> {
             Type::Opaque(opaque) if opaque.kind == OpaqueKind::Combined && self.is_vulkan() => {
                 self.combined_sampler(opaque, arguments, span)
             }
-            _ => self.error("constructor", span, format!("{} has no constructor", self.show(ty))).fail(),
+            _ => self.error(Code::Constructor, span, format!("{} has no constructor", self.show(ty))).fail(),
         }
     }
 
@@ -52,11 +52,11 @@ impl<'a> Checker<'a, '_> {
                     continue;
                 }
             };
-            return self.error("constructor", argument.span, problem).fail();
+            return self.error(Code::Constructor, argument.span, problem).fail();
         }
         if given < wanted && given != 1 {
             let message = format!("`{shape}` needs {}, but the arguments have {given}", counted(wanted, "component"));
-            return self.error("constructor", span, message).fail();
+            return self.error(Code::Constructor, span, message).fail();
         }
         Some(())
     }
@@ -70,7 +70,7 @@ impl<'a> Checker<'a, '_> {
         if let Some((element, length)) = self.as_array(ty) {
             self.require(Feature::ES300, span, "array constructors")?;
             let Some(first) = arguments.first() else {
-                return self.error("constructor", span, "an array constructor needs at least one argument").fail();
+                return self.error(Code::Constructor, span, "an array constructor needs at least one argument").fail();
             };
             let element = self.fill_sizes(element, first.ty, span)?;
             let length =
@@ -84,7 +84,7 @@ impl<'a> Checker<'a, '_> {
         let wanted = self.types.child_count(ty)? as usize;
         if wanted != arguments.len() {
             let owner = format!("the constructor of {}", self.show(ty));
-            return self.wrong_count("constructor", span, &owner, [wanted, arguments.len()]);
+            return self.wrong_count(Code::Constructor, span, &owner, [wanted, arguments.len()]);
         }
         for (index, argument) in (0..).zip(arguments.iter_mut()) {
             let part = self.types.child(ty, index)?;
@@ -112,7 +112,7 @@ impl<'a> Checker<'a, '_> {
         let is_sampler = |ty: Type| ty.opaque().is_some_and(|opaque| opaque.kind == OpaqueKind::Sampler);
         if !matches!(arguments, [first, second] if first.ty == Type::Opaque(texture) && is_sampler(second.ty)) {
             let message = format!("`{combined}` is made from a `{texture}` and a `sampler` or `samplerShadow`");
-            return self.error("constructor", span, message).fail();
+            return self.error(Code::Constructor, span, message).fail();
         }
         Some(self.node(ExprKind::Construct(arguments), Type::Opaque(combined), span, None))
     }

@@ -3,7 +3,7 @@
 use std::cell::Cell;
 use std::fmt;
 
-use base::{Direction, Span, Storage, Type, with_stack};
+use base::{Code, Direction, Span, Storage, Type, with_stack};
 use syntax::ast::{self, Identifier};
 
 use super::Checker;
@@ -102,7 +102,7 @@ impl<'a> Checker<'a, '_> {
         let help =
             matches!(entity, Entity::Block(_)).then_some("use the instance name that follows the block's braces");
         let declared = self.scopes.get(name.symbol)?.span;
-        self.error("type-mismatch", name.span, message).label(declared, "declared here").help_if(help).fail()
+        self.error(Code::TypeMismatch, name.span, message).label(declared, "declared here").help_if(help).fail()
     }
 
     #[inline]
@@ -128,7 +128,7 @@ impl<'a> Checker<'a, '_> {
             _ => None,
         });
         let message = format!("{what} must be a `bool`, not {}", self.show(expr.ty));
-        self.error("type-mismatch", expr.span, message).help_if(help).fail()
+        self.error(Code::TypeMismatch, expr.span, message).help_if(help).fail()
     }
 
     /// Whether a value of type `from` can stand where `to` is wanted.
@@ -175,7 +175,7 @@ impl<'a> Checker<'a, '_> {
             true => Some("these are two different types with the same spelling".to_owned()),
             false => self.conversion_help(expr, to),
         };
-        self.error("type-mismatch", expr.span, format!("{what} must be {wanted}, not {given}")).help_if(help).fail()
+        self.error(Code::TypeMismatch, expr.span, format!("{what} must be {wanted}, not {given}")).help_if(help).fail()
     }
 
     /// How to write the conversion of `expr` to `to`, if a constructor can do it.

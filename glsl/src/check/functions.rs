@@ -1,6 +1,6 @@
 //! Function declarations and definitions.
 
-use base::{Direction, Qualifiers, Span, Storage, Type, limits};
+use base::{Code, Direction, Qualifiers, Span, Storage, Type, limits};
 use smallvec::SmallVec;
 use syntax::ast::{self, QualifierWord as Word};
 
@@ -26,10 +26,10 @@ impl<'a> Checker<'a, '_> {
         let arena = self.arena;
         let parameters = &*arena.alloc_slice_fill_iter(written.parameters.iter().map(|it| self.parameter(it)));
         if !self.scopes.is_global() {
-            self.error("function", span, "a function cannot be declared inside another");
+            self.error(Code::Function, span, "a function cannot be declared inside another");
         }
         if name == "main" && (!matches!(result, Type::Void | Type::Error) || !parameters.is_empty()) {
-            self.error("function", span, "`main` must be declared as `void main()`");
+            self.error(Code::Function, span, "`main` must be declared as `void main()`");
         }
         let function = Function { name, parameters, result, result_qualifiers, body: None, span, first_use: None };
         let id = self.declare_function(written, function);
@@ -56,7 +56,11 @@ impl<'a> Checker<'a, '_> {
         self.functions[id].body = Some(body);
         let Function { name, result, span, .. } = self.functions[id];
         if !self.has_returned && !matches!(result, Type::Void | Type::Error) {
-            self.error("function", span, format!("`{name}` must return {}, but has no `return`", self.show(result)));
+            self.error(
+                Code::Function,
+                span,
+                format!("`{name}` must return {}, but has no `return`", self.show(result)),
+            );
         }
     }
 
@@ -105,11 +109,11 @@ impl<'a> Checker<'a, '_> {
         let ty = self.existing_type(parameter.ty, "a parameter")?;
         let ty = self.with_dimensions(ty, parameter.dimensions)?;
         if ty == Type::Void {
-            return self.error("function", span, "a parameter cannot be `void`").fail();
+            return self.error(Code::Function, span, "a parameter cannot be `void`").fail();
         }
         if direction != Direction::In && self.types.contains_opaque(ty) {
             let message = format!("{} is or holds an opaque type, so it cannot be `{direction}`", self.show(ty));
-            return self.error("function", span, message).fail();
+            return self.error(Code::Function, span, message).fail();
         }
         self.require_16_bit_arithmetic(ty, span, "a parameter of type")?;
         self.require_sized(ty, span, "a parameter")
@@ -140,10 +144,11 @@ impl<'a> Checker<'a, '_> {
                 }
             };
             let (signature, declared) = (self.type_list(types.iter().copied()), self.functions[id].span);
-            self.error("redeclared", span, format!("`{name}({signature})` {problem}")).label(declared, "declared here");
+            self.error(Code::Redeclared, span, format!("`{name}({signature})` {problem}"))
+                .label(declared, "declared here");
         }
         if self.is_es100() && builtins::resolve(name, &types, self.language, &self.types).is_ok() {
-            self.error("redeclared", span, format!("`{name}` is already a builtin function with these parameters"))
+            self.error(Code::Redeclared, span, format!("`{name}` is already a builtin function with these parameters"))
                 .help("choose another name");
         }
         let id = self.functions.add(function);
@@ -154,7 +159,7 @@ impl<'a> Checker<'a, '_> {
             has_prototype: is_prototype,
         });
         if earlier_overloads >= limits::OVERLOADS {
-            self.error("limit", span, format!("`{name}` passes the limit of {} overloads", limits::OVERLOADS));
+            self.error(Code::Limit, span, format!("`{name}` passes the limit of {} overloads", limits::OVERLOADS));
         }
         match latest {
             Some(_) => self.scopes.bind(written.name, Entity::Function(id)),

@@ -1,7 +1,7 @@
 //! Arrays that may get their size after their uses: per-vertex ones before the stage's layout declaration, and the
 //! clip and cull distances, whose highest index sizes them.
 
-use base::{ArrayLength, Qualifiers, Span, Stage, Storage, SystemValue, Type, is_per_vertex};
+use base::{ArrayLength, Code, Qualifiers, Span, Stage, Storage, SystemValue, Type, is_per_vertex};
 
 use super::Checker;
 use super::types::Holds;
@@ -53,7 +53,7 @@ impl<'a> Checker<'a, '_> {
         ];
         if let Some((what, needed, limit)) = needs.into_iter().find(|&(_, needed, limit)| needed > limit.into()) {
             return self
-                .error("resource-limit", span, format!("there can be {limit} {what} distances, not {needed}"))
+                .error(Code::ResourceLimit, span, format!("there can be {limit} {what} distances, not {needed}"))
                 .fail();
         }
         self.found_sizes.distances[side] = counts;

@@ -1,6 +1,6 @@
 //! The contents of `layout(...)`: which names exist, and where each may stand.
 
-use base::{Extension, ImageFormat, Layout, Packing, Primitive, Spacing, Span, Winding};
+use base::{Code, Extension, ImageFormat, Layout, Packing, Primitive, Spacing, Span, Winding};
 use smallvec::SmallVec;
 use syntax::ast::{self, LayoutItem, QualifierKind};
 
@@ -158,7 +158,7 @@ impl<'a> Checker<'a, '_> {
                 match items.0.iter_mut().find(|earlier| earlier.key == item.key) {
                     Some(earlier) if item.key == Key::Format && earlier.value != item.value => {
                         let message = format!("an image cannot be both `{}` and `{}`", earlier.name, item.name);
-                        self.error("layout", item.span, message);
+                        self.error(Code::Layout, item.span, message);
                     }
                     Some(earlier) => *earlier = item,
                     None => items.0.push(item),
@@ -173,7 +173,7 @@ impl<'a> Checker<'a, '_> {
         let Some((key, implied)) = meaning(name) else {
             let lowercase = name.to_ascii_lowercase();
             return self
-                .error("layout", span, format!("GLSL ES has no layout qualifier `{name}`"))
+                .error(Code::Layout, span, format!("GLSL ES has no layout qualifier `{name}`"))
                 .help_if(
                     meaning(&lowercase).map(|_| format!("layout qualifiers are case-sensitive: write `{lowercase}`")),
                 )
@@ -183,10 +183,10 @@ impl<'a> Checker<'a, '_> {
             (Some(value), None) => value,
             (None, Some(value)) => self.layout_value(name, value)?,
             (Some(_), Some(value)) => {
-                return self.error("layout", value.span, format!("`{name}` takes no value")).fail();
+                return self.error(Code::Layout, value.span, format!("`{name}` takes no value")).fail();
             }
             (None, None) => {
-                return self.error("layout", span, format!("`{name}` needs a value, as in `{name} = 1`")).fail();
+                return self.error(Code::Layout, span, format!("`{name}` needs a value, as in `{name} = 1`")).fail();
             }
         };
         let feature = match key {
@@ -208,7 +208,7 @@ impl<'a> Checker<'a, '_> {
             _ => None,
         };
         if !allowed.contains(&key) {
-            return self.error("layout", span, format!("`{name}` cannot qualify {what}")).fail();
+            return self.error(Code::Layout, span, format!("`{name}` cannot qualify {what}")).fail();
         }
         if let Some(feature) = feature.filter(|&feature| !self.uses(feature, span)) {
             return self.lacks(feature, span, &format!("the layout qualifier `{name}`")).fail();
@@ -221,12 +221,12 @@ impl<'a> Checker<'a, '_> {
         let value = self.constant_integer(expr, format_args!("the value of `{name}`"))?;
         let Ok(value @ 0..) = i32::try_from(value) else {
             let message = format!("`{name}` is {value}, but must be from 0 to {}", i32::MAX);
-            return self.error("layout", written.span, message).fail();
+            return self.error(Code::Layout, written.span, message).fail();
         };
         if !matches!(written.kind, ast::ExprKind::Literal(..)) {
-            self.error("layout", written.span, format!("the value of `{name}` must be an integer literal"))
+            self.error(Code::Layout, written.span, format!("the value of `{name}` must be an integer literal"))
                 .help(format!("write `{name} = {value}`, or define a macro"))
-                .tolerable("layout-expression");
+                .tolerable(Code::LayoutExpression);
         }
         Some(value as u32)
     }

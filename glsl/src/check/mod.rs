@@ -30,7 +30,9 @@ mod uniforms;
 mod variables;
 mod varyings;
 
-use base::{Diagnostics, Extension, IdVec, Language, Span, Stage, StageLayout, Storage, StructId, Types, Version};
+use base::{
+    Code, Diagnostics, Dialect, Extension, IdVec, Language, Span, Stage, StageLayout, Storage, StructId, Types, Version,
+};
 use bumpalo::Bump;
 use rustc_hash::FxHashMap;
 use syntax::ast::{Declaration, PragmaKind, Symbol, TranslationUnit};
@@ -76,6 +78,7 @@ struct Checker<'a, 'c> {
     options: Options<'c>,
     diagnostics: &'c mut Diagnostics,
     language: Language,
+    needed_dialect: Dialect,
 
     layout: StageLayout,
     types: Types,
@@ -142,6 +145,7 @@ impl<'a, 'c> Checker<'a, 'c> {
             options: *options,
             diagnostics,
             language: unit.language,
+            needed_dialect: unit.language.dialect,
             layout: StageLayout::default(),
             types: Types::default(),
             variables: IdVec::with_capacity(variables),
@@ -196,6 +200,7 @@ impl<'a, 'c> Checker<'a, 'c> {
         let Self { language, layout, types, variables, functions, main, redeclarations, unit, .. } = self;
         let shader = Shader {
             language,
+            needed_dialect: self.needed_dialect,
             layout,
             types,
             variables,
@@ -238,7 +243,7 @@ impl<'a, 'c> Checker<'a, 'c> {
         let mut claims = std::mem::take(&mut self.claims);
         for [first, second] in overlaps(&mut claims) {
             let (earlier, later) = (first.owner.min(second.owner), first.owner.max(second.owner));
-            self.error("overlap", later, format!("{} is already taken", second.space.describe(second.range.start)))
+            self.error(Code::Overlap, later, format!("{} is already taken", second.space.describe(second.range.start)))
                 .label(earlier, "taken here");
         }
     }
@@ -249,7 +254,7 @@ impl<'a, 'c> Checker<'a, 'c> {
             return false;
         };
         if self.language.stage == Stage::Fragment && matches!(self.language.version, Version::Es300 | Version::Es310) {
-            self.error("qualifier", pragma.span, "`invariant(all)` cannot be used in a fragment shader");
+            self.error(Code::Qualifier, pragma.span, "`invariant(all)` cannot be used in a fragment shader");
         }
         for variable in self.variables.iter_mut().filter(|variable| variable.storage == Storage::Output) {
             variable.qualifiers.invariant = true;

@@ -1,6 +1,6 @@
 //! The operators: which types each takes and gives, and their values on constants.
 
-use base::{BinaryOp, Scalar, Shape, Span, Type, UnaryOp};
+use base::{BinaryOp, Code, Scalar, Shape, Span, Type, UnaryOp};
 use syntax::ast;
 
 use super::Checker;
@@ -76,7 +76,7 @@ impl<'a> Checker<'a, '_> {
         if !fits {
             let is_bool_vector = operand.ty.shape().is_some_and(|shape| shape.scalar == Scalar::Bool);
             return self
-                .error("operator", span, format!("`{op}` cannot be applied to {}", self.show(operand.ty)))
+                .error(Code::Operator, span, format!("`{op}` cannot be applied to {}", self.show(operand.ty)))
                 .help_if((op == UnaryOp::LogicalNot && is_bool_vector).then_some("use the function `not`"))
                 .fail();
         }
@@ -148,7 +148,7 @@ impl<'a> Checker<'a, '_> {
             }
         });
         let message = format!("`{op}` cannot be applied to {} and {}", self.show(left.ty), self.show(right.ty));
-        self.error("operator", span, message).help_if(help).fail()
+        self.error(Code::Operator, span, message).help_if(help).fail()
     }
 
     fn aggregate_comparison(
@@ -186,7 +186,7 @@ impl<'a> Checker<'a, '_> {
             }
             _ => return Some(()),
         };
-        self.error("operator", span, format!("{} cannot be {done}: {reason}", self.show(ty))).fail()
+        self.error(Code::Operator, span, format!("{} cannot be {done}: {reason}", self.show(ty))).fail()
     }
 
     pub(super) fn short_circuit(
@@ -218,7 +218,7 @@ impl<'a> Checker<'a, '_> {
             let (then, otherwise) = (self.show(written.0.ty), self.show(written.1.ty));
             let help = self.conversion_help(written.1, written.0.ty);
             let message = format!("the results of `?:` must have one type, but are {then} and {otherwise}");
-            return self.error("type-mismatch", span, message).help_if(help).fail();
+            return self.error(Code::TypeMismatch, span, message).help_if(help).fail();
         }
         if then.ty != Type::Void {
             self.check_copyable(then.ty, span, "chosen by `?:`")?;
@@ -240,7 +240,7 @@ impl<'a> Checker<'a, '_> {
         let (first, second) = (first?, second?);
         if let Some(opaque) = [first, second].into_iter().find(|operand| self.types.contains_opaque(operand.ty)) {
             return self
-                .error("operator", opaque.span, format!("`,` cannot be applied to {}", self.show(opaque.ty)))
+                .error(Code::Operator, opaque.span, format!("`,` cannot be applied to {}", self.show(opaque.ty)))
                 .fail();
         }
         let constant = first.constant.and(second.constant).filter(|_| self.is_es100());
@@ -268,7 +268,7 @@ impl<'a> Checker<'a, '_> {
                 if Type::Numeric(shape) != target.ty {
                     let message =
                         format!("`{op}=` gives `{shape}`, which cannot be stored in {}", self.show(target.ty));
-                    return self.error("type-mismatch", span, message).fail();
+                    return self.error(Code::TypeMismatch, span, message).fail();
                 }
                 value
             }
@@ -286,7 +286,7 @@ impl<'a> Checker<'a, '_> {
         let target = self.value(target)?;
         if target.ty.shape().is_none_or(|shape| shape.scalar == Scalar::Bool) {
             return self
-                .error("operator", span, format!("`{op}{op}` cannot be applied to {}", self.show(target.ty)))
+                .error(Code::Operator, span, format!("`{op}{op}` cannot be applied to {}", self.show(target.ty)))
                 .fail();
         }
         self.check_writable(target, if op == BinaryOp::Add { "increment" } else { "decrement" })?;

@@ -1,6 +1,6 @@
 //! What may be read, and what may be written.
 
-use base::{ArrayLength, MemoryAccess, Storage, SystemValue, Type};
+use base::{ArrayLength, Code, MemoryAccess, Storage, SystemValue, Type};
 
 use super::Checker;
 use crate::tree::{Expr, ExprKind, VariableId};
@@ -49,7 +49,7 @@ impl<'a> Checker<'a, '_> {
                     let picked = &lanes[..step.ty.shape()?.rows.into()];
                     if picked.iter().fold(0u8, |seen, lane| seen | 1 << lane).count_ones() != picked.len() as u32 {
                         let message = format!("cannot {action} a swizzle that repeats a component");
-                        return self.error("not-writable", step.span, message).fail();
+                        return self.error(Code::NotWritable, step.span, message).fail();
                     }
                 }
                 ExprKind::Index(&Expr { kind: ExprKind::Variable(_), .. }, index) => outermost_index = Some(index),
@@ -59,7 +59,7 @@ impl<'a> Checker<'a, '_> {
         }
         let ExprKind::Variable(id) = root.kind else {
             let message = format!("cannot {action} this, as it is not a variable or a part of one");
-            return self.error("not-writable", target.span, message).fail();
+            return self.error(Code::NotWritable, target.span, message).fail();
         };
         let variable = &self.variables[id];
         let reason = match variable.storage {
@@ -72,7 +72,7 @@ impl<'a> Checker<'a, '_> {
             _ => return Some(()),
         };
         let declared = variable.span;
-        self.error("not-writable", target.span, format!("cannot {action} `{}`: {reason}", self.root_name(target)))
+        self.error(Code::NotWritable, target.span, format!("cannot {action} `{}`: {reason}", self.root_name(target)))
             .label(declared, "declared here")
             .fail()
     }
@@ -91,7 +91,11 @@ impl<'a> Checker<'a, '_> {
         {
             let name = variable.name;
             return self
-                .error("not-writable", target.span, format!("an invocation can write only its own vertex of `{name}`"))
+                .error(
+                    Code::NotWritable,
+                    target.span,
+                    format!("an invocation can write only its own vertex of `{name}`"),
+                )
                 .help(format!("write `{name}[gl_InvocationID]`"))
                 .fail();
         }
@@ -106,7 +110,7 @@ impl<'a> Checker<'a, '_> {
             && self.memory_of(expr).contains(MemoryAccess::WRITEONLY)
         {
             let message = format!("cannot read `{}`: it is `writeonly`", self.root_name(expr));
-            return self.error("not-readable", expr.span, message).fail();
+            return self.error(Code::NotReadable, expr.span, message).fail();
         }
         Some(())
     }
@@ -119,13 +123,13 @@ impl<'a> Checker<'a, '_> {
         }
         if self.is_block(expr.ty) {
             return self
-                .error("type-mismatch", expr.span, "a block is not a value")
+                .error(Code::TypeMismatch, expr.span, "a block is not a value")
                 .help("select one of its members")
                 .fail();
         }
         match self.as_array(expr.ty) {
             Some((_, ArrayLength::Runtime)) if self.storage_of(expr) == Some(Storage::Buffer) => {
-                self.error("array", expr.span, "an array that its buffer sizes cannot be used as a whole").fail()
+                self.error(Code::Array, expr.span, "an array that its buffer sizes cannot be used as a whole").fail()
             }
             Some((_, ArrayLength::Runtime)) => self.still_unsized(expr.span),
             _ => Some(()),

@@ -1,6 +1,6 @@
 //! Default precisions, and the precision that a declaration ends up with.
 
-use base::{Dimension, Opaque, OpaqueKind, Precision, Qualifiers, Span, Stage, Type};
+use base::{Code, Dimension, Opaque, OpaqueKind, Precision, Qualifiers, Span, Stage, Type};
 use syntax::ast;
 
 use super::Checker;
@@ -20,7 +20,7 @@ impl<'a> Checker<'a, '_> {
         let Some(slot) = precision_slot(ty) else {
             if let Some(precision) = written {
                 self.error(
-                    "precision",
+                    Code::Precision,
                     span,
                     format!("{} takes no precision, so it cannot be `{precision}`", self.show(ty)),
                 );
@@ -44,16 +44,20 @@ impl<'a> Checker<'a, '_> {
         }
         let family = self.types.display(if ty.shape().is_some() { Type::FLOAT } else { ty }).to_string();
         self.scopes.set_precision_globally(slot, Precision::High);
-        self.error("no-precision", span, format!("{} has no precision, and `{family}` has no default", self.show(ty)))
-            .help(format!("add `precision mediump {family};` or `precision highp {family};` before this"))
-            .tolerable("no-precision");
+        self.error(
+            Code::NoPrecision,
+            span,
+            format!("{} has no precision, and `{family}` has no default", self.show(ty)),
+        )
+        .help(format!("add `precision mediump {family};` or `precision highp {family};` before this"))
+        .tolerable(Code::NoPrecision);
         Precision::High
     }
 
     #[inline]
     fn check_counter_precision(&mut self, ty: Type, precision: Precision, span: Span) {
         if precision != Precision::High && matches!(ty, Type::Opaque(Opaque { kind: OpaqueKind::AtomicCounter, .. })) {
-            self.error("precision", span, "`atomic_uint` can only be `highp`");
+            self.error(Code::Precision, span, "`atomic_uint` can only be `highp`");
         }
     }
 
@@ -61,7 +65,7 @@ impl<'a> Checker<'a, '_> {
         let ty = self.existing_type(statement.ty, "a precision statement")?;
         let Some(slot) = precision_slot(ty).filter(|_| matches!(ty, Type::FLOAT | Type::INT | Type::Opaque(_))) else {
             let message = format!("a default precision is for `float`, `int` or an opaque type, not {}", self.show(ty));
-            return self.error("precision", statement.ty.span, message).fail();
+            return self.error(Code::Precision, statement.ty.span, message).fail();
         };
         self.check_counter_precision(ty, statement.precision, statement.span);
         self.scopes.set_precision(slot, statement.precision);

@@ -1,6 +1,6 @@
 //! The qualifiers of one declaration: their order, their repetition, and where each may stand.
 
-use base::{Interpolation, MemoryAccess, Precision, Qualifiers, Sampling, Span, Version};
+use base::{Code, Interpolation, MemoryAccess, Precision, Qualifiers, Sampling, Span, Version};
 use syntax::ast::{Qualifier, QualifierKind, QualifierWord as Word};
 
 use super::Checker;
@@ -181,12 +181,12 @@ impl<'a> Checker<'a, '_> {
                     true => format!("a declaration cannot be both `{first}` and `{second}`"),
                     false => {
                         let message = format!("`{second}` must come before `{first}` in GLSL ES {version}");
-                        self.error("qualifier", qualifier.span, message).tolerable("qualifier-order");
+                        self.error(Code::Qualifier, qualifier.span, message).tolerable(Code::QualifierOrder);
                         // A permissive compile goes on, and must still find the qualifiers that contradict each other.
                         return self.check_sequence(list, is_parameter, false);
                     }
                 };
-                return self.error("qualifier", qualifier.span, message).fail();
+                return self.error(Code::Qualifier, qualifier.span, message).fail();
             }
             seen = seen.and(this);
         }
@@ -201,6 +201,6 @@ impl<'a> Checker<'a, '_> {
             return Some(());
         }
         let qualifier = written.list.iter().find(|it| Words::of_qualifier(it).meets(unwanted))?;
-        self.error("qualifier", qualifier.span, format!("`{}` cannot qualify {what}", spelling(qualifier))).fail()
+        self.error(Code::Qualifier, qualifier.span, format!("`{}` cannot qualify {what}", spelling(qualifier))).fail()
     }
 }

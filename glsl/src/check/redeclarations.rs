@@ -1,6 +1,6 @@
 //! Redeclarations of builtin variables, and of `gl_PerVertex`.
 
-use base::{ArrayLength, Extension, Qualifiers, Stage, Storage, Type, Version};
+use base::{ArrayLength, Code, Extension, Qualifiers, Stage, Storage, Type, Version};
 use syntax::ast::{self, Identifier, QualifierWord as Word};
 
 use super::Checker;
@@ -35,7 +35,7 @@ impl<'a> Checker<'a, '_> {
         self.allow_only(&written, Words::COMMON.and(Words::STORAGE).and(invariant), "a builtin variable");
         if let Some(block) = self.per_vertex_outputs {
             let message = format!("`{}` can now be redeclared only inside `gl_PerVertex`", self.name(declarator.name));
-            return self.error("redeclared", declarator.name.span, message).label(block, "redeclared here").fail();
+            return self.error(Code::Redeclared, declarator.name.span, message).label(block, "redeclared here").fail();
         }
         self.redeclare_variable(declaration.ty, declarator, storage, written.resolve())
     }
@@ -52,7 +52,7 @@ impl<'a> Checker<'a, '_> {
         let mut builtin = self.builtin_declaration(name)?;
         if builtin.storage != storage {
             let message = format!("`{}` must be redeclared as a global `{}` variable", builtin.name, builtin.storage);
-            return self.error("redeclared", name.span, message).fail();
+            return self.error(Code::Redeclared, name.span, message).fail();
         }
         builtin.ty =
             self.redeclared_type(ty, declarator, builtin.ty, distance_kind(storage, builtin.qualifiers.system))?;
@@ -69,7 +69,7 @@ impl<'a> Checker<'a, '_> {
     fn check_first_mention(&mut self, name: Identifier) -> Option<()> {
         if self.scopes.get(name.symbol).is_some() {
             let message = format!("`{}` can be redeclared only once, before any use", self.name(name));
-            return self.error("redeclared", name.span, message).fail();
+            return self.error(Code::Redeclared, name.span, message).fail();
         }
         Some(())
     }
@@ -89,7 +89,7 @@ impl<'a> Checker<'a, '_> {
             self.need_distances(kind, count, span)?;
         } else if ty != builtin || declarator.initializer.is_some() {
             let message = format!("`{name}` must be redeclared as {}, without an initialiser", self.show(builtin));
-            return self.error("redeclared", span, message).fail();
+            return self.error(Code::Redeclared, span, message).fail();
         }
         Some(ty)
     }
@@ -99,7 +99,7 @@ impl<'a> Checker<'a, '_> {
         let (storage, span) = (header.storage, block.name.span);
         let wanted = match (self.language.stage, storage) {
             (Stage::Fragment, _) => {
-                return self.error("redeclared", span, "a fragment shader has no `gl_PerVertex`").fail();
+                return self.error(Code::Redeclared, span, "a fragment shader has no `gl_PerVertex`").fail();
             }
             (_, Storage::Input) => Some("gl_in"),
             (Stage::TessControl, _) => Some("gl_out"),
@@ -107,10 +107,10 @@ impl<'a> Checker<'a, '_> {
         };
         if block.instance.map(|instance| self.name(instance.name)) != wanted {
             let form = wanted.map_or("no instance name".to_owned(), |wanted| format!("the instance `{wanted}[]`"));
-            return self.error("redeclared", span, format!("this `gl_PerVertex` must have {form}")).fail();
+            return self.error(Code::Redeclared, span, format!("this `gl_PerVertex` must have {form}")).fail();
         }
         if header.qualifiers.layout.location.is_some() || header.qualifiers.patch {
-            return self.error("redeclared", span, "`gl_PerVertex` cannot be `patch` or have a `location`").fail();
+            return self.error(Code::Redeclared, span, "`gl_PerVertex` cannot be `patch` or have a `location`").fail();
         }
         match &block.instance {
             Some(instance) => self.redeclare_vertex_array(block, header, instance),
@@ -130,7 +130,7 @@ impl<'a> Checker<'a, '_> {
             |variable: &crate::tree::Variable<'_>| is_per_vertex_output(variable.storage, &variable.qualifiers);
         if self.variables.iter().any(is_member) {
             let message = "`gl_PerVertex` can be redeclared only once, before any use of its members";
-            return self.error("redeclared", block.name.span, message).fail();
+            return self.error(Code::Redeclared, block.name.span, message).fail();
         }
         self.per_vertex_outputs = Some(block.name.span);
         for line in block.members {
@@ -180,7 +180,7 @@ impl<'a> Checker<'a, '_> {
         (builtin.ty, vertex) = self.with_vertex_count(header.storage, &builtin.qualifiers, ty, instance.name.span)?;
         if vertex != Type::Struct(id) {
             return self
-                .error("redeclared", instance.name.span, format!("`{}` has one dimension", builtin.name))
+                .error(Code::Redeclared, instance.name.span, format!("`{}` has one dimension", builtin.name))
                 .fail();
         }
         self.add_builtin(instance.name, builtin);
@@ -191,7 +191,7 @@ impl<'a> Checker<'a, '_> {
     fn not_per_vertex<T>(&mut self, name: Identifier) -> Option<T> {
         let text = self.name(name);
         let help = self.way_to_member(text);
-        self.error("redeclared", name.span, format!("`{text}` cannot be a member of `gl_PerVertex` here"))
+        self.error(Code::Redeclared, name.span, format!("`{text}` cannot be a member of `gl_PerVertex` here"))
             .help_if(help)
             .fail()
     }

@@ -1,6 +1,6 @@
 //! Reporting errors, and the rules of the form "this needs a later version or an extension".
 
-use base::{Diagnostic, Diagnostics, Dialect, Extension, Span, Type, Version};
+use base::{Code, Diagnostic, Diagnostics, Dialect, Extension, Span, Type, Version};
 
 use super::Checker;
 
@@ -30,7 +30,7 @@ impl Report<'_> {
     }
 
     /// For what shipped shaders do against the specification: under `permissive` it is only the warning `code`.
-    pub fn tolerable(self, code: &'static str) -> Self {
+    pub fn tolerable(self, code: Code) -> Self {
         let permissive = self.permissive;
         self.map(|diagnostic| tolerate(diagnostic, code, permissive))
     }
@@ -50,7 +50,7 @@ impl Drop for Report<'_> {
 }
 
 /// Gives an error the name of its warning, which it becomes under `permissive`.
-pub(crate) fn tolerate(error: Diagnostic, code: &'static str, permissive: bool) -> Diagnostic {
+pub(crate) fn tolerate(error: Diagnostic, code: Code, permissive: bool) -> Diagnostic {
     Diagnostic { code, ..error }.tolerated(permissive)
 }
 
@@ -92,7 +92,7 @@ pub(crate) fn counted(count: impl TryInto<u64>, noun: &str) -> String {
 impl Checker<'_, '_> {
     #[cold]
     #[inline(never)]
-    pub(super) fn error(&mut self, code: &'static str, span: Span, message: impl Into<String>) -> Report<'_> {
+    pub(super) fn error(&mut self, code: Code, span: Span, message: impl Into<String>) -> Report<'_> {
         let diagnostic = Some(Diagnostic::error(code, span, message));
         Report { diagnostic, diagnostics: self.diagnostics, permissive: self.options.permissive }
     }
@@ -142,13 +142,14 @@ impl Checker<'_, '_> {
     #[cold]
     pub(super) fn lacks(&mut self, feature: Feature, span: Span, what: &str) -> Report<'_> {
         let version = self.language.version;
-        self.error("unavailable", span, format!("GLSL ES {version} does not allow {what}"))
+        self.error(Code::Unavailable, span, format!("GLSL ES {version} does not allow {what}"))
             .help(feature.way_to(version))
     }
 
     #[cold]
     pub(super) fn needs_vulkan(&mut self, span: Span, name: &str) -> Report<'_> {
-        self.error(crate::VULKAN_ONLY, span, format!("`{name}` exists only in Vulkan GLSL"))
+        self.needed_dialect = Dialect::Vulkan;
+        self.error(Code::VulkanOnly, span, format!("`{name}` exists only in Vulkan GLSL"))
             .help("compile with `--dialect vulkan`, as `#version 310 es` or later")
     }
 }

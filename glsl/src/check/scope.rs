@@ -1,6 +1,6 @@
 //! What each name means, and the default precisions. Both follow the nesting of scopes.
 
-use base::{Dimension, OpaqueKind, Precision, Scalar, Span, Storage, StructId, Type};
+use base::{Code, Dimension, OpaqueKind, Precision, Scalar, Span, Storage, StructId, Type};
 use syntax::ast::{Identifier, Symbol};
 
 use super::Checker;
@@ -148,7 +148,7 @@ impl<'a> Checker<'a, '_> {
         let text = self.name(name);
         if text.starts_with("gl_") {
             return self
-                .error("reserved-name", name.span, format!("`{text}` is reserved, as it starts with `gl_`"))
+                .error(Code::ReservedName, name.span, format!("`{text}` is reserved, as it starts with `gl_`"))
                 .fail();
         }
         Some(())
@@ -160,17 +160,17 @@ impl<'a> Checker<'a, '_> {
         self.check_not_reserved(name);
         let earlier = self.scopes.get(name.symbol);
         if let Some(earlier) = earlier.filter(|it| it.depth == self.scopes.depth && !it.span.is_none()) {
-            self.error("redeclared", name.span, format!("`{text}` is already declared in this scope"))
+            self.error(Code::Redeclared, name.span, format!("`{text}` is already declared in this scope"))
                 .label(earlier.span, format!("declared here as {}", earlier.entity.description()));
             return;
         }
         // From 3.00 on, the builtin functions share the global scope.
         if self.scopes.is_global() && !self.is_es100() && self.is_builtin_function(name.symbol) {
             let report = self
-                .error("redeclared", name.span, format!("`{text}` is already declared as a builtin function"))
+                .error(Code::Redeclared, name.span, format!("`{text}` is already declared as a builtin function"))
                 .help("choose another name");
             if !matches!(entity, Entity::Function(_)) {
-                report.tolerable("hides-builtin");
+                report.tolerable(Code::HidesBuiltin);
             }
         }
         self.scopes.bind(name, entity);
@@ -187,7 +187,7 @@ impl<'a> Checker<'a, '_> {
         let candidates = self.scopes.visible().filter(|&(_, entity)| entity != Entity::Broken);
         let similar = most_similar(text, candidates.map(|(symbol, _)| self.unit.name(symbol)));
         self.scopes.bind_globally(name.symbol, Entity::Broken);
-        self.error("undeclared", name.span, format!("the {wanted} `{text}` is not declared"))
+        self.error(Code::Undeclared, name.span, format!("the {wanted} `{text}` is not declared"))
             .help_if(similar.map(|similar| format!("did you mean `{similar}`?")))
             .fail()
     }

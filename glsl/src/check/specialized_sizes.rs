@@ -1,6 +1,6 @@
 //! Array sizes that depend on specialisation constants.
 
-use base::{Alu, ArrayLength, Scalar, SizeFormula, SizeStep, Storage, limits};
+use base::{Alu, ArrayLength, Code, Scalar, SizeFormula, SizeStep, Storage, limits};
 
 use super::Checker;
 use crate::tree::{BinaryOp, Expr, ExprKind, UnaryOp};
@@ -24,12 +24,12 @@ impl<'a> Checker<'a, '_> {
         if fuel == 0 || steps.len() > limits::SIZE_FORMULA {
             let limit = limits::SIZE_FORMULA;
             let message = format!("this size has more than the limit of {limit} steps over specialisation constants");
-            return self.error("limit", size.span, message).fail();
+            return self.error(Code::Limit, size.span, message).fail();
         }
         let Some(formula) = SizeFormula::new(steps).filter(|_| is_written) else {
             let message =
                 "a size can be computed from a specialisation constant only by operators on `int`, `uint` and `bool`";
-            return self.error("not-constant", size.span, message).fail();
+            return self.error(Code::NotConstant, size.span, message).fail();
         };
         let value = formula.value(|_| None);
         Some((ArrayLength::Computed { formula: self.types.add_formula(formula), default: value as u32 }, value))

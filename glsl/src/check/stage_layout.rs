@@ -1,6 +1,6 @@
 //! Declarations that have only qualifiers: `layout(...) in;`, `layout(...) out;` and the defaults of blocks.
 
-use base::{Primitive, Spacing, Stage, Winding};
+use base::{Code, Primitive, Spacing, Stage, Winding};
 use syntax::ast::{self, QualifierWord as Word};
 
 use super::Checker;
@@ -35,7 +35,7 @@ impl<'a> Checker<'a, '_> {
         let (written, span) = (self.gather(statement.qualifiers, false), statement.qualifiers.first()?.span);
         if !self.scopes.is_global() {
             return self
-                .error("layout", span, "a declaration of qualifiers alone must stand outside any function")
+                .error(Code::Layout, span, "a declaration of qualifiers alone must stand outside any function")
                 .fail();
         }
         self.allow_only(&written, Words::STORAGE.and(Words::LAYOUT), "a declaration without a type")?;
@@ -57,7 +57,7 @@ impl<'a> Checker<'a, '_> {
                 for mut item in items.0.iter().copied() {
                     if item.key == Key::Primitive && !primitives.contains(&Primitive::ALL[item.value as usize]) {
                         return self
-                            .error("layout", item.span, format!("`{}` cannot qualify {what}", item.name))
+                            .error(Code::Layout, item.span, format!("`{}` cannot qualify {what}", item.name))
                             .fail();
                     }
                     if (item.key, word) == (Key::Primitive, Word::Out) {
@@ -69,7 +69,7 @@ impl<'a> Checker<'a, '_> {
             }
             _ => {
                 return self
-                    .error("layout", span, "expected `in`, `out`, `uniform` or `buffer`, or else a type")
+                    .error(Code::Layout, span, "expected `in`, `out`, `uniform` or `buffer`, or else a type")
                     .fail();
             }
         }
@@ -88,13 +88,13 @@ impl<'a> Checker<'a, '_> {
         };
         if !range.contains(&value.cast_signed()) {
             let message = format!("`{name}` must be from {} to {}, not {value}", range.start(), range.end());
-            return self.error("resource-limit", span, message).fail();
+            return self.error(Code::ResourceLimit, span, message).fail();
         }
         match self.stage_items.get(key) {
             Some(earlier) if earlier.value == value => return Some(()),
             Some(earlier) => {
                 let message = format!("`{name}` contradicts an earlier layout declaration");
-                return self.error("layout", span, message).label(earlier.span, "declared here").fail();
+                return self.error(Code::Layout, span, message).label(earlier.span, "declared here").fail();
             }
             None => self.stage_items.0.push(item),
         }
@@ -115,7 +115,7 @@ impl<'a> Checker<'a, '_> {
         }
         if matches!(key, Key::LocalSize(_) | Key::LocalSizeId(_)) && self.has_used_workgroup_size() {
             return self
-                .error("layout", span, format!("`{name}` must come before any use of `gl_WorkGroupSize`"))
+                .error(Code::Layout, span, format!("`{name}` must come before any use of `gl_WorkGroupSize`"))
                 .fail();
         }
         if key == Key::Vertices || key == Key::Primitive && self.language.stage == Stage::Geometry {
@@ -131,15 +131,19 @@ impl<'a> Checker<'a, '_> {
             (sizes(&self.stage_items), items.0.iter().any(|it| matches!(it.key, Key::LocalSize(_))));
         let earlier = self.layout.workgroup_size.replace(size).filter(|&earlier| earlier != [1; 3]);
         if has_sizes && earlier.is_some_and(|earlier| earlier != sizes(items)) {
-            self.error("layout", span, "every declaration of the local size must give the same three sizes")
-                .tolerable("split-local-size");
+            self.error(Code::Layout, span, "every declaration of the local size must give the same three sizes")
+                .tolerable(Code::SplitLocalSize);
         }
         let (invocations, limit) = (
             size.iter().map(|&it| u128::from(it)).product::<u128>(),
             self.options.limits.max_compute_work_group_invocations,
         );
         if has_sizes && invocations > limit as u128 {
-            self.error("resource-limit", span, format!("a workgroup can have {limit} invocations, not {invocations}"));
+            self.error(
+                Code::ResourceLimit,
+                span,
+                format!("a workgroup can have {limit} invocations, not {invocations}"),
+            );
         }
         Some(())
     }

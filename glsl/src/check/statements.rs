@@ -1,6 +1,6 @@
 //! Statements.
 
-use base::{Span, Stage, Type, Version, with_stack};
+use base::{Code, Span, Stage, Type, Version, with_stack};
 use smallvec::SmallVec;
 use syntax::ast::{self, StmtKind};
 
@@ -93,7 +93,7 @@ impl<'a> Checker<'a, '_> {
             StmtKind::Discard => "only a fragment shader can `discard`",
             StmtKind::Case(_) | StmtKind::Default => "a label must stand directly inside the braces of a `switch`",
         };
-        self.error("control-flow", span, misplaced).fail()
+        self.error(Code::ControlFlow, span, misplaced).fail()
     }
 
     /// Whether `expr` is really a struct type or an array of one. The parser cannot tell `S;` from `x;`.
@@ -164,7 +164,7 @@ impl<'a> Checker<'a, '_> {
             Type::INT | Type::UINT => Some(selector),
             ty => {
                 let message = format!("`switch` needs an `int` or a `uint`, not {}", self.show(ty));
-                self.error("type-mismatch", selector.span, message).fail()
+                self.error(Code::TypeMismatch, selector.span, message).fail()
             }
         });
         let context = Context { in_switch: true, ..self.context };
@@ -176,11 +176,11 @@ impl<'a> Checker<'a, '_> {
     fn cases(&mut self, body: &'a [ast::Stmt<'a>], selector: Option<Type>) -> &'a [Case<'a>] {
         let is_label = |statement: &ast::Stmt<'_>| matches!(statement.kind, StmtKind::Case(_) | StmtKind::Default);
         if let Some(first) = body.first().filter(|first| !is_label(first)) {
-            self.error("control-flow", first.span, "a `switch` cannot have a statement before its first label");
+            self.error(Code::ControlFlow, first.span, "a `switch` cannot have a statement before its first label");
         }
         // 3.10 alone dropped this rule.
         if let Some(last) = body.last().filter(|last| is_label(last) && self.language.version != Version::Es310) {
-            self.error("control-flow", last.span, "the last label of a `switch` needs a statement after it")
+            self.error(Code::ControlFlow, last.span, "the last label of a `switch` needs a statement after it")
                 .help("add `break;`");
         }
         let mut cases = bumpalo::collections::Vec::new_in(self.arena);
@@ -204,7 +204,7 @@ impl<'a> Checker<'a, '_> {
         seen.sort_unstable();
         for pair in seen.windows(2).filter(|pair| pair[0].0 == pair[1].0) {
             let what = if pair[0].0.is_none() { "`default`" } else { "case with this value" };
-            self.error("control-flow", pair[1].1, format!("the `switch` already has a {what}"))
+            self.error(Code::ControlFlow, pair[1].1, format!("the `switch` already has a {what}"))
                 .label(pair[0].1, "here");
         }
         cases.into_bump_slice()
@@ -216,7 +216,7 @@ impl<'a> Checker<'a, '_> {
         if !self.converts(label.ty, selector) && !self.converts(selector, label.ty) {
             let message =
                 format!("this label is {}, but the `switch` is over {}", self.show(label.ty), self.show(selector));
-            return self.error("type-mismatch", label.span, message).fail();
+            return self.error(Code::TypeMismatch, label.span, message).fail();
         }
         if label.ty != selector {
             self.note_conversion(label.ty, label.span);
@@ -232,10 +232,10 @@ impl<'a> Checker<'a, '_> {
             (None, Type::Void) => Some(Stmt::Return(None)),
             (_, Type::Error) => None,
             (None, _) => {
-                self.error("type-mismatch", span, format!("`{name}` must return {}", self.show(result))).fail()
+                self.error(Code::TypeMismatch, span, format!("`{name}` must return {}", self.show(result))).fail()
             }
             (Some(value), Type::Void) => self
-                .error("type-mismatch", value.span, format!("`{name}` is `void`, so it cannot return a value"))
+                .error(Code::TypeMismatch, value.span, format!("`{name}` is `void`, so it cannot return a value"))
                 .fail(),
             (Some(value), _) => {
                 let value = self.value(value)?;

@@ -1,8 +1,8 @@
 //! Type specifiers: arrays, structs and their limits.
 
 use base::{
-    ArrayLength, Extension, Member, Opaque, OpaqueKind, Packing, Qualifiers, Scalar, Span, StructId, StructType, Type,
-    limits,
+    ArrayLength, Code, Extension, Member, Opaque, OpaqueKind, Packing, Qualifiers, Scalar, Span, StructId, StructType,
+    Type, limits,
 };
 use syntax::ast::{self, Identifier, TypeName};
 
@@ -83,7 +83,7 @@ impl<'a> Checker<'a, '_> {
     pub(super) fn existing_type(&mut self, specifier: &'a ast::TypeSpecifier<'a>, place: &str) -> Option<Type> {
         if let TypeName::Struct(_) = specifier.name {
             return self
-                .error("struct", specifier.span, format!("a struct cannot be defined in {place}"))
+                .error(Code::Struct, specifier.span, format!("a struct cannot be defined in {place}"))
                 .help("define it earlier, in a declaration of its own")
                 .fail();
         }
@@ -97,7 +97,7 @@ impl<'a> Checker<'a, '_> {
                 Entity::Struct(id) => Some(Type::Struct(id)),
                 Entity::Broken => None,
                 entity => self
-                    .error("type-mismatch", name.span, format!("`{text}` is {}, not a type", entity.description()))
+                    .error(Code::TypeMismatch, name.span, format!("`{text}` is {}, not a type", entity.description()))
                     .label(binding.span, "declared here")
                     .fail(),
             },
@@ -115,13 +115,13 @@ impl<'a> Checker<'a, '_> {
     fn with_dimension(&mut self, element: Type, dimension: &ast::Dimension<'a>) -> Option<Type> {
         let span = dimension.span;
         if element == Type::Void {
-            return self.error("array", span, "there are no arrays of `void`").fail();
+            return self.error(Code::Array, span, "there are no arrays of `void`").fail();
         }
         if let Some((_, inner)) = self.as_array(element) {
             self.require(Feature::ES310, span, "arrays of arrays")?;
             if inner.is_specialized() {
                 let message = "only the outermost size of an array can be a specialisation constant";
-                return self.error("array", span, message).fail();
+                return self.error(Code::Array, span, message).fail();
             }
         }
         let length = match dimension.size {
@@ -144,7 +144,7 @@ impl<'a> Checker<'a, '_> {
         } else {
             return Some(ty);
         };
-        self.error("limit", span, message).fail()
+        self.error(Code::Limit, span, message).fail()
     }
 
     pub(super) fn array_length(&mut self, size: &'a ast::Expr<'a>) -> Option<ArrayLength> {
@@ -157,7 +157,9 @@ impl<'a> Checker<'a, '_> {
             (ArrayLength::Fixed(value as u32), value)
         };
         if value < 1 {
-            return self.error("array", size.span, format!("the size of an array must be above 0, not {value}")).fail();
+            return self
+                .error(Code::Array, size.span, format!("the size of an array must be above 0, not {value}"))
+                .fail();
         }
         Some(length)
     }
@@ -176,7 +178,7 @@ impl<'a> Checker<'a, '_> {
         let mut dimensions = std::iter::successors(self.as_array(ty), |&(element, _)| self.as_array(element));
         if dimensions.any(|(_, length)| length == ArrayLength::Runtime) {
             return self
-                .error("array", span, format!("{what} needs a size for each dimension of {}", self.show(ty)))
+                .error(Code::Array, span, format!("{what} needs a size for each dimension of {}", self.show(ty)))
                 .fail();
         }
         Some(ty)
@@ -216,7 +218,7 @@ impl<'a> Checker<'a, '_> {
                 kind: OpaqueKind::Image | OpaqueKind::AtomicCounter | OpaqueKind::SubpassInput,
                 ..
             }) => {
-                return self.error("struct", span, format!("a struct cannot hold {}", self.show(base))).fail();
+                return self.error(Code::Struct, span, format!("a struct cannot hold {}", self.show(base))).fail();
             }
             _ => {}
         }
@@ -244,7 +246,7 @@ impl<'a> Checker<'a, '_> {
             self.check_not_reserved(name);
             if let Some(earlier) = self.members.insert((id, name.symbol), place) {
                 let (text, earlier) = (self.name(name), self.types[id].members[earlier.index as usize].span);
-                self.error("redeclared", name.span, format!("there is already a member named `{text}`"))
+                self.error(Code::Redeclared, name.span, format!("there is already a member named `{text}`"))
                     .label(earlier, "declared here");
             }
             place.offset += self.types.scalar_count(self.types[id].members[place.index as usize].ty) as u32;

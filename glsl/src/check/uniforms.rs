@@ -1,6 +1,6 @@
 //! Uniforms outside blocks: locations, bindings, images, atomic counters and subpass inputs.
 
-use base::{ImageFormat, Layout, MemoryAccess, Opaque, OpaqueKind, Span, Stage, Type};
+use base::{Code, ImageFormat, Layout, MemoryAccess, Opaque, OpaqueKind, Span, Stage, Type};
 
 use super::Checker;
 use super::layout::Key;
@@ -75,7 +75,7 @@ impl<'a> Checker<'a, '_> {
             }
             _ => return,
         };
-        self.error("layout", span, message);
+        self.error(Code::Layout, span, message);
     }
 
     /// `layout(binding = 1, offset = 8) uniform atomic_uint;`
@@ -127,7 +127,7 @@ impl<'a> Checker<'a, '_> {
         let last = i64::from(first) + count as i64 - 1;
         if last >= limit.into() {
             self.error(
-                "resource-limit",
+                Code::ResourceLimit,
                 span,
                 format!("this needs `{name}` {last}, but the last one is {}", i64::from(limit) - 1),
             );

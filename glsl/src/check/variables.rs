@@ -1,6 +1,6 @@
 //! Variable declarations and their initialisers.
 
-use base::{Extension, Qualifiers, Span, Stage, Storage, Type};
+use base::{Code, Extension, Qualifiers, Span, Stage, Storage, Type};
 use syntax::ast::{self, Identifier, QualifierWord as Word};
 
 use super::Checker;
@@ -117,7 +117,7 @@ impl<'a> Checker<'a, '_> {
             Word::Buffer => ("can qualify only a block", Some("write `buffer Name { ... };`")),
             _ => ("can qualify only a parameter", None),
         };
-        self.error("qualifier", span, format!("`{word}` {problem}")).help_if(help).fail()
+        self.error(Code::Qualifier, span, format!("`{word}` {problem}")).help_if(help).fail()
     }
 
     fn qualify_private(&mut self, shared: &mut Shared<'a>, declaration: &ast::Variables<'a>, span: Span) -> Option<()> {
@@ -139,7 +139,7 @@ impl<'a> Checker<'a, '_> {
         if self.types.contains_opaque(ty) {
             let message =
                 format!("{} is or holds an opaque type, so it must be a uniform or a parameter", self.show(ty));
-            return self.error("qualifier", span, message).fail();
+            return self.error(Code::Qualifier, span, message).fail();
         }
         self.require_16_bit_arithmetic(ty, span, "a variable of type")
     }
@@ -160,12 +160,12 @@ impl<'a> Checker<'a, '_> {
         let (mut ty, mut qualifiers) = (declared?, shared.qualifiers);
         let facts = VariableFacts { is_const: shared.written.has(Word::Const), ..VariableFacts::default() };
         if ty == Type::Void {
-            return self.error("type-mismatch", span, format!("the variable `{name}` cannot be `void`")).fail();
+            return self.error(Code::TypeMismatch, span, format!("the variable `{name}` cannot be `void`")).fail();
         }
         if let Some(value) = initializer {
             if !shared.storage.is_private() {
                 let word = shared.written.storage()?;
-                self.error("initializer", span, format!("`{name}` is `{word}`, so it cannot have an initialiser"));
+                self.error(Code::Initializer, span, format!("`{name}` is `{word}`, so it cannot have an initialiser"));
             }
             ty = self.fill_sizes(ty, value.map_or(Type::Error, |value| value.ty), span)?;
             let Some(value) = value.and_then(|value| self.initial_value(value, ty, name)) else {
@@ -177,7 +177,9 @@ impl<'a> Checker<'a, '_> {
             return self.initialize(id, value);
         }
         if facts.is_const {
-            return self.error("initializer", span, format!("`{name}` is `const`, so it needs an initialiser")).fail();
+            return self
+                .error(Code::Initializer, span, format!("`{name}` is `const`, so it needs an initialiser"))
+                .fail();
         }
         ty = match shared.storage {
             Storage::Input | Storage::Output => self.varying(shared.storage, &qualifiers, ty, span)?,
@@ -204,7 +206,7 @@ impl<'a> Checker<'a, '_> {
         if let Some(constant_id) = layout.constant_id {
             if !ty.shape().is_some_and(|shape| shape.is_scalar()) {
                 let message = format!("a specialisation constant must be a scalar, not {}", self.show(ty));
-                return self.error("layout", span, message).fail();
+                return self.error(Code::Layout, span, message).fail();
             }
             self.variables[id].constant = Some(self.require_constant(value, format_args!("the default of `{name}`"))?);
             self.variables[id].storage = Storage::SpecConstant;
@@ -227,7 +229,7 @@ impl<'a> Checker<'a, '_> {
             } else if !self.uses(Feature::extension(Extension::NonConstantGlobalInitializers), value.span) {
                 self.not_constant(value, format_args!("the initialiser of the global `{name}`"))
                     .help("assign it at the start of `main`")
-                    .tolerable("global-initializer");
+                    .tolerable(Code::GlobalInitializer);
             }
         }
         self.pending.push(Stmt::Declare(id, Some(value)));
@@ -240,7 +242,7 @@ impl<'a> Checker<'a, '_> {
         self.allow_only(&written, Words::of(&[Word::Invariant, Word::Precise]), "a variable that is already declared")?;
         if written.has(Word::Invariant) && !self.scopes.is_global() {
             let span = written.span_of(Words::of(&[Word::Invariant]));
-            return self.error("qualifier", span, "`invariant` must stand outside any function").fail();
+            return self.error(Code::Qualifier, span, "`invariant` must stand outside any function").fail();
         }
         for &name in statement.names {
             self.requalify_one(&written, name);
@@ -260,12 +262,12 @@ impl<'a> Checker<'a, '_> {
         let variable = &self.variables[id];
         if invariant && (!self.can_be_invariant(variable.storage) || text == "gl_FrontFacing") {
             return self
-                .error("qualifier", name.span, format!("`{text}` is not an output, so it cannot be `invariant`"))
+                .error(Code::Qualifier, name.span, format!("`{text}` is not an output, so it cannot be `invariant`"))
                 .fail();
         }
         if variable.is_used && member.is_none() {
             return self
-                .error("qualifier", name.span, format!("`{text}` cannot be qualified after it has been used"))
+                .error(Code::Qualifier, name.span, format!("`{text}` cannot be qualified after it has been used"))
                 .fail();
         }
         let apply = |qualifiers: &mut Qualifiers| {

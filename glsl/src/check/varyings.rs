@@ -1,7 +1,7 @@
 //! Inputs and outputs: which qualifiers and types each stage allows, their sizes and their locations.
 
 use base::{
-    ArrayLength, Extension, Interpolation, Qualifiers, Scalar, Span, Stage, Storage, Type, Version, is_per_vertex,
+    ArrayLength, Code, Extension, Interpolation, Qualifiers, Scalar, Span, Stage, Storage, Type, Version, is_per_vertex,
 };
 use syntax::ast::QualifierWord as Word;
 
@@ -73,8 +73,8 @@ impl<'a> Checker<'a, '_> {
                 let feature = Feature::ES310.or(Extension::SeparateShaderObjects);
                 self.require(feature, location.span, "a `location` between two stages");
             }
-            (None, Some(index)) => drop(self.error("layout", index.span, "`index` needs a `location` beside it")),
-            (_, Some(index)) if index.value > 1 => drop(self.error("layout", index.span, "`index` must be 0 or 1")),
+            (None, Some(index)) => drop(self.error(Code::Layout, index.span, "`index` needs a `location` beside it")),
+            (_, Some(index)) if index.value > 1 => drop(self.error(Code::Layout, index.span, "`index` must be 0 or 1")),
             _ => {}
         }
         items
@@ -85,7 +85,7 @@ impl<'a> Checker<'a, '_> {
         let (ty, vertex) = self.with_vertex_count(storage, qualifiers, ty, span)?;
         if let Some(problem) = self.varying_form_problem(storage, vertex) {
             let what = varying_name(self.language.stage, storage);
-            self.error("interface", span, format!("{what} cannot be {problem}"));
+            self.error(Code::Interface, span, format!("{what} cannot be {problem}"));
         } else {
             self.check_varying_scalars(storage, qualifiers, vertex, span);
         }
@@ -127,9 +127,9 @@ impl<'a> Checker<'a, '_> {
         };
         if holds.intersects(Holds::BOOL | Holds::OPAQUE) {
             let kind = if holds.contains(Holds::BOOL) { "a `bool`" } else { "an opaque type" };
-            self.error("interface", span, format!("{what} cannot be or hold {kind}"));
+            self.error(Code::Interface, span, format!("{what} cannot be or hold {kind}"));
         } else if needs_flat && holds.contains(Holds::INTEGER) && qualifiers.interpolation != Interpolation::Flat {
-            self.error("interface", span, format!("{what} that is or holds an integer must be `flat`"));
+            self.error(Code::Interface, span, format!("{what} that is or holds an integer must be `flat`"));
         }
     }
 
@@ -147,7 +147,7 @@ impl<'a> Checker<'a, '_> {
         }
         let Some((vertex, length)) = self.as_array(ty) else {
             return self
-                .error("interface", span, format!("{what} must be an array, with an element for each vertex"))
+                .error(Code::Interface, span, format!("{what} must be an array, with an element for each vertex"))
                 .help("add `[]` after its name")
                 .fail();
         };
@@ -159,8 +159,12 @@ impl<'a> Checker<'a, '_> {
                 (_, Storage::Output) => "`layout(vertices = ...)`",
                 _ => "`gl_MaxPatchVertices`",
             };
-            self.error("interface", span, format!("{what} must have {}, as {source} says", counted(count, "element")))
-                .help("leave the size out");
+            self.error(
+                Code::Interface,
+                span,
+                format!("{what} must have {}, as {source} says", counted(count, "element")),
+            )
+            .help("leave the size out");
         }
         Some((self.array_type(vertex, ArrayLength::Fixed(count), span)?, vertex))
     }
@@ -198,7 +202,7 @@ impl<'a> Checker<'a, '_> {
             variable.qualifiers = Qualifiers { precision: variable.qualifiers.precision, ..Qualifiers::default() };
         }
         if let (Some(write), Some(tests)) = (self.depth_write, self.stage_items.get(Key::EarlyFragmentTests)) {
-            self.error("not-writable", write, "a shader with `early_fragment_tests` cannot write `gl_FragDepth`")
+            self.error(Code::NotWritable, write, "a shader with `early_fragment_tests` cannot write `gl_FragDepth`")
                 .label(tests.span, "requested here");
         }
     }

@@ -1,6 +1,6 @@
 //! What two adjacent stages must agree on about their builtin variables.
 
-use base::{Diagnostic, Span, Stage, Storage, SystemValue, Type, Version};
+use base::{Code, Diagnostic, Span, Stage, Storage, SystemValue, Type, Version};
 
 use super::{Linker, Site, is_vulkan};
 use crate::tree::{Redeclaration, Shader, Variable};
@@ -89,7 +89,7 @@ impl Linker<'_> {
     /// Reports at the later of the sites that there are.
     fn builtin_mismatch(&mut self, message: String, help: &str, sites: [Option<Site>; 2]) {
         let site = sites[1].or(sites[0]);
-        let error = Diagnostic::error("link-mismatch", site.map_or(Span::NONE, |it| it.1), message);
+        let error = Diagnostic::error(Code::LinkMismatch, site.map_or(Span::NONE, |it| it.1), message);
         self.report(site.map(|it| it.0), error.with_help(help), sites[1].and(sites[0]));
     }
 

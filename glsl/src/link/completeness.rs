@@ -1,6 +1,6 @@
 //! What a shader may lack and still compile, but must have to be linked or turned into code.
 
-use base::{Diagnostic, Diagnostics, Stage, StageLayout};
+use base::{Code, Diagnostic, Diagnostics, Stage, StageLayout};
 
 use crate::tree::Shader;
 
@@ -16,7 +16,7 @@ pub fn check_stage(shader: &Shader<'_>, diagnostics: &mut Diagnostics) {
 /// OpenGL ES cannot link such a shader, but Vulkan's tools compile it.
 pub(super) fn missing_local_size(shader: &Shader<'_>) -> Option<Diagnostic> {
     (shader.language.stage == Stage::Compute && shader.layout.workgroup_size.is_none()).then(|| {
-        Diagnostic::error("no-local-size", shader.end, "a compute shader must declare a local size")
+        Diagnostic::error(Code::NoLocalSize, shader.end, "a compute shader must declare a local size")
             .with_help("add something like `layout(local_size_x = 64) in;`")
     })
 }
@@ -34,13 +34,13 @@ pub(super) fn incompleteness(shader: &Shader<'_>) -> impl Iterator<Item = Diagno
     ];
     let undeclared = demands.into_iter().filter(move |&(of, is_met, ..)| of == stage && !is_met).map(
         move |(_, _, what, example)| {
-            Diagnostic::error("incomplete", shader.end, format!("a {stage} shader must declare {what}"))
+            Diagnostic::error(Code::Incomplete, shader.end, format!("a {stage} shader must declare {what}"))
                 .with_help(format!("add something like `{example}`"))
         },
     );
     let undefined = shader.functions.iter().filter(|function| function.body.is_none()).filter_map(|function| {
         let error =
-            Diagnostic::error("incomplete", function.first_use?, format!("`{}` is never defined", function.name));
+            Diagnostic::error(Code::Incomplete, function.first_use?, format!("`{}` is never defined", function.name));
         Some(error.with_label(function.span, "declared here"))
     });
     undeclared.chain(undefined)

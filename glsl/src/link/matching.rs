@@ -1,6 +1,6 @@
 //! Comparing two declarations, each with the types of its own shader.
 
-use base::{Diagnostic, Qualifiers, Span, Stage, StructId, Type, Types};
+use base::{Code, Diagnostic, Qualifiers, Span, Stage, StructId, Type, Types};
 use rustc_hash::FxHashSet;
 
 use super::Linker;
@@ -163,6 +163,6 @@ impl Linker<'_> {
         let Difference { path, sides: [(first, other), (second, (stage, span))] } = difference;
         let message =
             format!("the {kind} `{name}{path}` {first} in the {} shader, but {second} in the {stage} shader", other.0);
-        self.report(Some(stage), adjust(Diagnostic::error("link-mismatch", span, message)), Some(other));
+        self.report(Some(stage), adjust(Diagnostic::error(Code::LinkMismatch, span, message)), Some(other));
     }
 }

@@ -7,7 +7,7 @@ mod resources;
 mod uniforms;
 mod varyings;
 
-use base::{Diagnostic, Diagnostics, Dialect, Label, Span, Stage};
+use base::{Code, Diagnostic, Diagnostics, Dialect, Label, Span, Stage};
 
 pub use self::completeness::check_stage;
 use self::completeness::{incompleteness, missing_local_size};
@@ -47,7 +47,7 @@ impl Linker<'_> {
     }
 
     fn program_error(&mut self, message: impl Into<String>) {
-        self.report(None, Diagnostic::error("link-stages", Span::NONE, message), None);
+        self.report(None, Diagnostic::error(Code::LinkStages, Span::NONE, message), None);
     }
 
     /// The rules on which stages go together. `stages` is in pipeline order.
@@ -66,7 +66,7 @@ impl Linker<'_> {
         let tessellation = [Stage::TessControl, Stage::TessEvaluation].into_iter().filter(|_| is_tessellated);
         let missing = [Stage::Vertex, Stage::Fragment].into_iter().chain(tessellation).find(|&stage| !has(stage));
         if let Some(missing) = missing.filter(|_| must_be_whole || stages.is_empty()) {
-            let error = Diagnostic::error("link-stages", Span::NONE, format!("there is no {missing} shader"));
+            let error = Diagnostic::error(Code::LinkStages, Span::NONE, format!("there is no {missing} shader"));
             self.report(None, error.with_help("add one; only a `--separable` program can leave stages out"), None);
         }
     }

@@ -1,6 +1,6 @@
 //! The limits of OpenGL ES on what a stage and a program may use. An amount counts only what is statically used.
 
-use base::{BufferRules, Diagnostic, OpaqueKind, Packing, Span, Stage, Storage, Type, Version, is_per_vertex};
+use base::{BufferRules, Code, Diagnostic, OpaqueKind, Packing, Span, Stage, Storage, Type, Version, is_per_vertex};
 use builtins::ResourceLimits;
 
 use super::{Linker, is_vulkan};
@@ -141,7 +141,7 @@ impl Linker<'_> {
         let Some(span) = culprit else { return sum };
         let stage = shader.language.stage;
         let message = format!("the {stage} shader uses {sum} {name}, but the limit is {limit}");
-        self.report(Some(stage), Diagnostic::error("resource-limit", span, message), None);
+        self.report(Some(stage), Diagnostic::error(Code::ResourceLimit, span, message), None);
         // The program's total would only repeat the error.
         0
     }
@@ -149,7 +149,7 @@ impl Linker<'_> {
     fn check_total(&mut self, name: &str, total: u64, limit: i32) {
         if total > limit.max(0) as u64 {
             let message = format!("the stages together use {total} {name}, but the limit is {limit}");
-            self.report(None, Diagnostic::error("resource-limit", Span::NONE, message), None);
+            self.report(None, Diagnostic::error(Code::ResourceLimit, Span::NONE, message), None);
         }
     }
 
@@ -168,7 +168,7 @@ impl Linker<'_> {
                 let message = format!("the block `{}` takes {size} bytes, but the limit is {limit}", types[id].name);
                 self.report(
                     Some(shader.language.stage),
-                    Diagnostic::error("resource-limit", variable.span, message),
+                    Diagnostic::error(Code::ResourceLimit, variable.span, message),
                     None,
                 );
             }

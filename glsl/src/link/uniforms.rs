@@ -2,7 +2,7 @@
 
 use std::collections::hash_map::Entry;
 
-use base::{Diagnostic, OpaqueKind, Severity, Storage, Version};
+use base::{Code, Diagnostic, OpaqueKind, Severity, Storage, Version};
 use rustc_hash::FxHashMap;
 
 use super::matching::{
@@ -67,7 +67,7 @@ impl Linker<'_> {
         let help = "write the same precision in both declarations; the stages have different defaults";
         self.report_difference(subject, difference, |error| Diagnostic {
             severity,
-            code: "precision-mismatch",
+            code: Code::PrecisionMismatch,
             ..error.with_help(help)
         });
         false
@@ -92,7 +92,7 @@ impl Linker<'_> {
                             "`{name}` is in {first} in the {} shader, but in {second} in the {stage} shader",
                             other.0
                         );
-                        self.report(Some(stage), Diagnostic::error("link-mismatch", span, message), Some(other));
+                        self.report(Some(stage), Diagnostic::error(Code::LinkMismatch, span, message), Some(other));
                     }
                     entry => drop(entry.or_insert((owner, (stage, span)))),
                 }
@@ -124,7 +124,7 @@ impl Linker<'_> {
             let ((name, (stage, span)), (other_name, other)) = (second.owner, first.owner);
             let message =
                 format!("`{name}` and `{other_name}` both take {}", second.space.describe(second.range.start));
-            self.report(Some(stage), Diagnostic::error("link-overlap", span, message), Some(other));
+            self.report(Some(stage), Diagnostic::error(Code::LinkOverlap, span, message), Some(other));
         }
     }
 }

@@ -1,6 +1,6 @@
 //! Matching the outputs of one stage with the inputs of the next.
 
-use base::{Diagnostic, Extension, Language, Stage, Storage, Version, is_per_vertex};
+use base::{Code, Diagnostic, Extension, Language, Stage, Storage, Version, is_per_vertex};
 use rustc_hash::FxHashMap;
 
 use super::matching::{
@@ -87,7 +87,7 @@ impl Linker<'_> {
                 let (is_one_sided, permissive) = (located_at.contains(&None) && !exact, self.options.permissive);
                 if !(is_one_sided && vulkan) {
                     self.report_difference(subject, difference, |it| {
-                        if is_one_sided { tolerate(it, "missing-location", permissive) } else { it }
+                        if is_one_sided { tolerate(it, Code::MissingLocation, permissive) } else { it }
                     });
                 }
             }
@@ -107,9 +107,9 @@ impl Linker<'_> {
         let outputs = varyings(shader, Storage::Output);
         if let Some(output) = outputs.iter().find(|it| it.location.is_none() && outputs.len() > 1) {
             let message = format!("`{}` needs a location, as the shader has several outputs", output.name);
-            let error = Diagnostic::error("layout", output.side.span, message)
+            let error = Diagnostic::error(Code::Layout, output.side.span, message)
                 .with_help("write `layout(location = N)` before each output");
-            self.report(Some(stage), tolerate(error, "missing-location", self.options.permissive), None);
+            self.report(Some(stage), tolerate(error, Code::MissingLocation, self.options.permissive), None);
         }
     }
 
@@ -117,7 +117,7 @@ impl Linker<'_> {
         let (stage, kind, name) = (other.language.stage, varying.kind(), varying.name);
         let place = varying.location.map_or(String::new(), |location| format!(" at location {location}"));
         let message = format!("the {stage} shader has no {wanted} for the {kind} `{name}`{place}");
-        self.report(Some(varying.side.stage), Diagnostic::error("link-unmatched", varying.side.span, message), None);
+        self.report(Some(varying.side.stage), Diagnostic::error(Code::LinkUnmatched, varying.side.span, message), None);
     }
 }
 

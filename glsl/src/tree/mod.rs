@@ -5,7 +5,8 @@ mod print;
 use std::cell::Cell;
 
 use base::{
-    Direction, IdVec, Language, Precision, Qualifiers, Reason, Span, StageLayout, Storage, Type, Types, define_id,
+    Dialect, Direction, IdVec, Language, Precision, Qualifiers, Reason, Span, StageLayout, Storage, Type, Types,
+    define_id,
 };
 pub use builtins::{BinaryOp, UnaryOp};
 pub use print::print;
@@ -15,6 +16,8 @@ define_id!(pub FunctionId);
 
 pub struct Shader<'a> {
     pub language: Language,
+    /// Vulkan if the source uses something that only that dialect has, even if it was checked in the other.
+    pub needed_dialect: Dialect,
     pub layout: StageLayout,
     pub types: Types,
     /// Every variable and parameter that is declared, and each builtin variable that is used.

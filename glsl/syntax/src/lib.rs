@@ -19,7 +19,7 @@ pub use options::{IncludeRequest, IncludedFile, Includer, MacroOption, Options};
 pub use parser::parse as parse_preprocessed;
 pub use preprocessor::{COMMAND_LINE, Preprocessed, preprocess};
 
-/// Preprocesses and parses one shader, adding it and its includes to `sources`. `None` means errors were reported.
+/// Preprocesses and parses one shader, adding it and its includes to `sources`. `None` means that errors stopped it.
 pub fn parse<'a>(
     arena: &'a Bump,
     sources: &mut SourceMap,

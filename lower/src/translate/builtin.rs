@@ -1,6 +1,6 @@
 //! Calls of builtin functions, by the action in their row.
 
-use base::{Alu, Arithmetic, AtomicOp, Direction, InterpolateAt, Type, Value, Vector, VectorType};
+use base::{Alu, Arithmetic, AtomicOp, Code, Direction, InterpolateAt, Type, Value, Vector, VectorType};
 use builtins::{Action, Expansion, Function};
 use glsl::tree::Expr;
 use nir::{InstFlags, Op, Operands};
@@ -75,9 +75,11 @@ impl<'a> Translator<'_, '_, 'a> {
         let place = self.place(argument)?;
         match &place.root {
             Root::Memory(variable, path) => Ok((*variable, path.clone(), place)),
-            _ => {
-                refuse("not-in-memory", argument.span, "this argument must name the variable itself, not a copy".into())
-            }
+            _ => refuse(
+                Code::NotInMemory,
+                argument.span,
+                "this argument must name the variable itself, not a copy".into(),
+            ),
         }
     }
 

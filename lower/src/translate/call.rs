@@ -1,6 +1,6 @@
 //! Calls of the shader's own functions, which are all inlined.
 
-use base::{Arithmetic, ArrayLength, Direction, Span, Storage, Type, with_stack};
+use base::{Arithmetic, ArrayLength, Code, Direction, Span, Storage, Type, with_stack};
 use glsl::tree::{Expr, FunctionId, Parameter};
 use nir::Operands;
 use smallvec::SmallVec;
@@ -125,7 +125,7 @@ impl<'a> Translator<'_, '_, 'a> {
     pub(super) fn inline(&mut self, id: FunctionId, call: Span) -> Outcome<Leaves> {
         let function = &self.shader.functions[id];
         let Some(body) = function.body else {
-            return refuse("undefined-function", call, format!("`{}` is called but never defined", function.name));
+            return refuse(Code::UndefinedFunction, call, format!("`{}` is called but never defined", function.name));
         };
         if !std::mem::replace(&mut self.is_inferred[id], true) {
             infer(self.shader, &mut self.origins, body, Some(id));

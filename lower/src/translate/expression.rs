@@ -1,6 +1,6 @@
 //! Expressions. Operands are evaluated from left to right.
 
-use base::{Alu, Arithmetic, ArrayLength, Qualifiers, Storage, Type, Value, Vector, VectorType, with_stack};
+use base::{Alu, Arithmetic, ArrayLength, Code, Qualifiers, Storage, Type, Value, Vector, VectorType, with_stack};
 use glsl::tree::{BinaryOp, Expr, ExprKind, Inferred};
 use nir::Op;
 use smallvec::SmallVec;
@@ -31,7 +31,7 @@ impl<'a> Translator<'_, '_, 'a> {
         self.spend(1, expr.span)?;
         match expr.kind {
             _ if expr.constant.is_some() => self.read(expr),
-            ExprKind::Literal => refuse("internal", expr.span, "a literal has no value".into()),
+            ExprKind::Literal => refuse(Code::Internal, expr.span, "a literal has no value".into()),
             ExprKind::Swizzle(base, picks) => {
                 let vector = self.value(base)?;
                 self.at(expr);
@@ -74,7 +74,7 @@ impl<'a> Translator<'_, '_, 'a> {
 
     fn length(&mut self, expr: &Expr<'a>, array: &Expr<'a>) -> Outcome<Leaves> {
         let Root::Memory(variable, path) = self.place(array)?.root else {
-            return refuse("unsupported", expr.span, "this length is not known at compile time".into());
+            return refuse(Code::Unsupported, expr.span, "this length is not known at compile time".into());
         };
         self.at(expr);
         Ok(one(self.builder.instruction(Op::ArrayLength(variable), VectorType::I32, &path)))

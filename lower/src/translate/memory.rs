@@ -1,6 +1,6 @@
 //! Reading and writing places. Whatever is built here takes the attributes that the caller has set.
 
-use base::{Alu, Arithmetic, ArrayLength, Lane, OpaqueKind, Span, Type, Value, Vector, VectorType};
+use base::{Alu, Arithmetic, ArrayLength, Code, Lane, OpaqueKind, Span, Type, Value, Vector, VectorType};
 use glsl::tree::{Inferred, VariableId};
 use nir::{InstFlags, Local, Op, Operands};
 use smallvec::SmallVec;
@@ -75,11 +75,11 @@ impl<'a> Translator<'_, '_, 'a> {
             Type::Numeric(shape) if !shape.is_matrix() => visit(self, shape.column(), path),
             Type::Opaque(opaque) if opaque.kind != OpaqueKind::AtomicCounter => visit(self, VectorType::NONE, path),
             Type::Opaque(_) => {
-                return refuse("unsupported", self.span(), "an atomic counter cannot be copied".into());
+                return refuse(Code::Unsupported, self.span(), "an atomic counter cannot be copied".into());
             }
             Type::Array(id) if !matches!(types[id].length, ArrayLength::Fixed(_)) => {
                 let message = "an array whose length is not fixed at compile time cannot be copied or compared whole";
-                return refuse("unsupported", self.span(), message.into());
+                return refuse(Code::Unsupported, self.span(), message.into());
             }
             _ => {
                 let outer = self.builder.attributes;
@@ -133,7 +133,7 @@ impl<'a> Translator<'_, '_, 'a> {
                 self.store_in_memory(place, *variable, path, leaves)?;
             }
             Root::Values(_) | Root::Constant(_) => {
-                return refuse("not-assignable", self.span(), "this cannot be assigned".into());
+                return refuse(Code::NotAssignable, self.span(), "this cannot be assigned".into());
             }
         }
         Ok(())

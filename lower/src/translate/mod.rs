@@ -14,7 +14,7 @@ mod switch;
 mod texture;
 mod variables;
 
-use base::{Diagnostic, IdVec, Precision, Span, Value, limits};
+use base::{Code, Diagnostic, IdVec, Precision, Span, Value, limits};
 use builtins::Columns;
 use glsl::tree::{Expr, FunctionId, Inferred, Shader, VariableId};
 use indexmap::IndexSet;
@@ -59,7 +59,7 @@ struct Translator<'t, 's, 'a> {
 
 /// Translates a shader that has no errors. Everything is 32 bits wide, but for the explicit 16-bit types.
 pub fn translate(shader: &Shader<'_>, options: &Options, workspace: &mut Workspace) -> Result<Module, Diagnostic> {
-    let main = shader.main.ok_or_else(|| Diagnostic::error("no-main", Span::NONE, "the shader has no `main`"))?;
+    let main = shader.main.ok_or_else(|| Diagnostic::error(Code::NoMain, Span::NONE, "the shader has no `main`"))?;
     let has_exact_results = variables::has_exact_results(shader);
     // Which operations must stay exact is known only once the whole body exists.
     let rules = match (options.optimize, has_exact_results) {
@@ -114,7 +114,7 @@ fn one(value: Value) -> Leaves {
 }
 
 #[cold]
-fn refuse<T>(code: &'static str, span: Span, message: String) -> Outcome<T> {
+fn refuse<T>(code: Code, span: Span, message: String) -> Outcome<T> {
     Err(Box::new(Diagnostic::error(code, span, message)))
 }
 
@@ -157,7 +157,7 @@ impl<'a> Translator<'_, '_, 'a> {
             true => (limits::INLINED_NODES, "nodes"),
             false => (limits::INSTRUCTIONS as u64, "instructions"),
         };
-        refuse("limit", span, format!("with its calls inlined, the shader passes the limit of {limit} {unit}"))
+        refuse(Code::Limit, span, format!("with its calls inlined, the shader passes the limit of {limit} {unit}"))
     }
 
     /// Counts the scans for what is assigned, whose results are complete only if this succeeds.
@@ -172,7 +172,7 @@ impl<'a> Translator<'_, '_, 'a> {
         if self.builder.depth() + 1 < limit {
             return Ok(());
         }
-        refuse("limit", span, format!("branches and loops nest deeper than the limit of {limit} levels"))
+        refuse(Code::Limit, span, format!("branches and loops nest deeper than the limit of {limit} levels"))
     }
 
     /// Builds `arm(true)` where the condition holds and `arm(false)` where it does not.

@@ -1,6 +1,6 @@
 //! Places: what a chain of members, indices and swizzles selects, before anything is read or written.
 
-use base::{Arithmetic, ArrayLength, Qualifiers, Storage, Type, Value, with_stack};
+use base::{Arithmetic, ArrayLength, Code, Qualifiers, Storage, Type, Value, with_stack};
 use glsl::tree::{Expr, ExprKind, VariableId};
 use nir::{Local, Operands};
 use smallvec::SmallVec;
@@ -50,7 +50,11 @@ impl<'a> Translator<'_, '_, 'a> {
             (Binding::Memory(in_memory, path), _) => Root::Memory(*in_memory, Operands::from_slice(path)),
             (Binding::Unbound, Some(lanes)) => Root::Constant(lanes),
             (Binding::Unbound, None) => {
-                return refuse("undeclared", variable.span, format!("`{}` is used outside its life", variable.name));
+                return refuse(
+                    Code::Undeclared,
+                    variable.span,
+                    format!("`{}` is used outside its life", variable.name),
+                );
             }
         };
         Ok(Place { is_exact: is_exact(&variable.qualifiers), ..Place::new(root, variable.ty) })

@@ -1,7 +1,7 @@
 //! Texture and image functions: from their many signatures to one instruction with named operands.
 
 use base::{
-    Alu, Arithmetic, Opaque, Precision, Stage, TextureKind, TextureOp, TextureOperand, Value, Vector, VectorType,
+    Alu, Arithmetic, Code, Opaque, Precision, Stage, TextureKind, TextureOp, TextureOperand, Value, Vector, VectorType,
 };
 use builtins::{Function, TextureRole};
 use glsl::tree::Expr;
@@ -32,7 +32,7 @@ impl<'a> Translator<'_, '_, 'a> {
         arguments: &[&Expr<'a>],
     ) -> Outcome<Leaves> {
         let Some(texture) = arguments[0].ty.opaque() else {
-            return refuse("internal", expr.span, format!("`{}` has no texture", function.name));
+            return refuse(Code::Internal, expr.span, format!("`{}` has no texture", function.name));
         };
         let (mut named, mut offsets) = (Arguments::default(), Leaves::new());
         for (parameter, argument) in function.parameters.iter().zip(arguments) {

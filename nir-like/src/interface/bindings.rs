@@ -1,6 +1,6 @@
 //! Assigns descriptor sets and bindings.
 
-use base::{Diagnostic, Diagnostics, Type};
+use base::{Code, Diagnostic, Diagnostics, Type};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -159,7 +159,7 @@ fn warning(modules: &[Module], pair: [Declaration; 2]) -> Diagnostic {
     });
     let binding = pair[1].binding.unwrap_or(0);
     let message = format!("{first} and {second} both have binding {binding}, but Vulkan numbers all kinds together");
-    let warning = Diagnostic::warning("binding-collision", second_span, message);
+    let warning = Diagnostic::warning(Code::BindingCollision, second_span, message);
     // A span means something only in its own stage's source.
     if pair[0].module == pair[1].module { warning.with_label(first_span, "the same binding") } else { warning }
 }

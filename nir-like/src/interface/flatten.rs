@@ -2,8 +2,8 @@
 //! joins array dimensions.
 
 use base::{
-    Alu, Arithmetic, ArrayLength, Diagnostic, IdVec, Member, Name, Qualifiers, Storage, StructId, StructType, Type,
-    Types, Value, VectorType,
+    Alu, Arithmetic, ArrayLength, Code, Diagnostic, IdVec, Member, Name, Qualifiers, Storage, StructId, StructType,
+    Type, Types, Value, VectorType,
 };
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -141,7 +141,7 @@ fn add_resource(module: &mut Module, whole: &Variable, part: Part) -> Result<Var
     if module.variables.len() >= MOST_VARIABLES {
         let message =
             format!("`{}` holds too many opaque members: the limit is {MOST_VARIABLES} variables", whole.name);
-        return Err(Diagnostic::error("limit", whole.span, message));
+        return Err(Diagnostic::error(Code::Limit, whole.span, message));
     }
     let fixed = |length: &ArrayLength| if let ArrayLength::Fixed(count) = *length { Some(count) } else { None };
     let ty = match lengths[..] {
@@ -150,7 +150,7 @@ fn add_resource(module: &mut Module, whole: &Variable, part: Part) -> Result<Var
         _ => {
             let count = lengths.iter().try_fold(1u32, |count, length| count.checked_mul(fixed(length)?)).ok_or_else(|| {
                 let message = format!("`{declared_as}` must become one array for Vulkan, so each of its lengths must be a plain constant");
-                Diagnostic::error("unsupported-in-spirv", whole.span, message)
+                Diagnostic::error(Code::UnsupportedInSpirv, whole.span, message)
             })?;
             module.types.array(ty, ArrayLength::Fixed(count))
         }

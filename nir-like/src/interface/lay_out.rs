@@ -1,6 +1,6 @@
 //! Gives everything in the interface of a stage, or of a linked program, its place.
 
-use base::{BufferRules, Diagnostic, Diagnostics, Name, Stage};
+use base::{BufferRules, Code, Diagnostic, Diagnostics, Name, Stage};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -81,7 +81,7 @@ fn place_loose_uniforms(modules: &mut [Module], diagnostics: &mut [Diagnostics])
             };
             if end == u32::MAX {
                 let message = "the uniforms outside blocks take 4 GiB or more";
-                return diagnostics[index].push(Diagnostic::error("limit", uniform.span, message));
+                return diagnostics[index].push(Diagnostic::error(Code::Limit, uniform.span, message));
             }
             module.variables[id].qualifiers.layout.offset = Some(offset);
             module.default_block = Some(DefaultBlock { set: 0, binding: 0, size: 0 });

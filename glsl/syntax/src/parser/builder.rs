@@ -1,6 +1,6 @@
 //! The grammar's actions for declarations and statements, and the stacks that its lists are built on.
 
-use base::{Diagnostic, Diagnostics, Precision, Span, Type, limits};
+use base::{Code, Diagnostic, Diagnostics, Precision, Span, Type, limits};
 use bumpalo::Bump;
 use bumpalo::collections::Vec as ArenaVec;
 
@@ -114,19 +114,20 @@ impl<'a, 'p> Builder<'a, 'p> {
 
     #[cold]
     pub fn error(&mut self, span: Span, message: impl Into<String>) {
-        self.diagnostics.push(Diagnostic::error("syntax", span, message));
+        self.diagnostics.push(Diagnostic::error(Code::Syntax, span, message));
     }
 
     #[cold]
     pub fn pass_limit(&mut self, span: Span, what: &str, limit: u32) {
         if !std::mem::replace(&mut self.has_passed_limit, true) {
             let message = format!("{what} nested too deeply: the limit is {limit} levels");
-            self.diagnostics.push(Diagnostic::error("limit", span, message));
+            self.diagnostics.push(Diagnostic::error(Code::Limit, span, message));
         }
     }
 
     pub fn stray_semicolon(&mut self, semicolon: Terminal) {
-        let error = Diagnostic::error("extra-semicolon", semicolon.span, "a `;` cannot stand alone outside a function");
+        let error =
+            Diagnostic::error(Code::ExtraSemicolon, semicolon.span, "a `;` cannot stand alone outside a function");
         self.diagnostics.push(error.tolerated(self.permissive));
     }
 }

@@ -1,6 +1,6 @@
 //! Turns the token where parsing stopped, and those that the grammar would have taken, into a message.
 
-use base::{Diagnostic, Language, SourceMap, Span};
+use base::{Code, Diagnostic, Language, SourceMap, Span};
 
 use super::recovery::statement_start;
 use super::{Class, Terminal};
@@ -89,7 +89,7 @@ impl Explainer<'_> {
         expected: &[String],
         open_block: Option<Span>,
     ) -> Diagnostic {
-        let error = |span, message: String| Diagnostic::error("syntax", span, message);
+        let error = |span, message: String| Diagnostic::error(Code::Syntax, span, message);
         let before = terminals[..at].last().copied();
         let before_span = before.map_or(Span::NONE, |before| before.span);
         let Some(&found) = terminals.get(at) else {
@@ -142,14 +142,14 @@ impl Explainer<'_> {
             Kind::Name => {
                 let message = format!("`{text}` is a reserved word in GLSL ES {}", self.language.version);
                 let help = keywords::find(text).and_then(|keyword| requirement(text, &keyword, &self.language));
-                Diagnostic { help, ..Diagnostic::error("reserved-word", found.span, message) }
+                Diagnostic { help, ..Diagnostic::error(Code::ReservedWord, found.span, message) }
             }
             Kind::Number => {
                 let refusal = literal::value(text, &self.language).err().unwrap_or_default();
-                Diagnostic::error("invalid-number", found.span, format!("`{text}` {refusal}"))
+                Diagnostic::error(Code::InvalidNumber, found.span, format!("`{text}` {refusal}"))
             }
             Kind::Hash | Kind::Paste => {
-                Diagnostic::error("syntax", found.span, "a `#` can only start a directive, at the start of a line")
+                Diagnostic::error(Code::Syntax, found.span, "a `#` can only start a directive, at the start of a line")
             }
             _ => {
                 let code = u32::from(text.chars().next().unwrap_or_default());
@@ -158,7 +158,7 @@ impl Explainer<'_> {
                     _ if text.bytes().all(|byte| byte.is_ascii_graphic()) => format!("GLSL has no use for `{text}`"),
                     _ => format!("the character U+{code:04X} can only be in a comment"),
                 };
-                Diagnostic::error("invalid-character", found.span, message)
+                Diagnostic::error(Code::InvalidCharacter, found.span, message)
             }
         }
     }

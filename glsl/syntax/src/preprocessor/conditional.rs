@@ -1,6 +1,6 @@
 //! `#if` and its relatives, and skipping the text that they leave out.
 
-use base::{Diagnostic, Span};
+use base::{Code, Diagnostic, Span};
 
 use super::Preprocessor;
 use crate::lexer::Kind;
@@ -62,7 +62,7 @@ impl Preprocessor<'_, '_> {
                     return;
                 }
                 if let Some(earlier) = open.else_span {
-                    let error = Diagnostic::error("preprocessor", span, format!("`#{name}` cannot follow `#else`"));
+                    let error = Diagnostic::error(Code::Preprocessor, span, format!("`#{name}` cannot follow `#else`"));
                     self.report(error.with_label(earlier, "the `#else` is here"));
                 }
                 open.state = match open.state {

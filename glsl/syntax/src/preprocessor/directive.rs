@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use base::{Diagnostic, Span};
+use base::{Code, Diagnostic, Span};
 
 use super::{Mark, Preprocessor};
 use crate::ast::{Pragma, PragmaKind};
@@ -28,7 +28,7 @@ impl<'a> Preprocessor<'a, '_> {
             "line" => self.line(span),
             "error" => {
                 let (text, span) = self.read_line_text(span);
-                self.report(Diagnostic::error("error-directive", span, format!("#error {text}").trim_end()));
+                self.report(Diagnostic::error(Code::ErrorDirective, span, format!("#error {text}").trim_end()));
             }
             _ if self.report_lexical_fault(name) => {}
             unknown => {
@@ -88,7 +88,7 @@ impl<'a> Preprocessor<'a, '_> {
 
     pub(super) fn refuse_tokens(&mut self, extra: Range<usize>) {
         if let Some(span) = self.scratch[extra].iter().map(|token| token.span).reduce(Span::union) {
-            self.tolerate(Diagnostic::error("extra-tokens", span, "unexpected text at the end of the directive"));
+            self.tolerate(Diagnostic::error(Code::ExtraTokens, span, "unexpected text at the end of the directive"));
         }
     }
 
@@ -101,7 +101,7 @@ impl<'a> Preprocessor<'a, '_> {
             }
             Some("STDGL") if text.replace(' ', "") == "STDGLinvariant(all)" => PragmaKind::InvariantAll,
             Some("range") => parse_range(text).unwrap_or_else(|| {
-                let warning = Diagnostic::warning("malformed-pragma", span, "this range is ignored");
+                let warning = Diagnostic::warning(Code::MalformedPragma, span, "this range is ignored");
                 self.report(warning.with_help("write `#pragma range(NAME, LO, HI)`, with LO at most HI"));
                 PragmaKind::Other(text)
             }),

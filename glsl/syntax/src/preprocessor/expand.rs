@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use base::{Diagnostic, Span, limits, with_stack};
+use base::{Code, Diagnostic, Span, limits, with_stack};
 use logos::Logos;
 use smallvec::SmallVec;
 
@@ -110,7 +110,7 @@ impl<'a> Preprocessor<'a, '_> {
         if arguments.len() != wanted {
             let plural = if wanted == 1 { "" } else { "s" };
             let message = format!("`{}` takes {wanted} argument{plural}, not {}", self.text(name), arguments.len());
-            let error = Diagnostic::error("preprocessor", name.span.union(close), message);
+            let error = Diagnostic::error(Code::Preprocessor, name.span.union(close), message);
             self.report(error.with_label(definition.span, "defined here"));
             return None;
         }
@@ -136,7 +136,7 @@ impl<'a> Preprocessor<'a, '_> {
             }
         }
         if let Some(paste) = definition.unreported_paste.take() {
-            let error = Diagnostic::error("token-paste", paste, "GLSL ES has no `##` operator");
+            let error = Diagnostic::error(Code::TokenPaste, paste, "GLSL ES has no `##` operator");
             self.tolerate(error.with_label(span, "the macro is used here"));
         }
         self.spend(body.len() + 1, span);

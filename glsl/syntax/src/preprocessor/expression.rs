@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use base::{Diagnostic, Span, limits, with_stack};
+use base::{Code, Diagnostic, Span, limits, with_stack};
 use smallvec::SmallVec;
 
 use super::Preprocessor;
@@ -106,7 +106,7 @@ impl Evaluator<'_, '_, '_> {
                 _ => self.fail(token.span, format!("`{text}` is not an integer that the preprocessor can use")),
             },
             Name if live => {
-                let error = Diagnostic::error("undefined-macro", token.span, format!("`{text}` is not defined"));
+                let error = Diagnostic::error(Code::UndefinedMacro, token.span, format!("`{text}` is not defined"));
                 let help = format!("GLSL ES does not read it as 0: define it, or test `defined({text})` first");
                 self.preprocessor.tolerate(error.with_help(help));
                 self.preprocessor.options.permissive.then_some(Integer::signed(0))

@@ -2,7 +2,7 @@
 
 use std::mem;
 
-use base::{Diagnostic, Span, Version, limits};
+use base::{Code, Diagnostic, Span, Version, limits};
 
 use super::file::{File, join_lines};
 use super::{Mark, Preprocessor};
@@ -39,7 +39,7 @@ impl<'a> Preprocessor<'a, '_> {
         let start = self.sources.add(name.into(), text.into());
         if let Some(at) = memchr::memchr(0, text.as_bytes()) {
             let span = Span { start: start + at as u32, end: start + at as u32 + 1 };
-            let error = Diagnostic::error("encoding", span, "the source holds a NUL byte");
+            let error = Diagnostic::error(Code::Encoding, span, "the source holds a NUL byte");
             self.stop(error.with_help("save the file as UTF-8; UTF-16 is read only with a byte-order mark"));
             return None;
         }
@@ -90,7 +90,9 @@ impl<'a> Preprocessor<'a, '_> {
                 self.marks.push((self.output.len(), Mark::Jump));
                 self.enter(&file.name, &file.text, span);
             }
-            Err(cause) => self.stop(Diagnostic::error("include", span, format!("cannot include {quoted}: {cause}"))),
+            Err(cause) => {
+                self.stop(Diagnostic::error(Code::Include, span, format!("cannot include {quoted}: {cause}")))
+            }
         }
     }
 }

@@ -3,7 +3,7 @@
 use std::cell::Cell;
 use std::ops::Range;
 
-use base::{Diagnostic, Dialect, Extension, Language, Span};
+use base::{Code, Diagnostic, Dialect, Extension, Language, Span};
 use rustc_hash::FxHashMap;
 
 use super::{COMMAND_LINE, Preprocessor};
@@ -87,7 +87,7 @@ impl<'a> Preprocessor<'a, '_> {
             _ if text.starts_with("GL_") => self.error(name.span, "macro names that start with `GL_` are reserved"),
             Some(old) if !old.is_same(&new) && self.file.name != COMMAND_LINE => {
                 let message = format!("`{text}` is defined again with a different replacement");
-                let error = Diagnostic::error("preprocessor", name.span, message);
+                let error = Diagnostic::error(Code::Preprocessor, name.span, message);
                 self.report(
                     error.with_label(old.span, "first defined here").with_help(format!("`#undef {text}` first")),
                 );

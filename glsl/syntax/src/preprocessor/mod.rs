@@ -12,7 +12,7 @@ mod version;
 
 use std::ops::Range;
 
-use base::{Diagnostic, Diagnostics, ExtensionSet, Language, SourceMap, Span, Version, limits};
+use base::{Code, Diagnostic, Diagnostics, ExtensionSet, Language, SourceMap, Span, Version, limits};
 use bumpalo::Bump;
 use bumpalo::collections::Vec as ArenaVec;
 use rustc_hash::FxHashSet;
@@ -75,13 +75,15 @@ struct Preprocessor<'a, 'p> {
     /// Whether `defined` is an operator.
     in_condition: bool,
     stopped: bool,
+    /// Errors after which the tokens are still what the author meant, so that the later phases can run.
+    harmless_errors: usize,
 
     output: Vec<Token>,
     pragmas: ArenaVec<'a, Pragma<'a>>,
     marks: ArenaVec<'a, (usize, Mark<'a>)>,
 }
 
-/// `None` means that errors were reported.
+/// `None` means that errors were reported, after which the tokens would mislead.
 pub fn preprocess<'a>(
     arena: &'a Bump,
     sources: &mut SourceMap,
@@ -118,16 +120,18 @@ pub fn preprocess<'a>(
         expansion_depth: 0,
         in_condition: false,
         stopped: false,
+        harmless_errors: 0,
         output: Vec::with_capacity((text.len() / 3).min(1 << 20)),
         pragmas: ArenaVec::new_in(arena),
         marks: ArenaVec::new_in(arena),
     };
     preprocessor.open_main_file(name, text);
     preprocessor.run();
-    let Preprocessor { mut language, warned_extensions, symbols, output, pragmas, marks, .. } = preprocessor;
+    let Preprocessor { mut language, warned_extensions, symbols, output, pragmas, marks, harmless_errors, .. } =
+        preprocessor;
     let without_warning = with_implied(language.extensions.without(warned_extensions));
     language.extensions = with_implied(language.extensions);
-    (diagnostics.error_count() == errors_before).then(|| Preprocessed {
+    (diagnostics.error_count() == errors_before + harmless_errors).then(|| Preprocessed {
         language,
         warned_extensions: language.extensions.without(without_warning),
         names: symbols.names,
@@ -233,9 +237,11 @@ impl<'a> Preprocessor<'a, '_> {
     fn report_lexical_fault(&mut self, token: Token) -> bool {
         let first = |length| Span { start: token.span.start, end: token.span.start + length };
         match token.kind {
-            Kind::UnclosedComment => self.stop(Diagnostic::error("syntax", first(2), "this comment is never closed")),
+            Kind::UnclosedComment => {
+                self.stop(Diagnostic::error(Code::Syntax, first(2), "this comment is never closed"))
+            }
             Kind::Continuation => self.tolerate(Diagnostic::error(
-                "line-continuation",
+                Code::LineContinuation,
                 first(1),
                 "GLSL ES 1.00 cannot continue a line with `\\`",
             )),
@@ -283,7 +289,7 @@ impl<'a> Preprocessor<'a, '_> {
 
     #[cold]
     fn error(&mut self, span: Span, message: impl Into<String>) {
-        self.report(Diagnostic::error("preprocessor", span, message));
+        self.report(Diagnostic::error(Code::Preprocessor, span, message));
     }
 
     /// Reports a fault that shipped shaders often have.
@@ -300,7 +306,7 @@ impl<'a> Preprocessor<'a, '_> {
 
     #[cold]
     fn pass_limit(&mut self, span: Span, what: &str, limit: usize) {
-        self.stop(Diagnostic::error("limit", span, format!("{what}: the limit is {limit}")));
+        self.stop(Diagnostic::error(Code::Limit, span, format!("{what}: the limit is {limit}")));
     }
 
     /// Makes every later token an end of file.

@@ -1,6 +1,6 @@
 //! `#version` and `#extension`.
 
-use base::{Diagnostic, Dialect, Extension, ExtensionSet, Span, Version};
+use base::{Code, Diagnostic, Dialect, Extension, ExtensionSet, Span, Version};
 
 use super::{Mark, Preprocessor};
 use crate::lexer::Kind;
@@ -24,7 +24,8 @@ impl Preprocessor<'_, '_> {
                 let (text, span) = self.read_line_text(hash);
                 self.version_at = Some(hash.start);
                 if hash != first.span {
-                    let error = Diagnostic::error("late-version", span, "`#version` must come before everything else");
+                    let error =
+                        Diagnostic::error(Code::LateVersion, span, "`#version` must come before everything else");
                     self.tolerate(error.with_label(first.span, "this comes first"));
                 }
                 match self.options.version.map_or_else(|| parse_version(text, span), Ok) {
@@ -33,7 +34,8 @@ impl Preprocessor<'_, '_> {
                 }
                 // The specification forbids this, but piglit's tests rely on it.
                 if hash == first.span && !is_on_first_line && self.language.version != Version::Es100 {
-                    let warning = Diagnostic::warning("late-version", span, "this `#version` is not at the very start");
+                    let warning =
+                        Diagnostic::warning(Code::LateVersion, span, "this `#version` is not at the very start");
                     self.report(warning.with_note("WebGL and some drivers allow no comment or blank line before it"));
                 }
                 return;
@@ -49,7 +51,7 @@ impl Preprocessor<'_, '_> {
 
     pub(super) fn version(&mut self, hash: Span) {
         let (_, span) = self.read_line_text(hash);
-        let error = |message| Diagnostic::error("late-version", span, message);
+        let error = |message| Diagnostic::error(Code::LateVersion, span, message);
         match self.version_at {
             Some(at) if at == hash.start => {}
             Some(_) => self.stop(error("a shader has only one `#version`")),
@@ -67,14 +69,16 @@ impl Preprocessor<'_, '_> {
         let parts = text.split_once(':').map(|(name, behavior)| (name.trim_ascii(), behavior.trim_ascii()));
         let Some((name, behavior @ ("require" | "enable" | "warn" | "disable"))) = parts.filter(|it| is_name(it.0))
         else {
-            let error = Diagnostic::error("preprocessor", span, "expected `#extension NAME : BEHAVIOR`");
+            let error = Diagnostic::error(Code::Preprocessor, span, "expected `#extension NAME : BEHAVIOR`");
             return self.report(error.with_help("the behaviours are `require`, `enable`, `warn` and `disable`"));
         };
         if let Some(first) = self.output.first() {
-            let error = Diagnostic::error("late-extension", span, "`#extension` must come before any code");
+            let error = Diagnostic::error(Code::LateExtension, span, "`#extension` must come before any code");
             // Vulkan shaders are written for glslang, which lets it stand anywhere.
             let is_accepted = self.options.permissive || self.language.dialect == Dialect::Vulkan;
             self.report(error.with_label(first.span, "the code starts here").tolerated(is_accepted));
+            // The checker may yet find that this is a Vulkan shader.
+            self.harmless_errors += usize::from(!is_accepted && !self.stopped);
         }
         self.marks.push((self.output.len(), Mark::Directive("extension", text, span)));
         let version = self.language.version;
@@ -92,7 +96,7 @@ impl Preprocessor<'_, '_> {
                     None => format!("`{name}` is not supported"),
                 };
                 let make = if behavior == "require" { Diagnostic::error } else { Diagnostic::warning };
-                return self.report(make("unsupported-extension", span, message));
+                return self.report(make(Code::UnsupportedExtension, span, message));
             }
         };
         // The whole shader has one set of extensions, and the code so far may have used these.
@@ -106,7 +110,7 @@ impl Preprocessor<'_, '_> {
 }
 
 fn parse_version(text: &str, span: Span) -> Result<Version, Box<Diagnostic>> {
-    let error = |message: String| Diagnostic::error("version", span, message);
+    let error = |message: String| Diagnostic::error(Code::Version, span, message);
     let (number, profile) = text.split_once(' ').unwrap_or((text, ""));
     Err(Box::new(match (number, profile) {
         ("100", "") => return Ok(Version::Es100),

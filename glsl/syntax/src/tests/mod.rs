@@ -44,8 +44,8 @@ fn describe(sources: &SourceMap, diagnostics: &Diagnostics) -> String {
 fn parse_with<T>(text: &str, options: &Options<'_>, read: impl FnOnce(&TranslationUnit<'_>) -> T) -> Result<T, String> {
     let (arena, mut sources, mut diagnostics) = (Bump::new(), SourceMap::default(), Diagnostics::default());
     let unit = crate::parse(&arena, &mut sources, "main", text, options, &mut diagnostics);
-    assert_eq!(unit.is_none(), diagnostics.has_errors());
-    unit.as_ref().map(read).ok_or_else(|| describe(&sources, &diagnostics))
+    assert!(unit.is_some() || diagnostics.has_errors());
+    unit.as_ref().filter(|_| !diagnostics.has_errors()).map(read).ok_or_else(|| describe(&sources, &diagnostics))
 }
 
 fn errors(text: &str) -> String {

@@ -10,8 +10,8 @@ use crate::{MacroOption, Options, Preprocessed, preprocess};
 fn run(text: &str, options: &Options<'_>, show: impl FnOnce(&Preprocessed<'_>, &SourceMap) -> String) -> String {
     let (arena, mut sources, mut diagnostics) = (Bump::new(), SourceMap::default(), Diagnostics::default());
     match preprocess(&arena, &mut sources, "main", text, options, &mut diagnostics) {
-        Some(output) => show(&output, &sources),
-        None => describe(&sources, &diagnostics),
+        Some(output) if !diagnostics.has_errors() => show(&output, &sources),
+        _ => describe(&sources, &diagnostics),
     }
 }
 
