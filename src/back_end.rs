@@ -1,12 +1,15 @@
 //! From checked trees to modules that are ready to be written.
+//!
+//! Each phase runs on every stage before the next begins, so any of them can look across linked stages.
 
 use analysis::hazards;
 use base::Diagnostics;
-use nir::interface;
+use nir::{Module, Trail, interface};
 
 use crate::front_end::Checked;
+use crate::profile::Profile;
 use crate::timing::{Phase, Stopwatch};
-use crate::{LowerPrecision, Options, OutputLanguage};
+use crate::{LowerPrecision, Options};
 
 /// Memory that is reused from one shader to the next.
 #[derive(Default)]
@@ -15,95 +18,140 @@ pub(crate) struct Scratch {
     hazards: hazards::Scratch,
 }
 
+/// What the phases share. Their `stages`, `modules` and `trails` run in parallel, in pipeline order.
+struct BackEnd<'b> {
+    options: &'b Options,
+    passes: nir::Options,
+    profile: Profile,
+    workspace: &'b mut nir::Workspace,
+    hazards: &'b mut hazards::Scratch,
+    watch: &'b mut Stopwatch,
+}
+
 /// Lowers one stage, or the stages of a program in pipeline order. `None` means that a stage's diagnostics have errors.
 pub(crate) fn lower(
     stages: &mut [Checked<'_>],
     options: &Options,
     Scratch { workspace, hazards }: &mut Scratch,
     watch: &mut Stopwatch,
-) -> Option<Vec<nir::Module>> {
-    let (passes, target) = (options.for_passes(), &options.target);
-    let polyfills = target.language.polyfills().overridden(target.polyfills.0);
-    let mut modules = Vec::with_capacity(stages.len());
-    for stage in stages.iter_mut() {
-        let tree = stage.tree.as_ref()?;
-        let translated = lower::translate(tree, &passes, workspace);
-        let mut module = translated.map_err(|refusal| stage.diagnostics.push(refusal)).ok()?;
-        if let Some((written, meant)) = options.stand_in {
-            module.body.replace_op(written, meant);
-        }
-        finish(Phase::Translate, [&module], watch);
-        nir::optimize(&mut module, &passes, workspace);
-        finish(Phase::Optimize, [&module], watch);
-        let subject = hazards::Subject {
-            tree,
-            module: &module,
-            trail: &workspace.builder.trail,
-            sources: &stage.sources,
-            pragmas: stage.pragmas,
-            ranges: &options.warnings.ranges,
-            wants: &|code, is_certain| options.warnings.wants(code, is_certain),
-        };
-        hazards::find(&subject, hazards, &mut stage.diagnostics);
-        watch.lap(Phase::Hazards);
-        nir::polyfill(&mut module, &polyfills, workspace);
-        finish(Phase::Polyfill, [&module], watch);
-        modules.push(module);
-    }
-    // OpenGL ES chooses widths and places the interface itself.
-    if target.language == OutputLanguage::GlslEs {
-        return Some(modules);
-    }
+) -> Option<Vec<Module>> {
+    let profile = Profile::of(options.target.language);
+    let mut back_end = BackEnd { options, passes: options.for_passes(), profile, workspace, hazards, watch };
 
-    for (module, stage) in modules.iter_mut().zip(&*stages) {
-        if stage.tree.as_ref()?.broadcasts_color {
-            interface::broadcast_color(module, target.limits.max_draw_buffers, workspace);
-        }
+    let (mut modules, mut trails) = back_end.translate(stages)?;
+    back_end.optimize(&mut modules, &mut trails);
+    // The stages meet here: all are optimised, and none has yet been changed for the target.
+    back_end.find_hazards(stages, &modules, &trails);
+    back_end.polyfill(&mut modules);
+    if !profile.is_finished_by_driver {
+        back_end.broadcast_color(stages, &mut modules);
+        back_end.select_widths(&mut modules);
+        back_end.lay_out(stages, &mut modules)?;
     }
-    if options.lower_precision != LowerPrecision::None {
-        interface::narrow(&mut modules, passes.capabilities, workspace);
-    }
-    for module in &mut modules {
-        nir::select_widths(module, &passes, workspace);
-        nir::regroup_lanes(
-            module,
-            nir::Regrouping { scalarize: target.scalarize, pack_pairs: target.pack_pairs },
-            workspace,
-        );
-    }
-    finish(Phase::SelectWidths, &modules, watch);
-
-    // Direct3D packs varyings by their interpolation.
-    if matches!(target.language, OutputLanguage::Hlsl | OutputLanguage::Wgsl) {
-        interface::match_interpolation(&mut modules);
-    }
-    let layout = interface::Options {
-        set_per_kind: target.set_per_kind,
-        invert_y: target.invert_y,
-        depth_zero_to_one: target.depth_zero_to_one,
-        storage_input_output_16: target.storage_input_output_16,
-    };
-    let mut diagnostics: Vec<Diagnostics> = stages.iter_mut().map(|it| std::mem::take(&mut it.diagnostics)).collect();
-    interface::lay_out(&mut modules, &layout, workspace, &mut diagnostics);
-    let has_errors = diagnostics.iter().any(Diagnostics::has_errors);
-    for (stage, diagnostics) in stages.iter_mut().zip(diagnostics) {
-        stage.diagnostics = diagnostics;
-    }
-    if has_errors {
-        return None;
-    }
-    finish(Phase::LayOut, &modules, watch);
     Some(modules)
 }
 
-/// Ends a phase. A debug build validates its result, so that a fault shows in the phase that made it.
-fn finish<'m>(phase: Phase, modules: impl IntoIterator<Item = &'m nir::Module>, watch: &mut Stopwatch) {
-    if cfg!(debug_assertions) {
-        for module in modules {
-            if let Err(fault) = nir::validate(module) {
-                panic!("invalid SSA after `{phase}`: {fault}");
+impl BackEnd<'_> {
+    fn translate(&mut self, stages: &mut [Checked<'_>]) -> Option<(Vec<Module>, Vec<Trail>)> {
+        let mut modules = Vec::with_capacity(stages.len());
+        let mut trails = Vec::with_capacity(stages.len());
+        for stage in stages {
+            let translated = lower::translate(stage.tree.as_ref()?, &self.passes, self.workspace);
+            let (mut module, trail) = translated.map_err(|refusal| stage.diagnostics.push(refusal)).ok()?;
+            if let Some((written, meant)) = self.options.stand_in {
+                module.body.replace_op(written, meant);
+            }
+            modules.push(module);
+            trails.push(trail);
+        }
+        self.finish(Phase::Translate, &modules);
+        Some((modules, trails))
+    }
+
+    fn optimize(&mut self, modules: &mut [Module], trails: &mut [Trail]) {
+        for (module, trail) in modules.iter_mut().zip(trails) {
+            trail.extend_during(self.workspace, |workspace| nir::optimize(module, &self.passes, workspace));
+        }
+        self.finish(Phase::Optimize, modules);
+    }
+
+    fn find_hazards(&mut self, stages: &mut [Checked<'_>], modules: &[Module], trails: &[Trail]) {
+        let warnings = &self.options.warnings;
+        for ((stage, module), trail) in stages.iter_mut().zip(modules).zip(trails) {
+            let Some(tree) = &stage.tree else { continue };
+            let subject = hazards::Subject {
+                tree,
+                module,
+                trail,
+                sources: &stage.sources,
+                pragmas: stage.pragmas,
+                ranges: &warnings.ranges,
+                wants: &|code, is_certain| warnings.wants(code, is_certain),
+            };
+            hazards::find(&subject, self.hazards, &mut stage.diagnostics);
+        }
+        self.watch.lap(Phase::Hazards);
+    }
+
+    fn polyfill(&mut self, modules: &mut [Module]) {
+        let polyfills = self.profile.polyfills.overridden(self.options.target.polyfills.0);
+        for module in &mut *modules {
+            nir::polyfill(module, &polyfills, self.workspace);
+        }
+        self.finish(Phase::Polyfill, modules);
+    }
+
+    /// Gives each draw buffer a copy of `gl_FragColor`, where an extension asks for that.
+    fn broadcast_color(&mut self, stages: &[Checked<'_>], modules: &mut [Module]) {
+        for (module, stage) in modules.iter_mut().zip(stages) {
+            if stage.tree.as_ref().is_some_and(|tree| tree.broadcasts_color) {
+                interface::broadcast_color(module, self.options.target.limits.max_draw_buffers, self.workspace);
             }
         }
     }
-    watch.lap(phase);
+
+    fn select_widths(&mut self, modules: &mut [Module]) {
+        if self.options.lower_precision != LowerPrecision::None {
+            interface::narrow(modules, self.passes.capabilities, self.workspace);
+        }
+        let target = &self.options.target;
+        let regrouping = nir::Regrouping { scalarize: target.scalarize, pack_pairs: target.pack_pairs };
+        for module in &mut *modules {
+            nir::select_widths(module, &self.passes, self.workspace);
+            nir::regroup_lanes(module, regrouping, self.workspace);
+        }
+        self.finish(Phase::SelectWidths, modules);
+    }
+
+    fn lay_out(&mut self, stages: &mut [Checked<'_>], modules: &mut [Module]) -> Option<()> {
+        if self.profile.matches_interpolation {
+            interface::match_interpolation(modules);
+        }
+        let target = &self.options.target;
+        let layout = interface::Options {
+            set_per_kind: target.set_per_kind,
+            invert_y: target.invert_y,
+            depth_zero_to_one: target.depth_zero_to_one,
+            storage_input_output_16: target.storage_input_output_16,
+        };
+        let mut diagnostics: Vec<_> = stages.iter_mut().map(|stage| std::mem::take(&mut stage.diagnostics)).collect();
+        interface::lay_out(modules, &layout, self.workspace, &mut diagnostics);
+        let has_errors = diagnostics.iter().any(Diagnostics::has_errors);
+        for (stage, diagnostics) in stages.iter_mut().zip(diagnostics) {
+            stage.diagnostics = diagnostics;
+        }
+        (!has_errors).then(|| self.finish(Phase::LayOut, modules))
+    }
+
+    /// Ends a phase. A debug build validates its result, so that a fault shows in the phase that made it.
+    fn finish(&mut self, phase: Phase, modules: &[Module]) {
+        if cfg!(debug_assertions) {
+            for module in modules {
+                if let Err(fault) = nir::validate(module) {
+                    panic!("invalid SSA after `{phase}`: {fault}");
+                }
+            }
+        }
+        self.watch.lap(phase);
+    }
 }

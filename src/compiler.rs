@@ -6,11 +6,14 @@ use base::{Code, Severity, SourceMap};
 use bumpalo::Bump;
 
 use crate::front_end::{self, Checked};
+use crate::profile::Profile;
 use crate::recording::Recording;
 use crate::reflect::Reflection;
 use crate::ssa::Ssa;
 use crate::timing::{Phase, Stopwatch};
-use crate::{Log, LowerPrecision, Message, Options, OutputLanguage, Place, Source, SpirvVersion, Stage, back_end};
+use crate::{
+    Log, LowerPrecision, Message, Options, OutputLanguage, Place, Source, SpirvVersion, Stage, Stats, back_end,
+};
 
 /// Working memory that is reused from one shader to the next. No result depends on what it compiled before.
 #[derive(Default)]
@@ -72,10 +75,7 @@ impl Compiler {
     /// compiled with. For a lone vertex or fragment stage, set [`Options::separable`].
     pub fn link(&mut self, shaders: &[&Shader], options: &Options) -> Result<Program, Log> {
         self.arena.reset();
-        let mut log = Log::default();
-        for invalid in shaders.iter().filter(|shader| !shader.is_valid()) {
-            log.push(link_error(&invalid.recording.name, "this shader did not compile"));
-        }
+        let mut log = invalid_shaders(shaders);
         log.stop_on_errors()?;
         let mut stages: Vec<_> = shaders.iter().map(|it| it.recording.replay(&self.arena, &mut self.watch)).collect();
         link(&mut stages, options, &mut log, &mut self.watch)?;
@@ -96,7 +96,52 @@ impl Compiler {
         self.build_as(if sources.len() == 1 { Goal::Stage } else { Goal::Program }, sources, options)
     }
 
-    pub(crate) fn build_as(&mut self, goal: Goal, sources: &[Source<'_>], options: &Options) -> Result<Program, Log> {
+    /// Like [`Compiler::build`], but a single source is linked too, and so must be a whole program.
+    pub fn build_program(&mut self, sources: &[Source<'_>], options: &Options) -> Result<Program, Log> {
+        self.build_as(Goal::Program, sources, options)
+    }
+
+    /// All that can be said against one stage, hazards included, as by `--check`. What only linking requires, such as a
+    /// `main`, is a warning.
+    pub fn check(&mut self, source: &Source<'_>, options: &Options) -> Log {
+        match self.build_as(Goal::Verdict, &[*source], options) {
+            Ok(Program { modules, log }) => {
+                self.recycle(Program { modules, log: Log::default() });
+                log
+            }
+            Err(log) => log,
+        }
+    }
+
+    /// Checks that separable programs fit together, as `glValidateProgramPipeline` does. Each program is given as its
+    /// shaders. They fit unless the log has errors.
+    ///
+    /// ```
+    /// use glsl_compile::{Compiler, Options, Source, Stage};
+    ///
+    /// let vertex = "#version 310 es\n out vec2 uv; void main() { uv = vec2(0.0); }";
+    /// let fragment = "#version 310 es\n in highp vec3 uv; void main() {}";
+    /// let (mut compiler, options) = (Compiler::new(), Options::default());
+    /// let vertex = compiler.compile(&Source::new("a.vert", Stage::Vertex, vertex), &options);
+    /// let fragment = compiler.compile(&Source::new("a.frag", Stage::Fragment, fragment), &options);
+    /// assert!(vertex.is_valid() && fragment.is_valid());
+    /// assert!(compiler.validate_pipeline(&[&[&vertex], &[&fragment]], &options).has_errors());
+    /// ```
+    pub fn validate_pipeline(&mut self, programs: &[&[&Shader]], options: &Options) -> Log {
+        self.arena.reset();
+        let mut log = invalid_shaders(&programs.concat());
+        if log.has_errors() {
+            return log;
+        }
+        let mut replay = |shader: &&Shader| shader.recording.replay(&self.arena, &mut self.watch);
+        let programs: Vec<Vec<_>> = programs.iter().map(|shaders| shaders.iter().map(&mut replay).collect()).collect();
+        let trees: Vec<_> = programs.iter().map(|stages| front_end::trees(stages)).collect();
+        let found = glsl::validate_pipeline(&trees.iter().map(Vec::as_slice).collect::<Vec<_>>());
+        front_end::report_link(found, &programs.iter().flatten().collect::<Vec<_>>(), options, &mut log);
+        log
+    }
+
+    fn build_as(&mut self, goal: Goal, sources: &[Source<'_>], options: &Options) -> Result<Program, Log> {
         self.arena.reset();
         let mut log = Log::default();
         let mut stages = check_all(&self.arena, sources, options, &mut log, &mut self.watch)?;
@@ -108,15 +153,19 @@ impl Compiler {
         generate(stages, options, log, &mut self.scratch, &mut self.watch)
     }
 
-    /// Keeps the memory of modules that are no longer needed.
-    #[cfg(feature = "cli")]
-    pub(crate) fn recycle(&mut self, modules: Vec<Module>) {
-        modules.into_iter().for_each(|module| self.scratch.workspace.recycle(module.code));
+    /// Keeps the memory of a program that is no longer needed, which makes the next build a little faster.
+    pub fn recycle(&mut self, program: Program) {
+        program.modules.into_iter().for_each(|module| self.scratch.workspace.recycle(module.code));
+    }
+
+    /// Start it to learn how long each phase takes.
+    pub fn stopwatch(&mut self) -> &mut Stopwatch {
+        &mut self.watch
     }
 
     /// Writes a module as SPIR-V for Vulkan. It fails only for what SPIR-V, or the version asked for, cannot express.
     pub fn spirv(&mut self, module: &Module) -> Result<Vec<u32>, Log> {
-        if module.language == OutputLanguage::GlslEs {
+        if Profile::of(module.language).is_finished_by_driver {
             return Err(module.wrong_language());
         }
         let SpirvSettings { version, names, relaxed_values, debug_info } = module.spirv;
@@ -125,6 +174,11 @@ impl Compiler {
         let words = self.writer.write(&module.code, &options);
         self.watch.lap(Phase::Emit);
         words.map_err(|refusal| module.log_of(refusal))
+    }
+
+    /// Writes a module as the assembly text of its SPIR-V, which `spirv-as` reads.
+    pub fn spirv_assembly(&mut self, module: &Module) -> Result<String, Log> {
+        Ok(emit::spirv::disassemble(&self.spirv(module)?))
     }
 
     /// Writes a module in the [`OutputLanguage`] that it was built for. It fails for what that cannot express.
@@ -140,7 +194,8 @@ impl Compiler {
     /// # Ok::<(), glsl_compile::Log>(())
     /// ```
     pub fn text(&mut self, module: &Module) -> Result<String, Log> {
-        let text = emit::text::write(&module.code, module.language.text().ok_or_else(|| module.wrong_language())?);
+        let writer = Profile::of(module.language).text_writer.ok_or_else(|| module.wrong_language())?;
+        let text = emit::text::write(&module.code, writer);
         self.watch.lap(Phase::Emit);
         text.map_err(|refusal| module.log_of(refusal))
     }
@@ -148,7 +203,7 @@ impl Compiler {
 
 /// How far a build goes.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Goal {
+enum Goal {
     /// Like `Stage`, but a valid shader that could not be linked gives a warning and no module.
     Verdict,
     Stage,
@@ -190,6 +245,15 @@ fn check_alone(stages: &mut [Checked<'_>], goal: Goal, options: &Options, log: &
 
 fn link_error(name: &str, text: impl Into<String>) -> Message {
     Message::new(Severity::Error, Code::Link, Place::start_of(name), text)
+}
+
+/// An error for each shader that did not compile.
+fn invalid_shaders(shaders: &[&Shader]) -> Log {
+    let mut log = Log::default();
+    for invalid in shaders.iter().filter(|shader| !shader.is_valid()) {
+        log.push(link_error(&invalid.recording.name, "this shader did not compile"));
+    }
+    log
 }
 
 /// Puts the stages in pipeline order and checks them against each other.
@@ -278,6 +342,11 @@ impl Program {
 }
 
 impl Module {
+    /// The name of its source.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
     /// Which stage it is.
     pub fn stage(&self) -> Stage {
         self.code.language.stage
@@ -286,6 +355,20 @@ impl Module {
     /// Describes its inputs, outputs and resources.
     pub fn reflect(&self) -> Reflection {
         Reflection(nir::interface::reflect(&self.code))
+    }
+
+    /// Counts its operations, conversions and registers, as `--stats` does.
+    ///
+    /// ```
+    /// use glsl_compile::{Compiler, Options, Source, Stage};
+    ///
+    /// let text = "uniform highp vec4 tint; void main() { gl_FragColor = tint * tint; }";
+    /// let program = Compiler::new().build(&[Source::new("a.frag", Stage::Fragment, text)], &Options::default())?;
+    /// assert_eq!(program.modules()[0].stats().float32, 4);
+    /// # Ok::<(), glsl_compile::Log>(())
+    /// ```
+    pub fn stats(&self) -> Stats {
+        Stats::of(&self.code)
     }
 
     /// Its instructions and variables, for a back end of your own.

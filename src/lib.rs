@@ -22,7 +22,9 @@
 //! # Ok::<(), glsl_compile::Log>(())
 //! ```
 //!
-//! A tool that has all its sources at hand calls [`Compiler::build`], which is faster.
+//! A tool that has all its sources at hand calls [`Compiler::build`], which is faster. It can also
+//! [`preprocess`](Compiler::preprocess) a source, [`explain`](Compiler::explain) the widths of its operations, and
+//! [count](Module::stats) its work.
 //!
 //! There is no global state, and no file is read except through [`Source::with_includes`]. Use one [`Compiler`] for each
 //! thread; everything that it returns is `Send` and `Sync`. Any thread with 256 KiB of stack will do.
@@ -32,7 +34,7 @@
 //! | Feature | Adds |
 //! |---|---|
 //! | `cli` (default) | The `glsl-compile` program. Turn it off when embedding |
-//! | `json` | `reflect::to_json` |
+//! | `json` | `reflect::to_json` and `reflect::files_to_json` |
 
 #![warn(missing_docs)]
 
@@ -43,10 +45,12 @@ mod back_end;
 pub mod cli;
 mod compiler;
 mod front_end;
+mod inspect;
 #[doc(hidden)]
 pub mod internal;
 mod log;
 mod options;
+mod profile;
 mod recording;
 pub mod reflect;
 mod source;
@@ -54,12 +58,14 @@ pub mod ssa;
 mod timing;
 mod warnings;
 
+pub use analysis::stats::Stats;
 pub use base::{Severity, Stage, Version};
 pub use builtins::ResourceLimits;
 pub use compiler::{Compiler, Module, Program, Shader};
 pub use log::{Label, Log, Message, Place};
 pub use options::{Capabilities, Dialect, LowerPrecision, Options, OutputLanguage, Polyfills, SpirvVersion, Target};
 pub use source::{Include, IncludeRequest, Source};
+pub use timing::{Phase, Stopwatch};
 pub use warnings::Warnings;
 
 /// Has the manual's Rust compiled with the tests.

@@ -115,11 +115,6 @@ impl Log {
         self.messages.push(message);
     }
 
-    #[cfg(feature = "cli")]
-    pub(crate) fn append(&mut self, other: Self) {
-        self.messages.extend(other.messages);
-    }
-
     /// `Err` with the messages so far, if any is an error.
     pub(crate) fn stop_on_errors(&mut self) -> Result<(), Self> {
         if self.has_errors() { Err(std::mem::take(self)) } else { Ok(()) }

@@ -5,6 +5,7 @@ use builtins::ResourceLimits;
 use syntax::MacroOption;
 
 use crate::Warnings;
+use crate::profile::Profile;
 
 /// Start from [`Options::default`], which is what the command line does without flags, and set fields.
 ///
@@ -85,7 +86,7 @@ impl Options {
             LowerPrecision::All => nir::LowerPrecision::All,
         };
         let Capabilities { float, int, io, uniforms, textures, derivatives } = self.target.capabilities;
-        let int = int && self.target.language.text().is_none_or(emit::text::Target::has_16_bit_integers);
+        let int = int && Profile::of(self.target.language).has_16_bit_integers;
         let flags = [
             (float, nir::Capabilities::FLOAT),
             (int, nir::Capabilities::INT),
@@ -168,19 +169,6 @@ named_enum! {
         Msl = "msl",
         /// The WebGPU Shading Language.
         Wgsl = "wgsl",
-    }
-}
-
-impl OutputLanguage {
-    pub(crate) fn text(self) -> Option<emit::text::Target> {
-        use emit::text::Target::*;
-        [None, Some(VulkanGlsl), Some(GlslEs), Some(Hlsl), Some(Msl), Some(Wgsl)][self as usize]
-    }
-
-    /// What the language needs, which [`Target::polyfills`] overrides.
-    pub(crate) fn polyfills(self) -> nir::Polyfills {
-        use nir::Polyfills as For;
-        [For::SPIRV, For::GLSL, For::GLSL, For::HLSL, For::MSL, For::WGSL][self as usize]
     }
 }
 

@@ -5,7 +5,8 @@ use std::time::{Duration, Instant};
 use base::named_enum;
 
 named_enum! {
-    /// The steps from a file to a file, in order.
+    /// The steps from a file to a file, in order. Reading and writing are the caller's to time.
+    #[non_exhaustive]
     pub enum Phase {
         Read = "read",
         Preprocess = "preprocess",
@@ -24,6 +25,15 @@ named_enum! {
 }
 
 /// Adds up the time of each phase. Until it is started it never reads the clock.
+///
+/// ```
+/// use glsl_compile::{Compiler, Options, Phase, Source, Stage};
+///
+/// let mut compiler = Compiler::new();
+/// compiler.stopwatch().start();
+/// compiler.check(&Source::new("a.vert", Stage::Vertex, "void main() {}"), &Options::default());
+/// println!("parsing took {:?}", compiler.stopwatch().total(Phase::Parse));
+/// ```
 #[derive(Clone, Debug, Default)]
 pub struct Stopwatch {
     last: Option<Instant>,

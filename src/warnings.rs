@@ -3,10 +3,6 @@
 use analysis::hazards::DeclaredRange;
 use base::{Code, Severity};
 
-/// The name of every warning.
-#[cfg(feature = "cli")]
-pub(crate) const NAMES: &[&str] = Code::WARNING_NAMES;
-
 /// Which warnings are reported, and how. By default, those that are nearly certain to be faults.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
@@ -22,6 +18,11 @@ pub struct Warnings {
 }
 
 impl Warnings {
+    /// The code of every warning.
+    pub fn names() -> impl Iterator<Item = &'static str> {
+        Code::WARNING_NAMES.iter().copied()
+    }
+
     /// Turns one warning off, or on with its likely cases. Returns `false` if no warning has that name.
     #[must_use]
     pub fn set(&mut self, name: &str, is_on: bool) -> bool {

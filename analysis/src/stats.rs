@@ -3,20 +3,28 @@
 use base::{Alu, IdVec, Scalar, Signature, TextureKind, Value, VectorType};
 use nir::{Body, Module, Op, Structure};
 
-/// An operation is one lane of a simple instruction: a `vec3` product is 3, and a `vec3` dot product 6.
+/// Counts of a shader's work. An operation is one lane of a simple instruction: a `vec3` product is 3, and a `vec3` dot
+/// product 6. Each instruction counts once, however often a loop runs it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Stats {
+    /// Operations on 16-bit floats.
     pub float16: u64,
+    /// Operations on 32-bit floats.
     pub float32: u64,
+    /// Operations on 16-bit integers.
     pub int16: u64,
+    /// Operations on 32-bit integers.
     pub int32: u64,
     /// Lanes that change width between two operations.
     pub conversions: u64,
     /// Lanes that change width as they are loaded, sampled or stored, which mobile GPUs do for nothing.
     pub free_conversions: u64,
+    /// Samples, gathers and fetches.
     pub texture_samples: u64,
+    /// Loops that were not unrolled.
     pub loops: u64,
-    /// In 32-bit registers, each of which holds two 16-bit lanes.
+    /// The most 32-bit registers that are live at once. Each holds two 16-bit lanes.
     pub peak_registers: u64,
 }
 
@@ -65,7 +73,7 @@ fn is_loaded(body: &Body, value: Value) -> bool {
 }
 
 impl Stats {
-    /// Each instruction counts once, however often a loop runs it.
+    #[doc(hidden)]
     pub fn of(module: &Module) -> Self {
         let body = &module.body;
         let mut stats = Self { peak_registers: peak_half_registers(module).div_ceil(2), ..Self::default() };
@@ -94,7 +102,7 @@ impl Stats {
     }
 
     /// Each count, by its name in JSON.
-    pub fn named(&self) -> [(&'static str, u64); 9] {
+    pub fn named(&self) -> impl Iterator<Item = (&'static str, u64)> + use<> {
         [
             ("float16", self.float16),
             ("float32", self.float32),
@@ -106,6 +114,7 @@ impl Stats {
             ("loops", self.loops),
             ("peak_registers", self.peak_registers),
         ]
+        .into_iter()
     }
 }
 

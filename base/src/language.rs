@@ -15,6 +15,25 @@ named_enum! {
     }
 }
 
+impl Stage {
+    /// The usual ending of a file's name, without the dot: `vert`, `tesc`, `tese`, `geom`, `frag` or `comp`.
+    pub const fn extension(self) -> &'static str {
+        match self {
+            Self::Vertex => "vert",
+            Self::TessControl => "tesc",
+            Self::TessEvaluation => "tese",
+            Self::Geometry => "geom",
+            Self::Fragment => "frag",
+            Self::Compute => "comp",
+        }
+    }
+
+    /// The stage that has this [`extension`](Self::extension).
+    pub fn from_extension(extension: &str) -> Option<Self> {
+        Self::ALL.iter().copied().find(|stage| stage.extension() == extension)
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct StageSet(u8);
 
@@ -47,7 +66,12 @@ named_enum! {
 impl Version {
     /// The number in `#version`.
     pub const fn number(self) -> u32 {
-        [100, 300, 310, 320][self as usize]
+        match self {
+            Self::Es100 => 100,
+            Self::Es300 => 300,
+            Self::Es310 => 310,
+            Self::Es320 => 320,
+        }
     }
 }
 

@@ -5,14 +5,14 @@ use std::io::sink;
 
 use divan::Bencher;
 
-use crate::{EXTENSIONS, SHADERS};
+use crate::SHADERS;
 
 fn bench(bencher: Bencher, copies: usize, threads: usize) {
     let folder = tempfile::tempdir().unwrap();
     let mut arguments: Vec<OsString> =
         vec![format!("-j{threads}").into(), "--out-dir".into(), folder.path().join("out").into()];
     for (number, (stage, text)) in SHADERS.iter().cycle().take(copies * SHADERS.len()).enumerate() {
-        let path = folder.path().join(format!("{number}.{}", EXTENSIONS[*stage as usize]));
+        let path = folder.path().join(format!("{number}.{}", stage.extension()));
         std::fs::write(&path, text).unwrap();
         arguments.push(path.into());
     }

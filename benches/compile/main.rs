@@ -14,17 +14,14 @@ use glsl_compile::{Compiler, Options, Source, Stage};
 #[global_allocator]
 static ALLOCATOR: divan::AllocProfiler = divan::AllocProfiler::system();
 
-const EXTENSIONS: [&str; 6] = ["vert", "tesc", "tese", "geom", "frag", "comp"];
-
 static SHADERS: LazyLock<Vec<(Stage, String)>> = LazyLock::new(|| {
     let own = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/shaders");
     let (mut shaders, mut paths) = (Vec::new(), vec![std::env::var_os("SHADERS").map_or(own, PathBuf::from)]);
     while let Some(path) = paths.pop() {
         if let Ok(entries) = path.read_dir() {
             paths.extend(entries.map(|entry| entry.unwrap().path()));
-        } else if let Some(stage) = EXTENSIONS.iter().position(|&known| path.extension().is_some_and(|it| it == known))
-        {
-            shaders.push((Stage::ALL[stage], String::from_utf8_lossy(&std::fs::read(path).unwrap()).into_owned()));
+        } else if let Some(stage) = path.extension().and_then(|it| Stage::from_extension(it.to_str()?)) {
+            shaders.push((stage, String::from_utf8_lossy(&std::fs::read(path).unwrap()).into_owned()));
         }
     }
     assert!(!shaders.is_empty(), "no shaders found");

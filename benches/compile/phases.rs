@@ -48,7 +48,7 @@ const STEPS: [Step; 3] = [
 fn modules_before(step: usize) -> Vec<Module> {
     let mut workspace = Workspace::default();
     let prepare = |tree: &Shader<'_>| {
-        let mut module = lower::translate(tree, &nir::Options::default(), &mut workspace).unwrap();
+        let (mut module, _) = lower::translate(tree, &nir::Options::default(), &mut workspace).unwrap();
         STEPS[..step].iter().for_each(|earlier| earlier(&mut module, &mut workspace));
         module
     };
@@ -123,9 +123,9 @@ fn find_hazards(bencher: Bencher) {
     let trees = trees(&arena);
     let optimised = |tree| {
         let mut workspace = Workspace::default();
-        let mut module = lower::translate(tree, &nir::Options::default(), &mut workspace).unwrap();
-        STEPS[0](&mut module, &mut workspace);
-        (tree, module, workspace.builder.trail)
+        let (mut module, mut trail) = lower::translate(tree, &nir::Options::default(), &mut workspace).unwrap();
+        trail.extend_during(&mut workspace, |workspace| STEPS[0](&mut module, workspace));
+        (tree, module, trail)
     };
     let stages: Vec<_> = trees.iter().map(optimised).collect();
     bencher.bench_local(|| {

@@ -5,15 +5,6 @@ mod mutate;
 use glsl_compile::{Dialect, LowerPrecision, Options, Source, Stage};
 pub use mutate::mutate;
 
-const STAGES: [(&str, Stage); 6] = [
-    ("vert", Stage::Vertex),
-    ("tesc", Stage::TessControl),
-    ("tese", Stage::TessEvaluation),
-    ("geom", Stage::Geometry),
-    ("frag", Stage::Fragment),
-    ("comp", Stage::Compute),
-];
-
 /// Parts the stages of a program.
 pub const SEPARATOR: u8 = 0x0c;
 
@@ -24,12 +15,12 @@ pub fn read_input(data: &[u8]) -> (Vec<Source<'_>>, Options) {
     let mut options = Options::default();
     let mut stages = Vec::new();
     for word in heading.split_whitespace() {
-        stages.extend(STAGES.iter().filter(|(name, _)| *name == word));
+        stages.extend(Stage::from_extension(word));
         apply(word, &mut options);
     }
-    let stages = stages.into_iter().chain(std::iter::repeat(("frag", Stage::Fragment)));
-    let texts = rest.split(|&byte| byte == SEPARATOR).take(STAGES.len());
-    (stages.zip(texts).map(|((name, stage), text)| Source::new(name, stage, text)).collect(), options)
+    let stages = stages.into_iter().chain(std::iter::repeat(Stage::Fragment));
+    let texts = rest.split(|&byte| byte == SEPARATOR).take(Stage::ALL.len());
+    (stages.zip(texts).map(|(stage, text)| Source::new(stage.extension(), stage, text)).collect(), options)
 }
 
 /// The words that [`apply`] knows.

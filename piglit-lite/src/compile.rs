@@ -7,7 +7,6 @@ use nir::interface::Reflection;
 
 use crate::case::Stop;
 use crate::cli::Arguments;
-use crate::formats::STAGE_EXTENSIONS;
 use crate::round_trip::RoundTrip;
 
 #[derive(Clone, Debug)]
@@ -69,7 +68,7 @@ pub struct Compiler<'a> {
 }
 
 fn name(stage: Stage) -> String {
-    format!("shader.{}", STAGE_EXTENSIONS[stage as usize])
+    format!("shader.{}", stage.extension())
 }
 
 impl<'a> Compiler<'a> {
@@ -110,7 +109,7 @@ impl<'a> Compiler<'a> {
         if programs.len() > 1 {
             programs.iter().try_for_each(|shaders| self.inner.link(shaders, &options).map(drop)).map_err(unlinked)?;
             let programs: Vec<_> = programs.iter().map(Vec::as_slice).collect();
-            let log = internal::validate_pipeline(&mut self.inner, &programs, &options);
+            let log = self.inner.validate_pipeline(&programs, &options);
             if log.has_errors() {
                 return Err(Refusal::new(Step::Validate, &log));
             }

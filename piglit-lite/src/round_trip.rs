@@ -38,7 +38,7 @@ impl RoundTrip {
     fn run(command: &str, stage: Stage, extension: &str, input: &[u8]) -> Result<Option<Vec<u32>>, Stop> {
         let broken = |error: std::io::Error| Stop::Fail(format!("the round trip of the {stage} shader: {error}"));
         let folder = tempfile::tempdir().map_err(broken)?;
-        let short_name = crate::formats::STAGE_EXTENSIONS[stage as usize];
+        let short_name = stage.extension();
         let (input_path, output_path) =
             (folder.path().join(format!("input.{short_name}.{extension}")), folder.path().join("output.spv"));
         std::fs::write(&input_path, input).map_err(broken)?;

@@ -243,7 +243,8 @@ impl CodeArgs {
         options.safe_builtins = self.safe_builtins;
         options.target.capabilities = self.lower;
         options.target.polyfills = self.polyfill.unwrap_or_default();
-        (options.target.scalarize, options.target.pack_pairs) = (self.scalarize, self.pack_pairs);
+        options.target.scalarize = self.scalarize;
+        options.target.pack_pairs = self.pack_pairs;
         options.target.storage_input_output_16 = self.use_storage_input_output_16;
     }
 }
@@ -315,16 +316,22 @@ fn spirv_version(name: &str) -> Result<SpirvVersion, &'static str> {
     name.strip_prefix("spv").and_then(SpirvVersion::from_name).ok_or("expected spv1.0 to spv1.6")
 }
 
-pub fn stage(name: &str) -> Result<Stage, &'static str> {
-    Ok(match name {
-        "vert" | "vertex" => Stage::Vertex,
-        "tesc" | "tesscontrol" => Stage::TessControl,
-        "tese" | "tesseval" => Stage::TessEvaluation,
-        "geom" | "geometry" => Stage::Geometry,
-        "frag" | "fragment" => Stage::Fragment,
-        "comp" | "compute" => Stage::Compute,
-        _ => return Err("expected vert, tesc, tese, geom, frag or comp"),
-    })
+/// A stage by its extension, or by glslc's long name.
+pub fn stage(name: &str) -> Result<Stage, String> {
+    match name {
+        "tesscontrol" => Some(Stage::TessControl),
+        "tesseval" => Some(Stage::TessEvaluation),
+        "vertex" | "geometry" | "fragment" | "compute" => Stage::from_name(name),
+        _ => Stage::from_extension(name),
+    }
+    .ok_or_else(|| format!("expected {}", extensions("")))
+}
+
+/// `vert, tesc, ... or comp`, each after `prefix`.
+pub fn extensions(prefix: &str) -> String {
+    let mut names: Vec<_> = Stage::ALL.iter().map(|stage| format!("{prefix}{}", stage.extension())).collect();
+    let last = names.pop().unwrap_or_default();
+    format!("{} or {last}", names.join(", "))
 }
 
 fn version(name: &str) -> Result<Version, &'static str> {

@@ -14,8 +14,7 @@ use super::job::Report;
 use super::plan::{Action, Plan};
 use super::schedule::{self, Queue};
 use super::{Status, Streams};
-use crate::Compiler;
-use crate::timing::{Phase, Stopwatch};
+use crate::{Compiler, Phase, Stopwatch, reflect};
 
 /// Fewer jobs are over before a progress bar could be read.
 const JOBS_FOR_PROGRESS: usize = 200;
@@ -96,7 +95,7 @@ pub fn run(plan: &Plan, streams: &mut Streams<'_>) -> Result<Status, String> {
                 reports.into_iter().zip(&mut claimed).for_each(|(report, index)| collector.accept(index, report));
             }
         }
-        compiler.watch
+        compiler.stopwatch().clone()
     };
     let watches: Vec<Stopwatch> = thread::scope(|scope| {
         let others: Vec<_> =
@@ -112,7 +111,8 @@ pub fn run(plan: &Plan, streams: &mut Streams<'_>) -> Result<Status, String> {
         write_summary(path, &total.rules, streams)?;
     }
     if let Some(path) = args.reflect.as_ref().filter(|_| !total.reflection.is_empty()) {
-        write_summary(path, &crate::reflect::json::document(total.reflection), streams)?;
+        let files = total.reflection.iter().map(|(name, reflection)| (name.as_str(), reflection));
+        write_summary(path, &reflect::files_to_json(files), streams)?;
     }
     if let Some(path) = args.stats.as_ref().filter(|_| !total.stats.is_empty()) {
         write_summary(path, &super::stats::document(total.stats), streams)?;

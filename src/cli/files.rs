@@ -1,5 +1,6 @@
 //! Reading inputs and writing outputs.
 
+use std::borrow::Cow;
 use std::fs::{self, File};
 use std::io::{self, ErrorKind, Read, Write};
 use std::path::{Path, PathBuf};
@@ -50,6 +51,11 @@ pub fn read(path: &Path) -> io::Result<Vec<u8>> {
     };
     bytes.shrink_to_fit();
     Ok(bytes)
+}
+
+/// Text as the compiler reads it: UTF-8, unless a byte-order mark says otherwise.
+pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
+    encoding_rs::UTF_8.decode(bytes).0
 }
 
 /// Looks beside the including file, unless the name is in angle brackets, and then in `folders`.

@@ -8,14 +8,12 @@ use std::path::{Path, PathBuf};
 
 use base::Code;
 
-use analysis::explain::Explanation;
-
 use super::args::{self, Emit};
 use super::files::{self, Destination};
 use super::plan::{Action, Input, Plan};
 use super::{Status, depfile, output, stats};
-use crate::compiler::Goal;
-use crate::{Compiler, Include, IncludeRequest, Log, Module, Options, Source, Stage, internal};
+use crate::reflect::Reflection;
+use crate::{Compiler, Include, IncludeRequest, Log, Source, Stage};
 
 /// What a job leaves to be written in the order of the inputs. Files of its own it has written already.
 #[derive(Default)]
@@ -25,8 +23,9 @@ pub struct Report {
     pub stderr: String,
     /// For the shared depfile.
     pub rules: String,
-    pub reflection: Vec<serde_json::Value>,
-    pub stats: Vec<serde_json::Value>,
+    /// Each with the name of its file.
+    pub reflection: Vec<(String, Reflection)>,
+    pub stats: Vec<stats::Entry>,
 }
 
 struct Loaded<'p> {
@@ -74,12 +73,12 @@ impl<'j> Job<'j> {
     /// A fault in the compiler fails its own job and no other.
     pub fn compile(&mut self, compiler: &mut Compiler) {
         let (Some(first), Plan { renderer, .. }) = (self.loaded.first(), self.plan) else { return };
-        let mut log = Log::default();
-        let run = || compile(self.plan, &self.loaded, compiler, &mut self.report, &mut log);
+        let mut logs = Vec::new();
+        let run = || compile(self.plan, &self.loaded, compiler, &mut self.report, &mut logs);
         match catch_unwind(AssertUnwindSafe(run)) {
             Ok(Ok(outputs)) => self.outputs = outputs,
             Ok(Err(errors)) => {
-                log.append(errors);
+                logs.push(errors);
                 self.report = Report { status: Status::ShaderErrors, ..Report::default() };
             }
             Err(_) => {
@@ -92,7 +91,7 @@ impl<'j> Job<'j> {
                 self.report = Report { status: Status::Failure, stderr, ..Report::default() };
             }
         }
-        self.report.stderr.extend(log.messages().iter().map(|message| renderer.message(message)));
+        self.report.stderr.extend(logs.iter().flat_map(Log::messages).map(|message| renderer.message(message)));
     }
 
     pub fn write(mut self) -> Report {
@@ -115,9 +114,11 @@ impl<'j> Job<'j> {
         // The preprocessor works the same in every stage.
         let any = matches!(self.plan.action, Action::Preprocess | Action::ListDependencies).then_some(Stage::Fragment);
         let Some(stage) = input.stage.or(any).or_else(|| self.stage_by_pragma(&name, &bytes, compiler)) else {
-            let text = "the stage is unknown: end the name in .vert, .tesc, .tese, .geom, .frag or .comp, \
-                        or pass -fshader-stage=STAGE";
-            self.fail(Code::UnknownStage, &name, text.into());
+            let text = format!(
+                "the stage is unknown: end the name in {}, or pass -fshader-stage=STAGE",
+                args::extensions(".")
+            );
+            self.fail(Code::UnknownStage, &name, text);
             return None;
         };
         Some(Loaded { input, name, stage, bytes, includes: RefCell::default() })
@@ -131,8 +132,8 @@ impl<'j> Job<'j> {
             Ok(Include::new(path.to_string_lossy(), bytes))
         };
         let source = Source::new(name, Stage::Fragment, bytes).with_includes(&find);
-        let preprocessed = internal::preprocess(compiler, &source, &self.plan.options);
-        let text = preprocessed.map_or_else(|_| crate::source::decode(bytes), |(text, _)| text.into());
+        let preprocessed = compiler.preprocess(&source, &self.plan.options);
+        let text = preprocessed.map_or_else(|_| files::decode(bytes), |(text, _)| text.into());
         text.split(['\n', '\r']).find_map(|line| {
             let line: String = line.split_whitespace().collect();
             args::stage(line.strip_prefix("#pragmashader_stage(")?.split_once(')')?.0).ok()
@@ -186,13 +187,13 @@ impl<'j> Job<'j> {
     }
 }
 
-/// One output for each input; empty where the action has none. Warnings go to `log`.
+/// One output for each input; empty where the action has none. Warnings go to `logs`.
 fn compile(
     plan: &Plan,
     loaded: &[Loaded<'_>],
     compiler: &mut Compiler,
     report: &mut Report,
-    log: &mut Log,
+    logs: &mut Vec<Log>,
 ) -> Result<Vec<Vec<u8>>, Log> {
     let Plan { args, options, action, links, .. } = plan;
     let finders: Vec<_> = loaded
@@ -210,41 +211,44 @@ fn compile(
         .map(|(loaded, find)| Source::new(&loaded.name, loaded.stage, &loaded.bytes).with_includes(find))
         .collect();
 
-    let goal = match action {
+    let mut keep_warnings = |log: Log| logs.extend((!log.messages().is_empty()).then_some(log));
+    let program = match action {
         Action::Preprocess | Action::ListDependencies => {
-            let (text, warnings) = internal::preprocess(compiler, &sources[0], options)?;
-            log.append(warnings);
+            let (text, warnings) = compiler.preprocess(&sources[0], options)?;
+            keep_warnings(warnings);
             return Ok(vec![text.into()]);
         }
         Action::Emit(Emit::Tree) => {
-            let (trees, warnings) = internal::print_trees(compiler, &sources, *links, options)?;
-            log.append(warnings);
+            let (trees, warnings) = compiler.print_trees(&sources, options)?;
+            keep_warnings(warnings);
             return Ok(trees.into_iter().map(Vec::from).collect());
         }
-        _ if *links => Goal::Program,
-        Action::Check if !args.describes_code() => Goal::Verdict,
-        _ => Goal::Stage,
+        _ if *links => compiler.build_program(&sources, options)?,
+        Action::Check if !args.describes_code() => {
+            let log = compiler.check(&sources[0], options);
+            if log.has_errors() {
+                return Err(log);
+            }
+            keep_warnings(log);
+            return Ok(vec![Vec::new()]);
+        }
+        _ => compiler.build(&sources, options)?,
     };
-    let program = compiler.build_as(goal, &sources, options)?;
-    log.append(program.log);
+    keep_warnings(program.log().clone());
+    let modules = program.modules();
     if args.reflect.is_some() {
-        report.reflection.extend(program.modules.iter().map(crate::reflect::json::shader));
+        report.reflection.extend(modules.iter().map(|module| (module.name().into(), module.reflect())));
     }
     if args.stats.is_some() {
-        report.stats.extend(program.modules.iter().map(stats::shader));
+        report.stats.extend(modules.iter().map(stats::Entry::of));
     }
     if args.explain {
-        let unguarded = compiler.build_as(goal, &sources, &Options { safe_builtins: false, ..options.clone() })?;
-        for (Module { name, code: module, sources, .. }, unguarded) in program.modules.iter().zip(&unguarded.modules) {
-            let explanation =
-                Explanation { name, module, unguarded: &unguarded.code, sources, options: options.for_passes() };
-            report.stdout.extend(explanation.to_string().into_bytes());
-        }
+        report.stdout.extend(compiler.explain(&sources, options)?.into_bytes());
     }
     let outputs = match *action {
-        Action::Emit(kind) => program.modules.iter().map(|it| output::bytes(compiler, it, kind, args)).collect(),
+        Action::Emit(kind) => modules.iter().map(|module| output::bytes(compiler, module, kind, args)).collect(),
         _ => Ok(vec![Vec::new(); loaded.len()]),
     };
-    compiler.recycle(program.modules);
+    compiler.recycle(program);
     outputs
 }

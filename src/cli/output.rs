@@ -6,7 +6,7 @@ use crate::{Compiler, Log, Module};
 pub fn bytes(compiler: &mut Compiler, module: &Module, kind: Emit, args: &Args) -> Result<Vec<u8>, Log> {
     Ok(match kind {
         Emit::Spirv => spirv(&compiler.spirv(module)?, args),
-        Emit::Spvasm => emit::spirv::disassemble(&compiler.spirv(module)?).into(),
+        Emit::Spvasm => compiler.spirv_assembly(module)?.into(),
         Emit::Nir => module.ssa().to_string().into(),
         Emit::Glsl | Emit::Hlsl | Emit::Msl | Emit::Wgsl => compiler.text(module)?.into(),
         Emit::Tree => unreachable!("a tree is printed before there is a module"),

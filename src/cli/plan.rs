@@ -10,7 +10,7 @@ use clap::ArgMatches;
 use super::args::{self, Args, Emit, Environment, WordFormat};
 use super::files::{self, Destination};
 use super::render::Renderer;
-use crate::{Dialect, Options, OutputLanguage, Stage, warnings};
+use crate::{Dialect, Options, OutputLanguage, Stage, Warnings};
 
 pub struct Plan {
     pub args: Args,
@@ -179,9 +179,7 @@ impl Plan {
         let follows_peer = args.out_dir.is_none();
         let has_stage_extension = || path.extension().and_then(OsStr::to_str).is_some_and(|it| args::stage(it).is_ok());
         let stem = match stage {
-            Some(stage) if follows_peer && args.vulkan => {
-                Some(OsStr::new(["vert", "tesc", "tese", "geom", "frag", "comp"][stage as usize]))
-            }
+            Some(stage) if follows_peer && args.vulkan => Some(OsStr::new(stage.extension())),
             _ if files::is_dash(path) => None,
             _ if follows_peer && (args.compile_only || args.assembly) && !has_stage_extension() => path.file_stem(),
             _ => path.file_name(),
@@ -224,16 +222,14 @@ fn inputs(args: &mut Args, matches: &ArgMatches) -> Vec<Input> {
 }
 
 fn options(args: &Args, matches: &ArgMatches) -> Result<Options, String> {
-    let mut options = Options {
-        dialect: args.dialect,
-        version: args.std,
-        permissive: args.permissive,
-        separable: args.separable,
-        optimize: args.optimize != "none",
-        strip: args.strip,
-        debug_info: args.debug_info,
-        ..Options::default()
-    };
+    let mut options = Options::default();
+    options.dialect = args.dialect;
+    options.version = args.std;
+    options.permissive = args.permissive;
+    options.separable = args.separable;
+    options.optimize = args.optimize != "none";
+    options.strip = args.strip;
+    options.debug_info = args.debug_info;
     args.code.apply(&mut options);
 
     let (mut for_vulkan, mut for_spirv) = (None, None);
@@ -253,7 +249,8 @@ fn options(args: &Args, matches: &ArgMatches) -> Result<Options, String> {
         kind => kind.and_then(|kind| OutputLanguage::from_name(kind.extension())).unwrap_or_default(),
     };
     target.spirv_version = args.target_spv.or(for_spirv).or(for_vulkan).unwrap_or_default();
-    (target.set_per_kind, target.invert_y) = (args.set_per_kind, args.invert_y);
+    target.set_per_kind = args.set_per_kind;
+    target.invert_y = args.invert_y;
     target.depth_zero_to_one = args.depth_zero_to_one;
 
     let defines = positioned(matches, "defines", args.defines.iter().map(|text| (true, text)));
@@ -273,7 +270,10 @@ fn options(args: &Args, matches: &ArgMatches) -> Result<Options, String> {
             "all" => options.warnings.all = is_on,
             "error" => options.warnings.as_errors = is_on,
             _ if options.warnings.set(name, is_on) => {}
-            _ => return Err(format!("`-W{flag}` names no warning; they are {}", warnings::NAMES.join(", "))),
+            _ => {
+                let names: Vec<_> = Warnings::names().collect();
+                return Err(format!("`-W{flag}` names no warning; they are {}", names.join(", ")));
+            }
         }
     }
     Ok(options)

@@ -5,8 +5,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use super::job::{Job, Report};
 use super::plan::{Input, Plan};
-use crate::Compiler;
-use crate::timing::Phase;
+use crate::{Compiler, Phase};
 
 /// The most jobs that a thread claims at once, and the bytes of source after which it reads no more ahead.
 const MOST_CLAIMED: usize = 64;
@@ -35,7 +34,7 @@ impl Queue {
 /// the compiler's from pushing each other out of the caches, which saves a tenth of the time.
 pub fn run_some<'p>(plan: &'p Plan, inputs: impl Iterator<Item = &'p [Input]>, compiler: &mut Compiler) -> Vec<Report> {
     if plan.args.time_passes {
-        compiler.watch.start();
+        compiler.stopwatch().start();
     }
     let (mut jobs, mut held) = (Vec::new(), 0);
     for inputs in inputs {
@@ -44,17 +43,17 @@ pub fn run_some<'p>(plan: &'p Plan, inputs: impl Iterator<Item = &'p [Input]>, c
             break;
         }
     }
-    compiler.watch.lap(Phase::Read);
+    compiler.stopwatch().lap(Phase::Read);
     let (mut reports, mut compiled) = (Vec::with_capacity(jobs.len()), Vec::with_capacity(jobs.len()));
     let (mut jobs, mut held) = (jobs.into_iter(), 0);
     while let Some(mut job) = jobs.next() {
         job.compile(compiler);
-        compiler.watch.lap(Phase::Emit);
+        compiler.stopwatch().lap(Phase::Emit);
         held += compiled.push_mut(job).bytes();
         // A short source can give a long output.
         if held > 4 * MOST_HELD_BYTES || jobs.len() == 0 {
             reports.extend(compiled.drain(..).map(Job::write));
-            compiler.watch.lap(Phase::Write);
+            compiler.stopwatch().lap(Phase::Write);
             held = 0;
         }
     }

@@ -4,12 +4,12 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::path::{Path, PathBuf};
 
-use analysis::stats::Stats;
 use analysis::words::{counted, printable};
-use serde_json::{Value, json};
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
 
 use super::{Status, Streams, files};
-use crate::Module;
+use crate::{Module, Stats};
 
 const VERSION: u64 = 1;
 /// The count that is compared besides those in the file, since moving work to 16 bits raises one and lowers another.
@@ -24,41 +24,60 @@ pub struct Args {
     new: PathBuf,
 }
 
-pub fn shader(module: &Module) -> Value {
-    let mut entry = json!({ "file": module.name, "stage": module.stage().name() });
-    Stats::of(&module.code).named().into_iter().for_each(|(name, count)| entry[name] = count.into());
-    entry
+#[derive(Serialize, Deserialize)]
+struct Document {
+    version: u64,
+    shaders: Vec<Entry>,
 }
 
-pub fn document(shaders: Vec<Value>) -> String {
-    format!("{:#}\n", json!({ "version": VERSION, "shaders": shaders }))
+/// One shader of a [`Document`].
+#[derive(Serialize, Deserialize)]
+pub struct Entry {
+    file: String,
+    stage: String,
+    /// By name, since a later release may add some.
+    #[serde(flatten)]
+    counts: Map<String, Value>,
 }
 
-/// The counts of a shader in the order of [`names`], by its file and stage.
+impl Entry {
+    pub fn of(module: &Module) -> Self {
+        let counts = module.stats().named().map(|(name, count)| (name.into(), count.into())).collect();
+        Self { file: module.name().into(), stage: module.stage().name().into(), counts }
+    }
+
+    /// The counts in the order of [`names`]; `None` if one is missing.
+    fn compared_counts(&self) -> Option<Vec<f64>> {
+        let count = |name: &str| self.counts.get(name)?.as_u64().map(|count| count as f64);
+        let narrow = count("float16")? + count("int16")?;
+        let cost = count("float32")? + count("int32")? + narrow / 2.0 + count("conversions")?;
+        names().map(|name| if name == COST { Some(cost) } else { count(name) }).collect()
+    }
+}
+
+pub fn document(shaders: Vec<Entry>) -> String {
+    serde_json::to_string_pretty(&Document { version: VERSION, shaders }).expect("every key is a string") + "\n"
+}
+
+/// The counts of each shader, by its file and stage.
 type Run = BTreeMap<(String, String), Vec<f64>>;
 
 fn names() -> impl Iterator<Item = &'static str> {
-    Stats::default().named().map(|(name, _)| name).into_iter().chain([COST])
-}
-
-fn entry_of(shader: &Value) -> Option<((String, String), Vec<f64>)> {
-    let count = |name: &str| shader[name].as_u64().map(|count| count as f64);
-    let narrow = count("float16")? + count("int16")?;
-    let cost = count("float32")? + count("int32")? + narrow / 2.0 + count("conversions")?;
-    let counts = names().map(|name| if name == COST { Some(cost) } else { count(name) }).collect::<Option<_>>()?;
-    Some(((shader["file"].as_str()?.into(), shader["stage"].as_str()?.into()), counts))
+    Stats::default().named().map(|(name, _)| name).chain([COST])
 }
 
 fn read(path: &Path) -> Result<Run, String> {
     let name = path.display();
     let bytes = std::fs::read(path).map_err(|error| format!("cannot read {name}: {error}"))?;
-    let document: Value =
-        serde_json::from_str(&crate::source::decode(&bytes)).map_err(|error| format!("{name} is not JSON: {error}"))?;
-    if let Some(version) = document["version"].as_u64().filter(|&version| version != VERSION) {
+    let json: Value =
+        serde_json::from_str(&files::decode(&bytes)).map_err(|error| format!("{name} is not JSON: {error}"))?;
+    // Another version may have another shape, so this comes first.
+    if let Some(version) = json["version"].as_u64().filter(|&version| version != VERSION) {
         return Err(format!("{name} has version {version}, and this program reads version {VERSION}"));
     }
-    let shaders = document["shaders"].as_array().filter(|_| document["version"] == VERSION);
-    shaders.and_then(|all| all.iter().map(entry_of).collect()).ok_or(format!("{name} was not written by --stats"))
+    let row = |entry: Entry| entry.compared_counts().map(|counts| ((entry.file, entry.stage), counts));
+    let run = Document::deserialize(json).ok().and_then(|document| document.shaders.into_iter().map(row).collect());
+    run.ok_or(format!("{name} was not written by --stats"))
 }
 
 pub fn diff(args: &Args, streams: &mut Streams<'_>) -> Result<Status, String> {

@@ -1,9 +1,10 @@
-//! Reflection as JSON. A field that does not apply is left out.
+//! Reflection as JSON. Each struct is one kind of object, and a field that does not apply is left out.
 
 use base::{Scalar, Shape};
-use nir::interface::{ArrayDimension, Field, Reflection, Resource, ResourceKind, SpecConstant, StageVariable};
-use serde_json::{Value, json};
+use nir::interface::{self as inner, ResourceKind};
+use serde::Serialize;
 
+use super::Reflection;
 use crate::Module;
 
 /// Goes up only if a field is removed or changes its meaning.
@@ -11,115 +12,269 @@ const VERSION: u32 = 1;
 
 /// The document that `glsl-compile --reflect` writes.
 pub fn to_json(modules: &[Module]) -> String {
-    document(modules.iter().map(shader).collect())
+    let reflections: Vec<_> = modules.iter().map(Module::reflect).collect();
+    files_to_json(modules.iter().map(Module::name).zip(&reflections))
 }
 
-pub(crate) fn document(shaders: Vec<Value>) -> String {
-    format!("{:#}\n", json!({ "version": VERSION, "shaders": shaders }))
+/// Like [`to_json`], for reflections that have outlived their modules. Each comes with the name of its file.
+pub fn files_to_json<'r>(files: impl IntoIterator<Item = (&'r str, &'r Reflection)>) -> String {
+    let shaders = files.into_iter().map(|(file, reflection)| Shader::new(file, reflection)).collect();
+    let text = serde_json::to_string_pretty(&Document { version: VERSION, shaders });
+    text.expect("every key is a string") + "\n"
 }
 
-/// Merges objects, and drops their null fields.
-fn object<const N: usize>(parts: [Value; N]) -> Value {
-    let fields =
-        parts.into_iter().filter_map(|part| if let Value::Object(fields) = part { Some(fields) } else { None });
-    fields.flatten().filter(|(_, value)| !value.is_null()).collect()
+type Word = &'static str;
+
+fn is_false(flag: &bool) -> bool {
+    !flag
 }
 
-fn list<T>(items: &[T], item: impl Fn(&T) -> Value) -> Option<Value> {
-    (!items.is_empty()).then(|| items.iter().map(item).collect())
+fn is_zero(number: &u32) -> bool {
+    *number == 0
 }
 
-pub(crate) fn shader(module: &Module) -> Value {
-    let Reflection { stage, layout, inputs, outputs, resources, spec_constants, .. } = module.reflect().0;
-    let has_size_ids = layout.workgroup_size_ids.iter().any(Option::is_some);
-    object([json!({
-        "file": module.name,
-        "stage": stage.name().replace(' ', "_"),
-        "entry_point": "main",
-        "workgroup_size": layout.workgroup_size,
-        "workgroup_size_ids": has_size_ids.then_some(layout.workgroup_size_ids),
-        "early_fragment_tests": layout.early_fragment_tests.then_some(true),
-        "input_primitive": layout.input_primitive.map(|it| it.name()),
-        "output_primitive": layout.output_primitive.map(|it| it.name()),
-        "output_vertices": layout.output_vertices,
-        "invocations": layout.invocations,
-        "spacing": layout.spacing.map(|it| it.name()),
-        "winding": layout.winding.map(|it| it.name()),
-        "point_mode": layout.point_mode.then_some(true),
-        "views": layout.views,
-        "inputs": inputs.iter().map(stage_variable).collect::<Value>(),
-        "outputs": outputs.iter().map(stage_variable).collect::<Value>(),
-        "resources": resources.iter().map(resource).collect::<Value>(),
-        "spec_constants": spec_constants.iter().map(spec_constant).collect::<Value>(),
-    })])
+#[derive(Serialize)]
+struct Document<'r> {
+    version: u32,
+    shaders: Vec<Shader<'r>>,
 }
 
-fn field(it: &Field) -> Value {
-    let dimension = |it: &ArrayDimension| {
-        let stride = (it.stride > 0).then_some(it.stride);
-        object([
-            json!({ "length": it.length, "constant_id": it.constant_id, "computed": it.is_computed.then_some(true), "stride": stride }),
-        ])
-    };
-    object([json!({
-        "name": it.name,
-        "type": it.type_name,
-        "precision": it.precision.map(|it| it.name()),
-        "scalar": it.shape.map(|shape| shape.scalar.name()),
-        "width": it.shape.map(|shape| shape.scalar.bits()),
-        "rows": it.shape.map(|shape| shape.rows),
-        "columns": it.shape.map(|shape| shape.columns),
-        "array": list(&it.array, dimension),
-        "location": it.location,
-        "offset": it.offset,
-        "matrix_stride": it.matrix_stride,
-        "row_major": it.matrix_stride.map(|_| it.row_major),
-        "members": list(&it.members, field),
-    })])
+#[derive(Serialize)]
+struct Shader<'r> {
+    file: &'r str,
+    stage: String,
+    entry_point: Word,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    workgroup_size: Option<[u32; 3]>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    workgroup_size_ids: Option<[Option<u32>; 3]>,
+    #[serde(skip_serializing_if = "is_false")]
+    early_fragment_tests: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    input_primitive: Option<Word>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    output_primitive: Option<Word>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    output_vertices: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    invocations: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    spacing: Option<Word>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    winding: Option<Word>,
+    #[serde(skip_serializing_if = "is_false")]
+    point_mode: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    views: Option<u32>,
+    inputs: Vec<StageVariable<'r>>,
+    outputs: Vec<StageVariable<'r>>,
+    resources: Vec<Resource<'r>>,
+    spec_constants: Vec<SpecConstant<'r>>,
 }
 
-fn stage_variable(it: &StageVariable) -> Value {
-    let is_own = it.builtin.is_none();
-    let rest = json!({
-        "builtin": it.builtin.map(|it| it.name()),
-        "location_count": is_own.then_some(it.location_count),
-        "index": (it.index > 0).then_some(it.index),
-        "interpolation": is_own.then_some(it.interpolation.name()),
-        "sampling": is_own.then_some(it.sampling.name()),
-        "patch": it.patch.then_some(true),
-        "used": it.is_used,
-    });
-    object([field(&it.field), rest])
+impl<'r> Shader<'r> {
+    fn new(file: &'r str, reflection: &'r Reflection) -> Self {
+        let (it, layout) = (&reflection.0, reflection.layout());
+        Self {
+            file,
+            stage: it.stage.name().replace(' ', "_"),
+            entry_point: "main",
+            workgroup_size: layout.workgroup_size(),
+            workgroup_size_ids: Some(layout.workgroup_size_ids()).filter(|ids| ids.iter().any(Option::is_some)),
+            early_fragment_tests: layout.early_fragment_tests(),
+            input_primitive: layout.input_primitive(),
+            output_primitive: layout.output_primitive(),
+            output_vertices: layout.output_vertices(),
+            invocations: layout.invocations(),
+            spacing: layout.spacing(),
+            winding: layout.winding(),
+            point_mode: layout.point_mode(),
+            views: layout.views(),
+            inputs: it.inputs.iter().map(StageVariable::new).collect(),
+            outputs: it.outputs.iter().map(StageVariable::new).collect(),
+            resources: it.resources.iter().map(Resource::new).collect(),
+            spec_constants: it.spec_constants.iter().map(SpecConstant::new).collect(),
+        }
+    }
 }
 
-fn resource(it: &Resource) -> Value {
-    let is_bound = it.kind != ResourceKind::PushConstants;
-    let memory: Vec<_> = it.memory.keywords().collect();
-    object([json!({
-        "name": it.name,
-        "declared_as": (it.declared_as != it.name).then_some(&it.declared_as),
-        "instance_name": it.instance_name,
-        "kind": it.kind.name(),
-        "set": is_bound.then_some(it.set),
-        "binding": is_bound.then_some(it.binding),
-        "count": is_bound.then_some(it.count),
-        "size": it.opaque.is_none().then_some(it.size),
-        "type": it.opaque.map(|opaque| opaque.to_string()),
-        "precision": it.precision.map(|it| it.name()),
-        "format": it.format.map(|it| it.name()),
-        "input_attachment": it.input_attachment,
-        "memory": (!memory.is_empty()).then_some(memory),
-        "used": it.is_used,
-        "members": list(&it.members, field),
-    })])
+#[derive(Serialize)]
+struct Field<'r> {
+    name: &'r str,
+    r#type: &'r str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    precision: Option<Word>,
+    #[serde(flatten)]
+    shape: Option<FieldShape>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    array: Vec<ArrayDimension>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    location: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    offset: Option<u32>,
+    #[serde(flatten)]
+    matrix: Option<MatrixLayout>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    members: Vec<Field<'r>>,
 }
 
-fn spec_constant(it: &SpecConstant) -> Value {
-    let default = match it.scalar {
-        Scalar::Bool => json!(it.default != 0.0),
-        scalar if scalar.is_int() => json!(it.default as i64),
-        _ => json!(it.default),
-    };
-    let shape = Shape { scalar: it.scalar, rows: 1, columns: 1 };
-    json!({ "name": it.name, "id": it.id, "type": shape.to_string(), "width": it.scalar.bits(), "default": default })
+#[derive(Serialize)]
+struct FieldShape {
+    scalar: Word,
+    width: u32,
+    rows: u8,
+    columns: u8,
+}
+
+#[derive(Serialize)]
+struct MatrixLayout {
+    matrix_stride: u32,
+    row_major: bool,
+}
+
+#[derive(Serialize)]
+struct ArrayDimension {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    length: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    constant_id: Option<u32>,
+    #[serde(skip_serializing_if = "is_false")]
+    computed: bool,
+    #[serde(skip_serializing_if = "is_zero")]
+    stride: u32,
+}
+
+impl<'r> Field<'r> {
+    fn new(it: &'r inner::Field) -> Self {
+        let dimension = |it: &inner::ArrayDimension| ArrayDimension {
+            length: it.length,
+            constant_id: it.constant_id,
+            computed: it.is_computed,
+            stride: it.stride,
+        };
+        let shape =
+            |Shape { scalar, rows, columns }| FieldShape { scalar: scalar.name(), width: scalar.bits(), rows, columns };
+        Self {
+            name: &it.name,
+            r#type: &it.type_name,
+            precision: it.precision.map(base::Precision::name),
+            shape: it.shape.map(shape),
+            array: it.array.iter().map(dimension).collect(),
+            location: it.location,
+            offset: it.offset,
+            matrix: it.matrix_stride.map(|matrix_stride| MatrixLayout { matrix_stride, row_major: it.row_major }),
+            members: it.members.iter().map(Self::new).collect(),
+        }
+    }
+}
+
+#[derive(Serialize)]
+struct StageVariable<'r> {
+    #[serde(flatten)]
+    field: Field<'r>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    builtin: Option<Word>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    location_count: Option<u32>,
+    #[serde(skip_serializing_if = "is_zero")]
+    index: u32,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    interpolation: Option<Word>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    sampling: Option<Word>,
+    #[serde(skip_serializing_if = "is_false")]
+    patch: bool,
+    used: bool,
+}
+
+impl<'r> StageVariable<'r> {
+    fn new(it: &'r inner::StageVariable) -> Self {
+        let is_own = it.builtin.is_none();
+        Self {
+            field: Field::new(&it.field),
+            builtin: it.builtin.map(base::SystemValue::name),
+            location_count: is_own.then_some(it.location_count),
+            index: it.index,
+            interpolation: is_own.then_some(it.interpolation.name()),
+            sampling: is_own.then_some(it.sampling.name()),
+            patch: it.patch,
+            used: it.is_used,
+        }
+    }
+}
+
+#[derive(Serialize)]
+struct Resource<'r> {
+    name: &'r str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    declared_as: Option<&'r str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    instance_name: Option<&'r str>,
+    kind: Word,
+    #[serde(flatten)]
+    descriptors: Option<Descriptors>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    size: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    r#type: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    precision: Option<Word>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    format: Option<Word>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    input_attachment: Option<u32>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    memory: Vec<Word>,
+    used: bool,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    members: Vec<Field<'r>>,
+}
+
+#[derive(Serialize)]
+struct Descriptors {
+    set: u32,
+    binding: u32,
+    count: u32,
+}
+
+impl<'r> Resource<'r> {
+    fn new(it: &'r inner::Resource) -> Self {
+        let descriptors = Descriptors { set: it.set, binding: it.binding, count: it.count };
+        Self {
+            name: &it.name,
+            declared_as: (it.declared_as != it.name).then_some(&it.declared_as),
+            instance_name: it.instance_name.as_deref(),
+            kind: it.kind.name(),
+            descriptors: (it.kind != ResourceKind::PushConstants).then_some(descriptors),
+            size: it.opaque.is_none().then_some(it.size),
+            r#type: it.opaque.map(|opaque| opaque.to_string()),
+            precision: it.precision.map(base::Precision::name),
+            format: it.format.map(base::ImageFormat::name),
+            input_attachment: it.input_attachment,
+            memory: it.memory.keywords().collect(),
+            used: it.is_used,
+            members: it.members.iter().map(Field::new).collect(),
+        }
+    }
+}
+
+#[derive(Serialize)]
+struct SpecConstant<'r> {
+    name: &'r str,
+    id: u32,
+    r#type: String,
+    width: u32,
+    default: serde_json::Value,
+}
+
+impl<'r> SpecConstant<'r> {
+    fn new(it: &'r inner::SpecConstant) -> Self {
+        let default = match it.scalar {
+            Scalar::Bool => (it.default != 0.0).into(),
+            scalar if scalar.is_int() => (it.default as i64).into(),
+            _ => it.default.into(),
+        };
+        let r#type = Shape { scalar: it.scalar, rows: 1, columns: 1 }.to_string();
+        Self { name: &it.name, id: it.id, r#type, width: it.scalar.bits(), default }
+    }
 }

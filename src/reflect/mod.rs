@@ -17,10 +17,10 @@
 //! ```
 
 #[cfg(feature = "json")]
-pub(crate) mod json;
+mod json;
 
 #[cfg(feature = "json")]
-pub use json::to_json;
+pub use json::{files_to_json, to_json};
 use nir::interface as inner;
 pub use nir::interface::{ArrayDimension, ResourceKind};
 

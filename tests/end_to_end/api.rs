@@ -8,7 +8,7 @@ use glsl_compile::{Compiler, Include, IncludeRequest, Log, Options, Shader, Sour
 use pretty_assertions::assert_eq;
 
 use crate::command_line::{FRAGMENT, VERTEX};
-use crate::support::{STAGE_EXTENSIONS, files_in};
+use crate::support::{files_in, stage_of};
 
 fn compile(stage: Stage, text: &str, options: &Options) -> Shader {
     Compiler::new().compile(&Source::new(&format!("{stage}"), stage, text), options)
@@ -80,7 +80,7 @@ fn no_value_of_a_limit_makes_the_compiler_panic() {
         options.separable = true;
         names.iter().for_each(|name| options.target.limits.get_mut(name).unwrap().fill(value));
         for (name, text) in &shaders {
-            let stage = Stage::ALL[STAGE_EXTENSIONS.iter().position(|it| name.ends_with(it)).unwrap()];
+            let stage = stage_of(name).unwrap();
             let mut compiler = Compiler::new();
             let shader = compiler.compile(&Source::new(name, stage, text), &options);
             match compiler.link(&[&shader], &options) {

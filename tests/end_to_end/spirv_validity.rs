@@ -8,7 +8,7 @@ use base::{Alu, Scalar, Vector, VectorType};
 use nir::{Body, Module, Op};
 use pretty_assertions::assert_eq;
 
-use crate::support::{Folder, STAGE_EXTENSIONS, has_tool, in_repository, succeeded, text};
+use crate::support::{Folder, has_tool, in_repository, stage_of, succeeded, text};
 
 const EVERYTHING: &str = "--lower-precision all --lower float,int,io,uniforms,textures,derivatives";
 
@@ -17,9 +17,7 @@ fn shaders_under(folder: &Path) -> Vec<Vec<PathBuf>> {
     let mut paths: Vec<_> = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).collect();
     paths.sort();
     let mut groups: Vec<_> = paths.iter().filter(|path| path.is_dir()).flat_map(|path| shaders_under(path)).collect();
-    paths.retain(|path| {
-        path.extension().is_some_and(|extension| STAGE_EXTENSIONS.iter().any(|stage| extension == *stage))
-    });
+    paths.retain(|path| stage_of(path).is_some());
     groups.extend((!paths.is_empty()).then_some(paths));
     groups
 }

@@ -7,8 +7,9 @@ use std::process::{Command, Output};
 
 use tempfile::TempDir;
 
-/// In the order of `Stage`.
-pub const STAGE_EXTENSIONS: [&str; 6] = ["vert", "tesc", "tese", "geom", "frag", "comp"];
+pub fn stage_of(path: impl AsRef<Path>) -> Option<glsl_compile::Stage> {
+    glsl_compile::Stage::from_extension(path.as_ref().extension()?.to_str()?)
+}
 
 /// Whether an outside program can run. If not, the test skips, or fails under `GLSL_COMPILE_REQUIRE_TOOLS=1`.
 pub fn has_tool(name: &str) -> bool {

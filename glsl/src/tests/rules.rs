@@ -10,8 +10,6 @@ use bumpalo::Bump;
 
 use crate::Options;
 
-const STAGE_NAMES: [&str; 6] = ["vert", "tesc", "tese", "geom", "frag", "comp"];
-
 fn source(heading: &[&str], text: &str) -> String {
     let mut source = format!("#version {}{}\n", heading[0], if heading[0] == "100" { "" } else { " es" });
     for extension in heading.iter().filter(|word| word.starts_with("GL_")) {
@@ -29,11 +27,10 @@ fn diagnostics(heading: &[&str], program: &str) -> Vec<Diagnostic> {
     let has = |word| heading.contains(&word);
     let options = Options { permissive: has("permissive"), ..Options::default() };
     let dialect = if has("vulkan") { Dialect::Vulkan } else { Dialect::Gles };
-    let stages = heading.iter().filter_map(|word| STAGE_NAMES.iter().position(|name| name == word));
+    let stages = heading.iter().filter_map(|word| Stage::from_extension(word));
     let (arena, mut diagnostics) = (Bump::new(), Diagnostics::default());
-    let compile = |(stage, text)| {
-        super::compile(&arena, &source(heading, text), (Stage::ALL[stage], dialect), &options, &mut diagnostics)
-    };
+    let compile =
+        |(stage, text)| super::compile(&arena, &source(heading, text), (stage, dialect), &options, &mut diagnostics);
     let shaders: Vec<_> = stages.zip(program.split("|||")).filter_map(compile).collect();
     let shaders: Vec<_> = shaders.iter().collect();
     if !has("link") && !has("pipeline") {

@@ -18,7 +18,7 @@ use base::{Code, Diagnostic, IdVec, Precision, Span, Value, limits};
 use builtins::Columns;
 use glsl::tree::{Expr, FunctionId, Inferred, Shader, VariableId};
 use indexmap::IndexSet;
-use nir::{Attributes, Builder, InstFlags, Module, Operands, Options, Rules, Source, Workspace};
+use nir::{Attributes, Builder, InstFlags, Module, Operands, Options, Rules, Source, Trail, Workspace};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
 
@@ -57,8 +57,13 @@ struct Translator<'t, 's, 'a> {
     nodes: u64,
 }
 
-/// Translates a shader that has no errors. Everything is 32 bits wide, but for the explicit 16-bit types.
-pub fn translate(shader: &Shader<'_>, options: &Options, workspace: &mut Workspace) -> Result<Module, Diagnostic> {
+/// Translates a shader that has no errors. Everything is 32 bits wide, but for the explicit 16-bit types. The trail
+/// records what was folded away, for hazard warnings.
+pub fn translate(
+    shader: &Shader<'_>,
+    options: &Options,
+    workspace: &mut Workspace,
+) -> Result<(Module, Trail), Diagnostic> {
     let main = shader.main.ok_or_else(|| Diagnostic::error(Code::NoMain, Span::NONE, "the shader has no `main`"))?;
     let has_exact_results = variables::has_exact_results(shader);
     // Which operations must stay exact is known only once the whole body exists.
@@ -68,7 +73,7 @@ pub fn translate(shader: &Shader<'_>, options: &Options, workspace: &mut Workspa
         (true, false) => Rules::Inexact,
     };
     workspace.builder.start(rules, &[], INSTRUCTIONS_PER_VARIABLE * shader.variables.len().min(512));
-    workspace.builder.trail.clear();
+    workspace.builder.trail = Some(Trail::default());
     let mut translator = Translator {
         shader,
         builder: &mut workspace.builder,
@@ -104,7 +109,7 @@ pub fn translate(shader: &Shader<'_>, options: &Options, workspace: &mut Workspa
     if has_exact_results {
         nir::mark_exact(&mut module, workspace);
     }
-    Ok(module)
+    Ok((module, workspace.builder.trail.take().unwrap_or_default()))
 }
 
 /// The leaves of a scalar or vector.

@@ -47,7 +47,8 @@ impl Default for Attributes {
 #[derive(Default)]
 pub struct Builder {
     pub attributes: Attributes,
-    pub trail: Trail,
+    /// While there is one, it records what is folded away.
+    pub trail: Option<Trail>,
     body: Body,
     rules: Rules,
     numbering: Numbering,
@@ -152,7 +153,9 @@ impl Builder {
         let constants: SmallVec<[Vector; 4]> =
             operands.iter().filter_map(|&operand| self.body.as_constant(operand).copied()).collect();
         let folded = op.evaluate(ty, &constants);
-        self.trail.note_fold(folded, &self.attributes);
+        if let Some(trail) = &mut self.trail {
+            trail.note_fold(folded, &self.attributes);
+        }
         self.constant(folded)
     }
 }
@@ -173,7 +176,9 @@ impl Arithmetic for Builder {
             return self.fold(op, ty, operands);
         }
         if op == Alu::Relax {
-            self.trail.note_holder(&self.body, operands[0], &self.attributes);
+            if let Some(trail) = &mut self.trail {
+                trail.note_holder(&self.body, operands[0], &self.attributes);
+            }
             if self.body[operands[0]].precision.is_relaxed() {
                 return operands[0];
             }

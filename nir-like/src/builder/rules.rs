@@ -202,9 +202,11 @@ impl Builder {
         }
         self.attributes.flags = found.flags;
         // What a rule folds is not in the source.
-        let misfits = self.trail.misfits.len();
+        let misfits = self.trail.as_ref().map_or(0, |trail| trail.misfits.len());
         let replacement = self.build(&rule.replacement, &found, ty);
-        self.trail.misfits.truncate(misfits);
+        if let Some(trail) = &mut self.trail {
+            trail.misfits.truncate(misfits);
+        }
         self.attributes = outer;
         replacement.filter(|&value| self.type_of(value) == ty)
     }

@@ -2,9 +2,10 @@
 
 use base::{OriginId, Span, Value, Vector};
 
-use crate::{Attributes, Body, Op, Source};
+use crate::{Attributes, Body, Op, Source, Workspace};
 
-/// It outlives the passes, so it names values by their spans. Translation starts it afresh.
+/// The record of one stage, from translation to the end of optimisation. It outlives the passes, so it names values by
+/// their spans.
 #[derive(Default)]
 pub struct Trail {
     /// Each expression whose value was put in something mediump or lowp, and that thing's declaration.
@@ -19,9 +20,11 @@ pub struct Misfit {
 }
 
 impl Trail {
-    pub fn clear(&mut self) {
-        self.holders.clear();
-        self.misfits.clear();
+    /// Runs `passes`, and adds what they fold away.
+    pub fn extend_during(&mut self, workspace: &mut Workspace, passes: impl FnOnce(&mut Workspace)) {
+        workspace.builder.trail = Some(std::mem::take(self));
+        passes(workspace);
+        *self = workspace.builder.trail.take().unwrap_or_default();
     }
 
     #[inline]

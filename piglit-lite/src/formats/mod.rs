@@ -15,9 +15,6 @@ use base::{Scalar, Shape, Stage};
 
 use crate::case::{Case, fail};
 
-/// In the order of [`Stage`].
-pub const STAGE_EXTENSIONS: [&str; 6] = ["vert", "tesc", "tese", "geom", "frag", "comp"];
-
 pub struct File<'f> {
     pub path: &'f Path,
     /// What the names of its cases start with.
@@ -75,7 +72,7 @@ fn reader(path: &Path) -> Option<Reader> {
 }
 
 fn stage_of(path: &Path) -> Option<Stage> {
-    STAGE_EXTENSIONS.iter().position(|known| has_extension(path, known)).map(|index| Stage::ALL[index])
+    Stage::ALL.iter().copied().find(|stage| has_extension(path, stage.extension()))
 }
 
 /// Decodes as the compiler does. A test may be about line endings, so they stay, unless every one is a lone CR.

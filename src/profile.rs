@@ -1,0 +1,51 @@
+//! What each output language asks of the pipeline. Nothing else in this crate tests which language it is.
+
+use emit::text::Target as TextWriter;
+use nir::Polyfills;
+
+use crate::OutputLanguage;
+
+/// The needs of one output language.
+#[derive(Clone, Copy)]
+pub(crate) struct Profile {
+    /// `None` for SPIR-V.
+    pub text_writer: Option<TextWriter>,
+    /// The operations that it lacks. [`Target::polyfills`](crate::Target::polyfills) overrides them.
+    pub polyfills: Polyfills,
+    pub has_16_bit_integers: bool,
+    /// Whether the driver that reads the output chooses the widths and places the interface, so that we do neither.
+    pub is_finished_by_driver: bool,
+    /// Whether both ends of a varying must name the same interpolation. Direct3D packs varyings by it.
+    pub matches_interpolation: bool,
+}
+
+impl Profile {
+    const SPIRV: Self = Self {
+        text_writer: None,
+        polyfills: Polyfills::SPIRV,
+        has_16_bit_integers: true,
+        is_finished_by_driver: false,
+        matches_interpolation: false,
+    };
+
+    pub fn of(language: OutputLanguage) -> Self {
+        match language {
+            OutputLanguage::Spirv => Self::SPIRV,
+            OutputLanguage::Glsl => Self::text(TextWriter::VulkanGlsl, Polyfills::GLSL),
+            OutputLanguage::GlslEs => {
+                Self { is_finished_by_driver: true, ..Self::text(TextWriter::GlslEs, Polyfills::GLSL) }
+            }
+            OutputLanguage::Hlsl => {
+                Self { matches_interpolation: true, ..Self::text(TextWriter::Hlsl, Polyfills::HLSL) }
+            }
+            OutputLanguage::Msl => Self::text(TextWriter::Msl, Polyfills::MSL),
+            OutputLanguage::Wgsl => {
+                Self { matches_interpolation: true, ..Self::text(TextWriter::Wgsl, Polyfills::WGSL) }
+            }
+        }
+    }
+
+    fn text(writer: TextWriter, polyfills: Polyfills) -> Self {
+        Self { text_writer: Some(writer), polyfills, has_16_bit_integers: writer.has_16_bit_integers(), ..Self::SPIRV }
+    }
+}
