@@ -218,7 +218,7 @@ pub(crate) fn check_all<'a>(
     watch: &mut Stopwatch,
 ) -> Result<Vec<Checked<'a>>, Log> {
     let mut stages: Vec<_> = sources.iter().map(|source| front_end::check(arena, source, options, watch)).collect();
-    stages.iter_mut().for_each(|stage| stage.report(options, log));
+    front_end::report_all(&mut stages, options, log);
     log.stop_on_errors().map(|()| stages)
 }
 
@@ -289,7 +289,7 @@ fn generate(
     watch: &mut Stopwatch,
 ) -> Result<Program, Log> {
     let code = back_end::lower(&mut stages, options, scratch, watch);
-    stages.iter_mut().for_each(|stage| stage.report(options, &mut log));
+    front_end::report_all(&mut stages, options, &mut log);
     log.stop_on_errors()?;
     let spirv = SpirvSettings {
         version: options.target.spirv_version,

@@ -1,11 +1,12 @@
 //! From text to a checked tree, in the right dialect; and linking those trees.
 
-use base::{Code, Diagnostics, Severity, SourceMap, Version};
+use base::{Code, Diagnostic, Diagnostics, Severity, SourceMap, Span, Version};
 use bumpalo::Bump;
 use glsl::tree;
 use syntax::ast::Pragma;
 
-use crate::source::decode;
+use crate::edit::Cures;
+use crate::source::{decode, saved_form};
 use crate::timing::{Phase, Stopwatch};
 use crate::{Dialect, IncludeRequest, Label, Log, Message, Options, Place, Source};
 
@@ -14,6 +15,8 @@ pub(crate) struct Checked<'a> {
     pub name: &'a str,
     /// `None` after a syntax error. It may have other errors.
     pub tree: Option<tree::Shader<'a>>,
+    /// What the tree was parsed from, in case edits are wanted.
+    pub tokens: Option<syntax::Preprocessed<'a>>,
     pub pragmas: &'a [Pragma<'a>],
     pub sources: SourceMap,
     pub diagnostics: Diagnostics,
@@ -22,13 +25,31 @@ pub(crate) struct Checked<'a> {
 impl Checked<'_> {
     /// Moves the diagnostics to `log`.
     pub fn report(&mut self, options: &Options, log: &mut Log) {
-        let errors = self.diagnostics.error_count();
-        for diagnostic in std::mem::take(&mut self.diagnostics).into_vec() {
-            log.add(diagnostic, self.name, &self.sources, &options.warnings);
+        report_all(std::slice::from_mut(self), options, log);
+    }
+
+    pub fn editor(&self) -> Option<glsl::edit::Editor> {
+        Some(glsl::edit::Editor::new(self.tree.as_ref()?, self.tokens.as_ref()?, &self.sources))
+    }
+}
+
+/// Moves the diagnostics of a program's stages to `log`. Their edits keep the stages in step.
+pub(crate) fn report_all(stages: &mut [Checked<'_>], options: &Options, log: &mut Log) {
+    let mut cures = None;
+    for index in 0..stages.len() {
+        let diagnostics = std::mem::take(&mut stages[index].diagnostics);
+        let (stage, errors) = (&stages[index], diagnostics.error_count());
+        for mut diagnostic in diagnostics.into_vec() {
+            let cure = diagnostic.cure.take();
+            if let (Some(message), Some(cure)) =
+                (log.add(diagnostic, stage.name, &stage.sources, &options.warnings), cure)
+            {
+                message.edits = cures.get_or_insert_with(|| Cures::new(stages, options)).edits(stages, index, &cure);
+            }
         }
         if let Some(more @ 1..) = errors.checked_sub(Diagnostics::MOST_KEPT) {
             let text = format!("{more} more errors are not shown");
-            log.push(Message::new(Severity::Error, Code::Limit, Place::start_of(self.name), text));
+            log.push(Message::new(Severity::Error, Code::Limit, Place::start_of(stage.name), text));
         }
     }
 }
@@ -60,7 +81,7 @@ pub(crate) fn check<'a>(arena: &'a Bump, source: &Source<'_>, options: &Options,
     let mut check_as = |dialect| check_as(arena, source, &text, options, dialect, watch);
     let checked =
         check_as(if options.dialect == Dialect::Vulkan { base::Dialect::Vulkan } else { base::Dialect::Gles });
-    match &checked.tree {
+    let mut checked = match &checked.tree {
         Some(tree)
             if options.dialect == Dialect::Auto
                 && tree.needed_dialect != tree.language.dialect
@@ -69,6 +90,22 @@ pub(crate) fn check<'a>(arena: &'a Bump, source: &Source<'_>, options: &Options,
             check_as(tree.needed_dialect)
         }
         _ => checked,
+    };
+    saved_form(source.bytes, &text).into_iter().for_each(|bytes| checked.sources.set_saved(SourceMap::START, bytes));
+    if !source.precisions.is_empty() {
+        override_precisions(&mut checked, source);
+    }
+    checked
+}
+
+fn override_precisions(checked: &mut Checked<'_>, source: &Source<'_>) {
+    let Some(tree) = checked.tree.as_mut().filter(|_| !checked.diagnostics.has_errors()) else { return };
+    match source.precisions.iter().find(|(id, _)| id.0 as usize >= tree.declarations.table.len()) {
+        Some((id, _)) => {
+            let message = format!("a precision is given for declaration {}, which this shader does not have", id.0);
+            checked.diagnostics.push(Diagnostic::error(Code::Precision, Span::NONE, message));
+        }
+        None => tree.override_precisions(&source.precisions.iter().copied().collect()),
     }
 }
 
@@ -86,12 +123,13 @@ fn check_as<'a>(
     });
     watch.lap(Phase::Preprocess);
     let unit = tokens
-        .and_then(|tokens| syntax::parse_preprocessed(arena, &tokens, options.permissive, &sources, &mut diagnostics));
+        .as_ref()
+        .and_then(|tokens| syntax::parse_preprocessed(arena, tokens, options.permissive, &sources, &mut diagnostics));
     watch.lap(Phase::Parse);
     let tree = unit.as_ref().map(|unit| glsl::check(arena, unit, &checker_options(options), &mut diagnostics));
     watch.lap(Phase::Check);
     let pragmas = unit.map_or(&[][..], |unit| unit.pragmas);
-    Checked { name: arena.alloc_str(source.name), tree, pragmas, sources, diagnostics }
+    Checked { name: arena.alloc_str(source.name), tree, tokens, pragmas, sources, diagnostics }
 }
 
 pub(crate) fn checker_options(options: &Options) -> glsl::Options<'_> {

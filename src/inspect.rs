@@ -39,7 +39,8 @@ impl Compiler {
         let text = tokens.map(|tokens| tokens.to_text(&sources)).unwrap_or_default();
         watch.lap(Phase::Preprocess);
         let mut log = Log::default();
-        Checked { name: source.name, tree: None, pragmas: &[], sources, diagnostics }.report(options, &mut log);
+        Checked { name: source.name, tree: None, tokens: None, pragmas: &[], sources, diagnostics }
+            .report(options, &mut log);
         log.stop_on_errors().map(|()| (text, log))
     }
 

@@ -44,6 +44,7 @@ mod back_end;
 #[allow(rustdoc::invalid_html_tags, reason = "its comments are also the text of --help")]
 pub mod cli;
 mod compiler;
+pub mod edit;
 mod front_end;
 mod inspect;
 #[doc(hidden)]
@@ -72,3 +73,7 @@ pub use warnings::Warnings;
 #[cfg(doctest)]
 #[doc = include_str!("../docs/embedding.md")]
 struct Manual;
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/edits.md")]
+struct EditsManual;

@@ -7,6 +7,7 @@ pub(crate) use analysis::words::printable;
 use base::{Code, Diagnostic, Severity, SourceMap, Span};
 
 use crate::Warnings;
+use crate::edit::Edit;
 
 /// The errors and warnings of one step. It displays as one `file:line:column: severity: text` line for each, which
 /// suits `glGetShaderInfoLog`.
@@ -33,6 +34,9 @@ pub struct Message {
     pub notes: Vec<String>,
     /// The way out.
     pub help: Option<String>,
+    /// The way out, as exact edits that belong together. They may be in included files and in other stages. Empty if there
+    /// is no such cure. [`edit::apply`](crate::edit::apply) makes them.
+    pub edits: Vec<Edit>,
 }
 
 /// A second place that a message points at.
@@ -55,6 +59,10 @@ pub struct Place {
     pub line: u32,
     /// In characters, from 1.
     pub column: u32,
+    /// The line on which it ends.
+    pub end_line: u32,
+    /// The column just past its last character.
+    pub end_column: u32,
     /// The lines that it touches, cut short if they are very long. Empty if there is no text to show.
     pub excerpt: String,
     /// The piece itself, as bytes of `excerpt`.
@@ -66,7 +74,7 @@ impl Place {
     const CONTEXT_BYTES: usize = 300;
 
     pub(crate) fn start_of(file: &str) -> Self {
-        Self { file: file.into(), line: 1, column: 1, excerpt: String::new(), range: 0..0 }
+        Self { file: file.into(), line: 1, column: 1, end_line: 1, end_column: 1, excerpt: String::new(), range: 0..0 }
     }
 
     pub(crate) fn of(sources: &SourceMap, span: Span) -> Option<Self> {
@@ -76,10 +84,13 @@ impl Place {
         let after = &text[end..text.floor_char_boundary(end + Self::CONTEXT_BYTES)];
         let after = after.split(['\n', '\r']).next().unwrap_or_default();
         let piece = text[range.start..end].replace("\r\n", "\n").replace('\r', "\n");
+        let (end_line, end_column) = sources.locate_end(span)?;
         Some(Self {
             file: location.file.into(),
             line: location.line,
             column: location.column,
+            end_line,
+            end_column,
             excerpt: [&text[first..range.start], &piece, after].concat(),
             range: range.start - first..range.start - first + piece.len(),
         })
@@ -96,7 +107,15 @@ impl Message {
             labels: Vec::new(),
             notes: Vec::new(),
             help: None,
+            edits: Vec::new(),
         }
+    }
+
+    /// Edits are left aside, since they are added later.
+    fn says_the_same_as(&self, other: &Self) -> bool {
+        let Self { severity, code, text, place, labels, notes, help, edits: _ } = self;
+        (severity, code, text, place) == (&other.severity, &other.code, &other.text, &other.place)
+            && (labels, notes, help) == (&other.labels, &other.notes, &other.help)
     }
 }
 
@@ -134,7 +153,7 @@ impl Log {
         let labels = labels.into_iter().filter_map(|label| Label::of(sources, label)).collect();
         let message = Message { labels, notes, help, ..Message::new(severity, code, place, message) };
         // A macro that uses its argument twice would otherwise repeat each error in it.
-        if self.messages.last() == Some(&message) {
+        if self.messages.last().is_some_and(|last| last.says_the_same_as(&message)) {
             return None;
         }
         self.push(message);

@@ -4,6 +4,7 @@
 use std::cell::RefCell;
 use std::collections::HashMap;
 
+use base::{DeclarationId, Precision};
 use bumpalo::Bump;
 
 use crate::front_end::{self, Checked};
@@ -23,6 +24,7 @@ pub(crate) struct Recording {
     pub stage: Stage,
     bytes: Vec<u8>,
     includes: Includes,
+    precisions: Vec<(DeclarationId, Precision)>,
     options: Options,
 }
 
@@ -52,13 +54,24 @@ impl Recording {
             options.dialect = crate::Dialect::Vulkan;
         }
         let (name, bytes) = (source.name.into(), source.bytes.into());
-        (Self { name, stage: source.stage, bytes, includes: includes.into_inner(), options }, checked)
+        (
+            Self {
+                name,
+                stage: source.stage,
+                bytes,
+                includes: includes.into_inner(),
+                precisions: source.precisions.into(),
+                options,
+            },
+            checked,
+        )
     }
 
     /// Its diagnostics were reported the first time, and are dropped.
     pub fn replay<'a>(&self, arena: &'a Bump, watch: &mut Stopwatch) -> Checked<'a> {
         let find = |request: &IncludeRequest<'_>| self.includes.get(&key(request)).cloned().ok_or_else(String::new);
-        let source = Source::new(&self.name, self.stage, &self.bytes).with_includes(&find);
+        let source =
+            Source::new(&self.name, self.stage, &self.bytes).with_includes(&find).with_precisions(&self.precisions);
         Checked { diagnostics: Default::default(), ..front_end::check(arena, &source, &self.options, watch) }
     }
 }

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::fmt;
 
-use base::Stage;
+use base::{DeclarationId, Precision, Stage};
 
 /// The text of one stage, and how to find what it includes.
 #[derive(Clone, Copy)]
@@ -12,6 +12,7 @@ pub struct Source<'s> {
     pub(crate) stage: Stage,
     pub(crate) bytes: &'s [u8],
     pub(crate) includer: Option<&'s Includer<'s>>,
+    pub(crate) precisions: &'s [(DeclarationId, Precision)],
 }
 
 type Includer<'s> = dyn Fn(&IncludeRequest<'_>) -> Result<Include, String> + 's;
@@ -19,7 +20,7 @@ type Includer<'s> = dyn Fn(&IncludeRequest<'_>) -> Result<Include, String> + 's;
 impl<'s> Source<'s> {
     /// `name` appears in messages. `text` is UTF-8, or UTF-16 with a byte-order mark; comments may hold any bytes.
     pub fn new(name: &'s str, stage: Stage, text: &'s (impl AsRef<[u8]> + ?Sized)) -> Self {
-        Self { name, stage, bytes: text.as_ref(), includer: None }
+        Self { name, stage, bytes: text.as_ref(), includer: None, precisions: &[] }
     }
 
     /// Allows `#include`. The callback returns the file, or says why it cannot.
@@ -37,6 +38,12 @@ impl<'s> Source<'s> {
     /// ```
     pub fn with_includes(self, find: &'s (dyn Fn(&IncludeRequest<'_>) -> Result<Include, String> + 's)) -> Self {
         Self { includer: Some(find), ..self }
+    }
+
+    /// Compiles as if these [declarations](crate::edit) had been edited to these precisions. The ids must be those of
+    /// the same text, includes and options.
+    pub fn with_precisions(self, precisions: &'s [(DeclarationId, Precision)]) -> Self {
+        Self { precisions, ..self }
     }
 }
 
@@ -65,11 +72,17 @@ pub struct Include(pub(crate) syntax::IncludedFile);
 impl Include {
     /// `name` appears in messages, and identifies the file for `#pragma once`. `text` is read as a [`Source`]'s is.
     pub fn new(name: impl Into<String>, text: impl AsRef<[u8]>) -> Self {
-        Self(syntax::IncludedFile { name: name.into(), text: decode(text.as_ref()).into_owned() })
+        let (bytes, text) = (text.as_ref(), decode(text.as_ref()));
+        Self(syntax::IncludedFile { name: name.into(), saved: saved_form(bytes, &text), text: text.into_owned() })
     }
 }
 
 /// Follows a byte-order mark. Bytes that are not UTF-8 become U+FFFD, which is harmless in a comment.
 pub(crate) fn decode(bytes: &[u8]) -> Cow<'_, str> {
     encoding_rs::UTF_8.decode(bytes).0
+}
+
+/// The bytes that `text` was decoded from, if an offset in one is not an offset in the other.
+pub(crate) fn saved_form(bytes: &[u8], text: &str) -> Option<Vec<u8>> {
+    (!std::ptr::eq(bytes, text.as_bytes())).then(|| bytes.to_vec())
 }

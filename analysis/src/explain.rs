@@ -54,7 +54,7 @@ impl Explanation<'_> {
         let origin = &self.module.origins[id];
         let how = match origin.kind {
             OriginKind::Qualified => "",
-            OriginKind::Defaulted => " by default",
+            OriginKind::Defaulted | OriginKind::Predeclared => " by default",
             OriginKind::Builtin => " by the specification",
         };
         let route = if source.reason.is_through_consumer() { "no operand has a precision and " } else { "" };

@@ -1,6 +1,6 @@
 //! Errors and warnings, as data. Rendering them is the caller's job.
 
-use crate::{Code, Span, named_enum};
+use crate::{Code, DeclarationId, Span, Stage, named_enum};
 
 named_enum! {
     /// Whether a message stops the compile.
@@ -28,13 +28,40 @@ pub struct Diagnostic {
     pub notes: Vec<String>,
     /// The way out.
     pub help: Option<String>,
+    /// The way out, in a form that a program can apply.
+    pub cure: Option<Box<Cure>>,
+}
+
+/// Changes to the source that remove the cause of a diagnostic.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Cure {
+    /// The declarations to make highp. They may be in any stage of the program.
+    pub raised: Vec<(Stage, DeclarationId)>,
+    /// Other edits, in the diagnostic's own stage.
+    pub edits: Vec<Replacement>,
+}
+
+/// New text for a span, which is empty for an insertion.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Replacement {
+    pub span: Span,
+    pub text: String,
 }
 
 impl Diagnostic {
     #[cold]
     pub fn error(code: Code, span: Span, message: impl Into<String>) -> Self {
         let message = message.into();
-        Self { severity: Severity::Error, code, message, span, labels: Vec::new(), notes: Vec::new(), help: None }
+        Self {
+            severity: Severity::Error,
+            code,
+            message,
+            span,
+            labels: Vec::new(),
+            notes: Vec::new(),
+            help: None,
+            cure: None,
+        }
     }
 
     #[cold]
@@ -56,6 +83,18 @@ impl Diagnostic {
 
     pub fn with_help(mut self, help: impl Into<String>) -> Self {
         self.help = Some(help.into());
+        self
+    }
+
+    /// Says that the cure makes these declarations highp.
+    pub fn with_raised(mut self, declarations: impl IntoIterator<Item = (Stage, DeclarationId)>) -> Self {
+        self.cure.get_or_insert_default().raised.extend(declarations);
+        self
+    }
+
+    /// Says that the cure replaces `span`, which must not come from a macro.
+    pub fn with_edit(mut self, span: Span, text: impl Into<String>) -> Self {
+        self.cure.get_or_insert_default().edits.push(Replacement { span, text: text.into() });
         self
     }
 

@@ -1,6 +1,6 @@
 //! What every stage of glsl-compile shares: types, qualifiers, diagnostics and the opcode table.
 //!
-//! Internal to glsl-compile: only `Stage`, `Version` and `Severity`, which that crate re-exports, are stable.
+//! Internal to glsl-compile: only the types that it re-exports are stable.
 
 mod alu;
 mod arithmetic;
@@ -18,6 +18,7 @@ mod operator;
 mod precision;
 mod qualifiers;
 mod real;
+mod saved;
 mod shape;
 mod size_formula;
 mod source;
@@ -29,7 +30,7 @@ mod vector;
 pub use alu::{Alu, AluFlags, Signature};
 pub use arithmetic::{Arithmetic, Lane, Value};
 pub use code::Code;
-pub use diagnostic::{Diagnostic, Diagnostics, Label, Severity};
+pub use diagnostic::{Cure, Diagnostic, Diagnostics, Label, Replacement, Severity};
 pub use extension::{Extension, ExtensionSet};
 pub use id::{Id, IdVec};
 pub use intrinsic::{AtomicOp, Barrier, Derivative, InterpolateAt, TextureKind, TextureOp, TextureOperand};
@@ -37,14 +38,14 @@ pub use language::{Dialect, Language, Stage, StageSet, Version};
 pub use layout::{BufferRules, Extent, PlacedMember, is_per_vertex, location_count};
 pub use opaque::{Dimension, Opaque, OpaqueKind};
 pub use operator::{BinaryOp, UnaryOp};
-pub use precision::{Origin, OriginId, OriginKind, Precision, Reason};
+pub use precision::{DeclarationId, Origin, OriginId, OriginKind, Precision, Reason};
 pub use qualifiers::{
     Direction, ImageFormat, Interpolation, Layout, MemoryAccess, Qualifiers, Sampling, Storage, SystemValue,
 };
 pub use real::{HALF_MAX, HALF_MIN_NORMAL, round_to_half};
 pub use shape::Shape;
 pub use size_formula::{SizeFormula, SizeStep};
-pub use source::{Excerpt, Location, SourceMap, Span, line_ending_length};
+pub use source::{Excerpt, InFile, Location, SourceMap, Span, line_ending_length};
 pub use stack::with_stack;
 pub use stage_layout::{Primitive, Spacing, StageLayout, Winding};
 pub use types::{ArrayId, ArrayLength, ArrayType, Member, Packing, StructId, StructType, Type, Types};

@@ -21,14 +21,28 @@ impl Precision {
 
 define_id!(pub OriginId);
 
+define_id! {
+    /// Numbers the declarations of one shader that have a precision, from 0 in the order of the source.
+    pub DeclarationId
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum OriginKind {
     /// A declaration with a precision qualifier.
     Qualified,
-    /// A declaration that took the default precision in force.
+    /// A declaration that took the default of a `precision` statement.
     Defaulted,
+    /// A declaration that took the language's own default, such as `mediump` for an `int` in a fragment shader.
+    Predeclared,
     /// A builtin variable or function, whose precision the specification fixes.
     Builtin,
+}
+
+impl OriginKind {
+    /// Whether the declaration has no qualifier of its own.
+    pub fn is_default(self) -> bool {
+        matches!(self, Self::Defaulted | Self::Predeclared)
+    }
 }
 
 /// A declaration that gives operations their precision: a variable, a member, or a function's return type.
@@ -39,6 +53,8 @@ pub struct Origin {
     pub span: Span,
     pub precision: Precision,
     pub kind: OriginKind,
+    /// `None` for a builtin, and in a module that was read from text.
+    pub declaration: Option<DeclarationId>,
 }
 
 /// Why an operation has its minimum precision.

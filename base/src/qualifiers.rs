@@ -1,6 +1,6 @@
 //! What a declaration says about a variable or member, besides its type.
 
-use crate::{Precision, Scalar, named_enum};
+use crate::{DeclarationId, Precision, Scalar, named_enum};
 
 named_enum! {
     pub enum Storage {
@@ -177,6 +177,8 @@ pub struct Qualifiers {
     pub precision: Option<Precision>,
     /// Whether `precision` came from a default and not from the declaration.
     pub precision_is_default: bool,
+    /// What to edit to change `precision`. `None` for a builtin.
+    pub declaration: Option<DeclarationId>,
     pub interpolation: Interpolation,
     pub sampling: Sampling,
     pub patch: bool,

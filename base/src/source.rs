@@ -46,6 +46,17 @@ pub struct Excerpt<'s> {
     pub range: Range<usize>,
 }
 
+/// Where a span lies in the file that the user saved, whatever `#line` says.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct InFile<'s> {
+    pub file: &'s str,
+    /// Of the file's own encoding, with any byte-order mark counted.
+    pub bytes: Range<usize>,
+    /// A line and a column, as in a [`Location`].
+    pub start: (u32, u32),
+    pub end: (u32, u32),
+}
+
 /// The effect of a `#line` directive.
 #[derive(Clone, Debug)]
 struct Renumbering {
@@ -72,7 +83,7 @@ fn count_characters(bytes: &[u8]) -> u32 {
     bytes.iter().filter(|&&byte| byte & 0xc0 != 0x80).count() as u32
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 struct File {
     name: String,
     text: String,
@@ -81,6 +92,10 @@ struct File {
     lines: OnceLock<Lines>,
     renumberings: Vec<Renumbering>,
     aliases: Vec<String>,
+    /// The file's bytes, if they are not those of `text`.
+    saved: Option<Vec<u8>>,
+    /// The offset in `saved` of each byte of `text`, built on first use.
+    saved_offsets: OnceLock<Vec<u32>>,
 }
 
 /// The length of the line ending at the start of `text`: CR, LF, or the two together in either order.
@@ -127,6 +142,17 @@ impl File {
         self.lines().starts.partition_point(|&start| start as usize <= byte) - 1
     }
 
+    /// The index of a byte's line, and its column.
+    fn position(&self, byte: usize) -> (usize, u32) {
+        let index = self.line_index(byte);
+        (index, self.characters_before(byte) - self.characters_before(self.lines().starts[index] as usize) + 1)
+    }
+
+    fn saved_offset(&self, byte: usize) -> usize {
+        let Some(saved) = &self.saved else { return byte };
+        self.saved_offsets.get_or_init(|| crate::saved::offsets_in(saved, &self.text))[byte] as usize
+    }
+
     /// The name, line number and source string number of a line.
     fn numbering(&self, line: usize) -> (&str, u32, u32) {
         match self.renumberings[..self.renumberings.partition_point(|it| it.first_line <= line)].last() {
@@ -147,11 +173,21 @@ pub struct SourceMap {
 }
 
 impl SourceMap {
+    /// The offset of the first byte of the first file.
+    pub const START: u32 = 1;
+
     /// Adds a file and returns the offset of its first byte.
     pub fn add(&mut self, name: String, text: String) -> u32 {
-        let start = self.files.last().map_or(1, |last| last.start + last.text.len() as u32 + 1);
-        self.files.push(File { name, text, start, lines: OnceLock::new(), renumberings: vec![], aliases: vec![] });
+        let start = self.files.last().map_or(Self::START, |last| last.start + last.text.len() as u32 + 1);
+        self.files.push(File { name, text, start, ..File::default() });
         start
+    }
+
+    /// Records the bytes from which the file at `offset` was decoded.
+    pub fn set_saved(&mut self, offset: u32, bytes: Vec<u8>) {
+        if let Some(index) = self.file_index(offset) {
+            self.files[index].saved = Some(bytes);
+        }
     }
 
     /// The name, text and first offset of each file, in the order added.
@@ -194,11 +230,33 @@ impl SourceMap {
 
     pub fn locate(&self, span: Span) -> Option<Location<'_>> {
         let file = self.file(span.start)?;
-        let (byte, lines) = (file.byte(span.start), file.lines());
-        let index = file.line_index(byte);
-        let column = file.characters_before(byte) - file.characters_before(lines.starts[index] as usize) + 1;
+        let (index, column) = file.position(file.byte(span.start));
         let (file, line, _) = file.numbering(index);
         Some(Location { file, line, column })
+    }
+
+    /// The line and column just past a span. Lines count on from its start, past any `#line` within it.
+    pub fn locate_end(&self, span: Span) -> Option<(u32, u32)> {
+        let file = self.file(span.start)?;
+        let first = file.line_index(file.byte(span.start));
+        let (last, column) = file.position(file.byte(span.end.max(span.start)));
+        Some((file.numbering(first).1.saturating_add((last - first) as u32), column))
+    }
+
+    /// The name under which a span's file was added, and the span's offset in its text.
+    pub fn file_and_offset(&self, span: Span) -> Option<(&str, u32)> {
+        self.file(span.start).map(|file| (file.name.as_str(), span.start - file.start))
+    }
+
+    pub fn in_file(&self, span: Span) -> Option<InFile<'_>> {
+        let file = self.file(span.start)?;
+        let (start, end) = (file.byte(span.start), file.byte(span.end.max(span.start)));
+        let position = |byte| {
+            let (index, column) = file.position(byte);
+            (index as u32 + 1, column)
+        };
+        let bytes = file.saved_offset(start)..file.saved_offset(end);
+        Some(InFile { file: &file.name, bytes, start: position(start), end: position(end) })
     }
 
     pub fn excerpt(&self, span: Span) -> Option<Excerpt<'_>> {

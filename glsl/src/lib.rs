@@ -4,6 +4,8 @@
 
 mod check;
 mod claims;
+pub mod declarations;
+pub mod edit;
 mod link;
 mod tally;
 #[cfg(test)]

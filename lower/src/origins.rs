@@ -1,6 +1,6 @@
 //! The table of declarations that reasons point at, filled as inference meets them.
 
-use base::{IdVec, Origin, OriginId, OriginKind, Precision, Qualifiers, Reason, Span, StructId};
+use base::{IdVec, Origin, OriginId, OriginKind, Precision, Reason, Span, StructId};
 use glsl::tree::{FunctionId, Inferred, Shader, VariableId};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
@@ -19,15 +19,6 @@ pub struct Origins<'s, 'a> {
     pub table: IdVec<OriginId, Origin>,
     of_variables: IdVec<VariableId, Option<OriginId>>,
     of_others: FxHashMap<Key, OriginId>,
-}
-
-fn declared(name: &str, span: Span, qualifiers: &Qualifiers) -> Origin {
-    let kind = match (span.is_none(), qualifiers.precision_is_default) {
-        (true, _) => OriginKind::Builtin,
-        (_, true) => OriginKind::Defaulted,
-        _ => OriginKind::Qualified,
-    };
-    Origin { name: name.into(), span, precision: qualifiers.precision.unwrap_or(Precision::High), kind }
 }
 
 impl<'s, 'a> Origins<'s, 'a> {
@@ -50,7 +41,8 @@ impl<'s, 'a> Origins<'s, 'a> {
     #[inline(never)]
     fn add_variable(&mut self, id: VariableId) -> OriginId {
         let variable = &self.shader.variables[id];
-        *self.of_variables[id].insert(self.table.add(declared(variable.name, variable.span, &variable.qualifiers)))
+        let origin = self.shader.origin(variable.name, variable.span, &variable.qualifiers);
+        *self.of_variables[id].insert(self.table.add(origin))
     }
 
     #[inline]
@@ -62,20 +54,23 @@ impl<'s, 'a> Origins<'s, 'a> {
     }
 
     pub fn member(&mut self, owner: StructId, index: u32) -> Inferred {
-        let member = &self.shader.types[owner].members[index as usize];
-        let origin = || declared(&member.name, member.span, &member.qualifiers);
+        let shader = self.shader;
+        let member = &shader.types[owner].members[index as usize];
+        let origin = || shader.origin(&member.name, member.span, &member.qualifiers);
         self.other(Key::Member(owner, index), member.qualifiers.precision, origin)
     }
 
     pub fn result(&mut self, id: FunctionId) -> Inferred {
-        let function = &self.shader.functions[id];
-        let origin = || declared(function.name, function.span, &function.result_qualifiers);
+        let shader = self.shader;
+        let function = &shader.functions[id];
+        let origin = || shader.origin(function.name, function.span, &function.result_qualifiers);
         self.other(Key::Result(id), function.result_qualifiers.precision, origin)
     }
 
     /// A precision that the specification fixes for a builtin function's parameter or result.
     pub fn builtin(&mut self, name: &'static str, precision: Precision) -> Inferred {
-        let origin = || Origin { name: name.into(), span: Span::NONE, precision, kind: OriginKind::Builtin };
+        let origin =
+            || Origin { name: name.into(), span: Span::NONE, precision, kind: OriginKind::Builtin, declaration: None };
         self.other(Key::Builtin(name, precision), Some(precision), origin)
     }
 

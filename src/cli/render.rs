@@ -3,9 +3,10 @@
 use base::Code;
 
 use annotate_snippets::{AnnotationKind, Element, Level, Origin, Snippet};
-use serde_json::{Value, json};
+use serde::Serialize;
 
 use super::args::MessageFormat;
+use crate::edit::{Edit, FileRange};
 use crate::log::printable;
 use crate::{Message, Place, Severity};
 
@@ -75,17 +76,63 @@ fn excerpt<'m>(place: &'m Place, marks: impl Iterator<Item = (&'m Place, Option<
     }
 }
 
-fn to_json(message: &Message) -> Value {
-    let label = |label: &crate::Label| json!({ "message": label.text, "file": label.place.file, "line": label.place.line, "column": label.place.column });
-    json!({
-        "severity": message.severity.name(),
-        "code": message.code,
-        "message": message.text,
-        "file": message.place.file,
-        "line": message.place.line,
-        "column": message.place.column,
-        "labels": message.labels.iter().map(label).collect::<Value>(),
-        "notes": message.notes,
-        "help": message.help,
-    })
+#[derive(Serialize)]
+struct JsonMessage<'m> {
+    severity: &'m str,
+    code: &'m str,
+    #[serde(flatten)]
+    label: JsonLabel<'m>,
+    labels: Vec<JsonLabel<'m>>,
+    notes: &'m [String],
+    help: Option<&'m str>,
+    edits: Vec<JsonEdit<'m>>,
+}
+
+#[derive(Serialize)]
+struct JsonLabel<'m> {
+    message: &'m str,
+    file: &'m str,
+    line: u32,
+    column: u32,
+    end_line: u32,
+    end_column: u32,
+}
+
+#[derive(Serialize)]
+struct JsonEdit<'m> {
+    file: &'m str,
+    start: usize,
+    end: usize,
+    line: u32,
+    column: u32,
+    end_line: u32,
+    end_column: u32,
+    text: &'m str,
+}
+
+impl<'m> JsonLabel<'m> {
+    fn new(message: &'m str, place: &'m Place) -> Self {
+        let Place { ref file, line, column, end_line, end_column, .. } = *place;
+        Self { message, file, line, column, end_line, end_column }
+    }
+}
+
+impl<'m> JsonEdit<'m> {
+    fn new(edit: &'m Edit) -> Self {
+        let FileRange { ref file, ref bytes, line, column, end_line, end_column } = edit.range;
+        Self { file, start: bytes.start, end: bytes.end, line, column, end_line, end_column, text: &edit.text }
+    }
+}
+
+fn to_json(message: &Message) -> String {
+    let json = JsonMessage {
+        severity: message.severity.name(),
+        code: message.code,
+        label: JsonLabel::new(&message.text, &message.place),
+        labels: message.labels.iter().map(|label| JsonLabel::new(&label.text, &label.place)).collect(),
+        notes: &message.notes,
+        help: message.help.as_deref(),
+        edits: message.edits.iter().map(JsonEdit::new).collect(),
+    };
+    serde_json::to_string(&json).expect("strings and numbers are always JSON")
 }

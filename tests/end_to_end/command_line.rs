@@ -145,7 +145,7 @@ fn the_three_message_formats() {
     "#]]
     .assert_eq(&folder.outcome("bad.frag --message-format short").1);
     expect![[r#"
-        {"severity":"error","code":"undeclared","message":"the variable `missing` is not declared","file":"bad.frag","line":2,"column":17,"labels":[],"notes":[],"help":null}
+        {"severity":"error","code":"undeclared","message":"the variable `missing` is not declared","file":"bad.frag","line":2,"column":17,"end_line":2,"end_column":24,"labels":[],"notes":[],"help":null,"edits":[]}
     "#]].assert_eq(&folder.outcome("bad.frag --message-format json").1);
 }
 

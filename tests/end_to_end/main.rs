@@ -6,6 +6,7 @@ mod assembly;
 mod build_flags;
 mod command_line;
 mod compare;
+mod edits;
 mod explain_and_stats;
 mod hazards;
 mod interface_layout;

@@ -1,10 +1,7 @@
 //! Each file of `tests/cases/precision` marks an operation and the least precision that the specification gives it.
 
 use crate::assembly::Assembly;
-use crate::support::files_in;
-
-/// These may have either width, and `asin` need not be expanded into the marked operation at all.
-const EITHER_WIDTH: [&str; 3] = ["asin.frag", "derivative.frag", "literal_out_of_range.frag"];
+use crate::support::{Folder, files_in, in_repository, text};
 
 /// The result type of each instruction that `op` names.
 fn result_types<'a>(assembly: &'a Assembly, op: &str) -> Vec<&'a str> {
@@ -15,6 +12,7 @@ fn result_types<'a>(assembly: &'a Assembly, op: &str) -> Vec<&'a str> {
         "ishl" => (&["OpShiftLeftLogical"], None),
         "bit_count" => (&["OpBitCount"], None),
         "ddx" => (&["OpDPdx"], None),
+        "fasin" => (&["OpExtInst"], Some(" Asin ")),
         "fsin" => (&["OpExtInst"], Some(" Sin ")),
         "fpow" => (&["OpExtInst"], Some(" Pow ")),
         _ => panic!("no SPIR-V is known for {op}"),
@@ -32,12 +30,35 @@ fn under_all_each_marked_operation_has_its_least_width() {
         let (op, precision) = mark.split_once("  spec minimum: ").unwrap();
         let assembly = Assembly::of("--lower-precision all", name, source);
         let types = result_types(&assembly, op);
-        let is_right = |ty: &&str| (ty.ends_with("half") || ty.ends_with("short")) == (precision != "highp");
-        if !EITHER_WIDTH.contains(&name.as_str()) && (types.is_empty() || !types.iter().all(is_right)) {
+        // Vulkan has no 16-bit derivative.
+        let is_narrow = precision != "highp" && op != "ddx";
+        let is_right = |ty: &&str| (ty.ends_with("half") || ty.ends_with("short")) == is_narrow;
+        if types.is_empty() || !types.iter().all(is_right) {
             wrong.push(format!("{name}: {op} should be {precision}, but has the types {types:?}"));
         }
         count += 1;
     }
     assert!(wrong.is_empty(), "{wrong:#?}");
     assert!(count >= 30);
+}
+
+fn case(name: &str) -> String {
+    std::fs::read_to_string(in_repository("tests/cases/precision").join(name)).unwrap()
+}
+
+#[test]
+fn under_all_a_derivative_is_narrow_where_the_target_has_one() {
+    let folder = Folder::with(&[("a.frag", &case("derivative.frag"))]);
+    for (capabilities, ty) in [("float", "f32"), ("float,derivatives", "f16")] {
+        let ssa = text(&folder.stdout(&format!("--lower-precision all --lower {capabilities} --emit nir a.frag -o -")));
+        let derivative = ssa.lines().find(|line| line.contains("= ddx")).unwrap();
+        assert!(derivative.contains(ty), "{ssa}");
+    }
+}
+
+#[test]
+fn under_all_a_literal_that_does_not_fit_becomes_infinity() {
+    let assembly = Assembly::of("--lower-precision all", "a.frag", &case("literal_out_of_range.frag"));
+    let factor = assembly.after("OpFMul")[0].rsplit(' ').next().unwrap();
+    assert_eq!(assembly.definition(factor), "OpConstant %half 0x1p+16");
 }

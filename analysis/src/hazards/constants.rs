@@ -1,6 +1,6 @@
 //! Constants that do not fit 16 bits: in mediump operations, and in mediump variables.
 
-use base::{Alu, Origin, OriginKind, Scalar, Span, Value, Vector};
+use base::{Alu, Origin, Scalar, Span, Value, Vector};
 use nir::Op;
 use nir::ranges::Interval;
 
@@ -53,13 +53,11 @@ pub fn named_misfits(subject: &Subject<'_>) -> Vec<NamedConstant> {
         }
     };
     for variable in subject.tree.variables.iter().filter(|variable| variable.is_used && !variable.is_builtin()) {
-        let precision = variable.qualifiers.precision.filter(|precision| precision.is_relaxed());
-        if let (Some(lanes), Some(precision)) = (variable.constant, precision)
+        if let Some(lanes) = variable.constant
+            && variable.qualifiers.precision.is_some_and(|precision| precision.is_relaxed())
             && let Some(shape) = subject.tree.types.innermost(variable.ty).shape()
         {
-            let kind =
-                if variable.qualifiers.precision_is_default { OriginKind::Defaulted } else { OriginKind::Qualified };
-            let origin = || Origin { name: variable.name.into(), span: variable.span, precision, kind };
+            let origin = || subject.tree.origin(variable.name, variable.span, &variable.qualifiers);
             add(&origin, variable.span, shape.scalar, lanes);
         }
     }

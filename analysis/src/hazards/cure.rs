@@ -49,8 +49,8 @@ impl Finder<'_> {
         cure.retain(|origin| {
             origin.precision != Precision::High && (!origin.span.is_none() || origin.name == "gl_FragCoord")
         });
-        cure.sort_by_key(|origin| origin.span);
-        cure.dedup_by_key(|origin| origin.span);
+        cure.sort_by_key(|origin| (origin.span, origin.declaration));
+        cure.dedup_by_key(|origin| origin.declaration);
         cure
     }
 

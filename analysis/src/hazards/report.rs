@@ -1,6 +1,6 @@
 //! From findings to diagnostics: one for each root cause.
 
-use base::{Alu, Diagnostic, Diagnostics, Origin, OriginKind, Span, Value};
+use base::{Alu, Diagnostic, Diagnostics, Origin, Span, Value};
 use nir::Op;
 
 use super::names::Meaning;
@@ -46,8 +46,8 @@ impl Finder<'_> {
                 Some((first, known)) => {
                     first.alternative = first.alternative.and(finding.alternative);
                     known.extend(cure);
-                    known.sort_by_key(|origin| origin.span);
-                    known.dedup_by_key(|origin| origin.span);
+                    known.sort_by_key(|origin| (origin.span, origin.declaration));
+                    known.dedup_by_key(|origin| origin.declaration);
                 }
                 None => merged.push((finding, cure)),
             }
@@ -64,8 +64,8 @@ impl Finder<'_> {
             diagnostic.notes.push("`gl_FragCoord` is mediump in ES 1.00, whatever the default precision".into());
             edits.push("compute from a copy, `highp vec4 fragCoord = gl_FragCoord;`".into());
         }
-        for Origin { name, span, precision, kind } in declared {
-            let by_default = if *kind == OriginKind::Defaulted { " by default" } else { "" };
+        for Origin { name, span, precision, kind, .. } in declared {
+            let by_default = if kind.is_default() { " by default" } else { "" };
             diagnostic = diagnostic.with_label(*span, format!("`{name}` is {precision}{by_default}"));
         }
         if !declared.is_empty() {
@@ -76,6 +76,11 @@ impl Finder<'_> {
                 _ => format!("`{}`", origin.name),
             };
             edits.push(format!("declare {} highp", list(declared.iter().map(name))));
+        }
+        if builtin.is_empty() && !declared.is_empty() {
+            let stage = self.module.language.stage;
+            diagnostic =
+                diagnostic.with_raised(declared.iter().filter_map(|origin| Some((stage, origin.declaration?))));
         }
         if edits.is_empty() {
             edits.push("compute it from a highp variable".into());

@@ -1,6 +1,6 @@
 //! Samplers that are lowp by default, and whose error of 1/256 is magnified.
 
-use base::{Alu, IdVec, OriginKind, Precision, TextureKind, Value};
+use base::{Alu, IdVec, Precision, TextureKind, Value};
 use nir::Op;
 
 use super::expect::reach;
@@ -40,8 +40,7 @@ impl Finder<'_> {
         let is_filtered_compare = texture.has(base::TextureOperand::Reference);
         let gives_texel =
             self.body[value].ty.scalar.is_float() && texture.kind != TextureKind::Size && !is_filtered_compare;
-        let origin =
-            self.origin_of(value).filter(|it| it.kind == OriginKind::Defaulted && it.precision == Precision::Low)?;
+        let origin = self.origin_of(value).filter(|it| it.kind.is_default() && it.precision == Precision::Low)?;
         let meaning = meaning_of(&origin.name).or_else(|| meaning_of(self.names_of(value)?.1.last()?));
         gives_texel.then_some(Dependence { sample: value, meaning, gain: 1.0, is_difference: false })
     }

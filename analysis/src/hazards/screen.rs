@@ -3,7 +3,7 @@
 //! It keeps two numbers for a value where the full analysis keeps eight, and errs towards suspicion. It has to be
 //! suspicious of every shader in which the full analysis finds a near-certain fault without a declared range.
 
-use base::{Alu, AluFlags, IdVec, OriginKind, Precision, Signature, SystemValue, Value};
+use base::{Alu, AluFlags, IdVec, Precision, Signature, SystemValue, Value};
 use nir::{Body, Module, Op};
 
 use super::fraction::FEW_BITS;
@@ -64,7 +64,8 @@ pub fn is_suspect(module: &Module, table: &mut IdVec<Value, Sizes>) -> bool {
         table.push(sizes);
     }
     let is_telling = |origin: &base::Origin| {
-        (origin.precision, origin.kind) == (Precision::Low, OriginKind::Defaulted)
+        origin.precision == Precision::Low
+            && origin.kind.is_default()
             && meaning_of(&origin.name).is_some_and(Meaning::is_data)
     };
     let is_clock = |name: &str| meaning_of(name) == Some(Meaning::Clock);

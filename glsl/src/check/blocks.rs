@@ -13,6 +13,7 @@ use super::report::Feature;
 use super::scope::Entity;
 use super::types::member_names;
 use super::variables::VariableFacts;
+use crate::declarations::DeclarationKind;
 use crate::tally::element_count;
 
 /// What `layout(...) uniform;` or `layout(...) buffer;` has set.
@@ -151,11 +152,11 @@ impl<'a> Checker<'a, '_> {
     }
 
     fn block_variable(&mut self, block: &'a ast::Block<'a>, header: &Header) -> Option<crate::tree::VariableId> {
+        let (name, packing) = (self.name(block.name), Some(header.defaults.packing));
         let mut members = Vec::with_capacity(block.members.len());
         for (index, declaration) in block.members.iter().enumerate() {
-            self.block_members(declaration, header, index + 1 == block.members.len(), &mut members);
+            self.block_members(declaration, name, header, index + 1 == block.members.len(), &mut members);
         }
-        let (name, packing) = (self.name(block.name), Some(header.defaults.packing));
         self.declare_block_name(block.name, header.storage);
         let id = self.define_struct(name, members, packing, block.members, block.name.span)?;
         let span = block.instance.map_or(block.name.span, |instance| instance.name.span);
@@ -208,6 +209,7 @@ impl<'a> Checker<'a, '_> {
     fn block_members(
         &mut self,
         line: &'a ast::Variables<'a>,
+        block: &'a str,
         header: &Header,
         is_last: bool,
         members: &mut Vec<Member>,
@@ -239,7 +241,7 @@ impl<'a> Checker<'a, '_> {
             if let Some(ty) = ty.filter(|_| header.is_varying()) {
                 self.check_varying_scalars(header.storage, &qualifiers, ty, span);
             }
-            members.push(self.member(declarator.name, ty, qualifiers));
+            members.push(self.member(declarator, ty, qualifiers, (DeclarationKind::BlockMember, block)));
         }
     }
 

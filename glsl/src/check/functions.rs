@@ -120,7 +120,7 @@ impl<'a> Checker<'a, '_> {
     }
 
     /// Adds `function`, or merges it with its earlier declaration.
-    fn declare_function(&mut self, written: &'a ast::Function<'a>, function: Function<'a>) -> FunctionId {
+    fn declare_function(&mut self, written: &'a ast::Function<'a>, mut function: Function<'a>) -> FunctionId {
         let (name, span, is_prototype) = (function.name, function.span, written.body.is_none());
         let types: SmallVec<[Type; 8]> = function.parameters.iter().map(|it| self.variables[it.variable].ty).collect();
         let latest = self.scopes.get(written.name.symbol).and_then(|binding| match binding.entity {
@@ -136,6 +136,7 @@ impl<'a> Checker<'a, '_> {
                     "already has a prototype, and GLSL ES 1.00 allows only one".to_owned()
                 }
                 None => {
+                    self.add_function_declarations(written, &mut function, Some(id));
                     self.function_facts[id].has_prototype |= is_prototype;
                     if !is_prototype {
                         self.functions[id] = function;
@@ -151,6 +152,7 @@ impl<'a> Checker<'a, '_> {
             self.error(Code::Redeclared, span, format!("`{name}` is already a builtin function with these parameters"))
                 .help("choose another name");
         }
+        self.add_function_declarations(written, &mut function, None);
         let id = self.functions.add(function);
         let earlier_overloads = latest.map_or(0, |latest| self.function_facts[latest].earlier_overloads + 1);
         self.function_facts.push(FunctionFacts {

@@ -11,6 +11,7 @@ mod call_graph;
 mod calls;
 mod constants;
 mod constructors;
+mod declarations;
 mod expressions;
 mod functions;
 mod late_sizes;
@@ -49,6 +50,7 @@ use self::types::{Holds, MemberPlace};
 use self::variables::VariableFacts;
 use crate::Options;
 use crate::claims::{Claim, overlaps};
+use crate::declarations::Declarations;
 use crate::tally::Tally;
 use crate::tree::{Expr, Function, FunctionId, Shader, Stmt, Variable, VariableId};
 
@@ -84,6 +86,7 @@ struct Checker<'a, 'c> {
     types: Types,
     variables: IdVec<VariableId, Variable<'a>>,
     functions: IdVec<FunctionId, Function<'a>>,
+    declarations: Declarations<'a>,
     main: Option<FunctionId>,
     /// The statements of every open block, with the global initialisers at the bottom.
     pending: Vec<Stmt<'a>>,
@@ -150,6 +153,7 @@ impl<'a, 'c> Checker<'a, 'c> {
             types: Types::default(),
             variables: IdVec::with_capacity(variables),
             functions: IdVec::with_capacity(functions),
+            declarations: Declarations { table: IdVec::with_capacity(variables), prototypes: Vec::new() },
             main: None,
             pending: Vec::with_capacity(64),
             scopes: Scopes::new(unit.names.len()),
@@ -205,6 +209,7 @@ impl<'a, 'c> Checker<'a, 'c> {
             types,
             variables,
             functions,
+            declarations: self.declarations,
             initializers,
             main,
             all_outputs_invariant,

@@ -4,7 +4,9 @@ use base::{Code, Dimension, Opaque, OpaqueKind, Precision, Qualifiers, Span, Sta
 use syntax::ast;
 
 use super::Checker;
+use super::declarations::Declared;
 use super::scope::precision_slot;
+use crate::declarations::DeclarationKind;
 
 impl<'a> Checker<'a, '_> {
     /// Sets the precision of a declaration of type `ty`: the one `written`, or else the default in force.
@@ -68,7 +70,13 @@ impl<'a> Checker<'a, '_> {
             return self.error(Code::Precision, statement.ty.span, message).fail();
         };
         self.check_counter_precision(ty, statement.precision, statement.span);
-        self.scopes.set_precision(slot, statement.precision);
+        let (kind, site, span) = (DeclarationKind::Default, statement.site, statement.span);
+        let qualifiers = Qualifiers { precision: Some(statement.precision), ..Qualifiers::default() };
+        let id = self.add_declaration(
+            Declared { kind, name: "", owner: self.current_function_name(), ty, site, span },
+            &qualifiers,
+        );
+        self.scopes.set_precision(slot, statement.precision, id);
         Some(())
     }
 
@@ -86,7 +94,7 @@ impl<'a> Checker<'a, '_> {
         ];
         for (ty, precision) in defaults {
             if let (Some(slot), Some(precision)) = (precision_slot(ty), precision) {
-                self.scopes.set_precision(slot, precision);
+                self.scopes.set_precision_globally(slot, precision);
             }
         }
     }

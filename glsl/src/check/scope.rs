@@ -1,6 +1,7 @@
 //! What each name means, and the default precisions. Both follow the nesting of scopes.
 
-use base::{Code, Dimension, OpaqueKind, Precision, Scalar, Span, Storage, StructId, Type};
+use base::{Code, DeclarationId, Dimension, OpaqueKind, Precision, Scalar, Span, Storage, StructId, Type};
+use smallvec::SmallVec;
 use syntax::ast::{Identifier, Symbol};
 
 use super::Checker;
@@ -44,7 +45,7 @@ pub(super) struct Binding {
 
 enum Undo {
     Name(Symbol, Option<Binding>),
-    Precision(usize, Option<Precision>),
+    Precision(usize, Option<Precision>, Option<DeclarationId>),
 }
 
 const PRECISION_SLOTS: usize = 2 + OpaqueKind::ALL.len() * Dimension::ALL.len() * 3 * 8;
@@ -69,13 +70,21 @@ pub(super) fn precision_slot(ty: Type) -> Option<usize> {
 pub(super) struct Scopes {
     bindings: Vec<Option<Binding>>,
     precisions: [Option<Precision>; PRECISION_SLOTS],
+    /// The statement behind each of `precisions`, as far as any has one.
+    statements: SmallVec<[Option<DeclarationId>; 2]>,
     undo: Vec<Undo>,
     depth: u32,
 }
 
 impl Scopes {
     pub fn new(symbols: usize) -> Self {
-        Self { bindings: vec![None; symbols], precisions: [None; _], undo: Vec::with_capacity(32), depth: 0 }
+        Self {
+            bindings: vec![None; symbols],
+            precisions: [None; _],
+            statements: SmallVec::new(),
+            undo: Vec::with_capacity(32),
+            depth: 0,
+        }
     }
 
     pub fn is_global(&self) -> bool {
@@ -109,10 +118,17 @@ impl Scopes {
         self.precisions[slot]
     }
 
-    pub fn set_precision(&mut self, slot: usize, precision: Precision) {
+    #[inline]
+    pub fn precision_statement(&self, slot: usize) -> Option<DeclarationId> {
+        self.statements.get(slot).copied().flatten()
+    }
+
+    pub fn set_precision(&mut self, slot: usize, precision: Precision, statement: Option<DeclarationId>) {
         let hidden = self.precisions[slot].replace(precision);
+        self.statements.resize(self.statements.len().max(slot + 1), None);
+        let hidden_statement = std::mem::replace(&mut self.statements[slot], statement);
         if !self.is_global() {
-            self.undo.push(Undo::Precision(slot, hidden));
+            self.undo.push(Undo::Precision(slot, hidden, hidden_statement));
         }
     }
 
@@ -133,7 +149,10 @@ impl<'a> Checker<'a, '_> {
         for undo in scopes.undo.drain(mark..).rev() {
             match undo {
                 Undo::Name(symbol, hidden) => scopes.bindings[symbol.0 as usize] = hidden,
-                Undo::Precision(slot, hidden) => scopes.precisions[slot] = hidden,
+                Undo::Precision(slot, hidden, statement) => {
+                    scopes.precisions[slot] = hidden;
+                    scopes.statements[slot] = statement;
+                }
             }
         }
         result

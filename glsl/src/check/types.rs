@@ -7,9 +7,11 @@ use base::{
 use syntax::ast::{self, Identifier, TypeName};
 
 use super::Checker;
+use super::declarations::Declared;
 use super::qualifiers::Words;
 use super::report::Feature;
 use super::scope::Entity;
+use crate::declarations::DeclarationKind;
 
 bitflags::bitflags! {
     /// What a type is or contains, at any depth.
@@ -187,6 +189,7 @@ impl<'a> Checker<'a, '_> {
     fn struct_definition(&mut self, definition: &'a ast::Struct<'a>, span: Span) -> Option<Type> {
         let mut members = Vec::with_capacity(definition.members.len());
         let mut is_valid = true;
+        let name = definition.name.map_or("", |name| self.name(name));
         for declaration in definition.members {
             let written = self.gather(declaration.qualifiers, false);
             self.allow_only(&written, Words::PRECISION, "a member of a struct");
@@ -198,10 +201,9 @@ impl<'a> Checker<'a, '_> {
             for declarator in declaration.declarators {
                 let ty = base.and_then(|base| self.struct_member_type(base, declarator));
                 is_valid &= ty.is_some();
-                members.push(self.member(declarator.name, ty, qualifiers));
+                members.push(self.member(declarator, ty, qualifiers, (DeclarationKind::StructMember, name)));
             }
         }
-        let name = definition.name.map_or("", |name| self.name(name));
         let span = definition.name.map_or(span, |name| name.span);
         let id = self.define_struct(name, members, None, definition.members, span).filter(|_| is_valid);
         if let Some(name) = definition.name {
@@ -226,8 +228,18 @@ impl<'a> Checker<'a, '_> {
         self.require_sized(ty, span, "a member of a struct")
     }
 
-    pub(super) fn member(&self, name: Identifier, ty: Option<Type>, qualifiers: Qualifiers) -> Member {
-        Member { name: self.name(name).into(), ty: ty.unwrap_or(Type::Error), qualifiers, span: name.span }
+    /// `owner` is the kind of member, and the name of its struct or block.
+    pub(super) fn member(
+        &mut self,
+        declarator: &ast::Declarator<'a>,
+        ty: Option<Type>,
+        mut qualifiers: Qualifiers,
+        (kind, owner): (DeclarationKind, &'a str),
+    ) -> Member {
+        let (name, span, ty) = (self.name(declarator.name), declarator.name.span, ty.unwrap_or(Type::Error));
+        let declared = Declared { kind, name, owner, ty, site: declarator.site, span };
+        qualifiers.declaration = self.add_declaration(declared, &qualifiers);
+        Member { name: name.into(), ty, qualifiers, span }
     }
 
     /// Adds a struct or block whose `members` stand for the declarators of `written`, in order.

@@ -162,6 +162,7 @@ impl<'a> Checker<'a, '_> {
         if ty == Type::Void {
             return self.error(Code::TypeMismatch, span, format!("the variable `{name}` cannot be `void`")).fail();
         }
+        qualifiers.declaration = self.add_variable_declaration(declarator, ty, shared.storage, &qualifiers);
         if let Some(value) = initializer {
             if !shared.storage.is_private() {
                 let word = shared.written.storage()?;

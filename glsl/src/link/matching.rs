@@ -75,7 +75,8 @@ impl Difference {
 }
 
 pub(super) fn compare_properties(sides: [Side<'_>; 2], properties: &[Property]) -> Result<(), Difference> {
-    if sides[0].qualifiers == sides[1].qualifiers {
+    let [first, second] = sides.map(|side| Qualifiers { declaration: None, ..*side.qualifiers });
+    if first == second {
         return Ok(());
     }
     for property in properties {

@@ -11,6 +11,8 @@ use base::{
 pub use builtins::{BinaryOp, UnaryOp};
 pub use print::print;
 
+use crate::declarations::Declarations;
+
 define_id!(pub VariableId);
 define_id!(pub FunctionId);
 
@@ -30,6 +32,7 @@ pub struct Shader<'a> {
     pub all_outputs_invariant: bool,
     /// Whether `gl_FragColor` goes to every attachment. `#extension all : warn` does not make it so.
     pub broadcasts_color: bool,
+    pub declarations: Declarations<'a>,
     /// In the order of the source.
     pub redeclarations: Vec<Redeclaration<'a>>,
     /// The last token, for errors about the shader as a whole.

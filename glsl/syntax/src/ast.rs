@@ -10,6 +10,12 @@ define_id! {
     pub Symbol
 }
 
+define_id! {
+    /// Numbers each place where something is declared, in the order parsed. Spans cannot tell them apart, since all that
+    /// one macro declares may have the span of its use.
+    pub Site
+}
+
 #[derive(Debug)]
 pub struct TranslationUnit<'a> {
     pub language: Language,
@@ -76,6 +82,7 @@ pub struct Variables<'a> {
 
 #[derive(Clone, Copy, Debug)]
 pub struct Declarator<'a> {
+    pub site: Site,
     pub name: Identifier,
     /// Those after the name, outermost first.
     pub dimensions: &'a [Dimension<'a>],
@@ -127,6 +134,7 @@ pub struct Block<'a> {
 
 #[derive(Clone, Copy, Debug)]
 pub struct DefaultPrecision<'a> {
+    pub site: Site,
     pub precision: Precision,
     pub ty: &'a TypeSpecifier<'a>,
     pub span: Span,
@@ -141,6 +149,7 @@ pub struct Requalify<'a> {
 
 #[derive(Clone, Copy, Debug)]
 pub struct Function<'a> {
+    pub site: Site,
     /// Those of the result.
     pub qualifiers: &'a [Qualifier<'a>],
     pub result: &'a TypeSpecifier<'a>,
@@ -152,6 +161,7 @@ pub struct Function<'a> {
 
 #[derive(Clone, Copy, Debug)]
 pub struct Parameter<'a> {
+    pub site: Site,
     pub qualifiers: &'a [Qualifier<'a>],
     pub ty: &'a TypeSpecifier<'a>,
     pub name: Option<Identifier>,

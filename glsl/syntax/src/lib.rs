@@ -3,6 +3,7 @@
 //! Internal to glsl-compile: nothing here is a stable interface.
 
 pub mod ast;
+pub mod edit;
 mod keywords;
 mod lexer;
 mod literal;

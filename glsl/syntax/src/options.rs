@@ -46,4 +46,6 @@ pub struct IncludeRequest<'r> {
 pub struct IncludedFile {
     pub name: String,
     pub text: String,
+    /// The bytes that `text` was decoded from, if they differ.
+    pub saved: Option<Vec<u8>>,
 }

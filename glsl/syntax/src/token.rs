@@ -12,8 +12,8 @@ pub struct Token {
     pub kind: Kind,
     /// Whether white space or a comment comes before it.
     pub spaced: bool,
-    /// Set on the name of a macro inside its own replacement, which must never be replaced again.
-    pub frozen: bool,
+    /// [`Self::FROZEN`], and in the other bits 0 or else one more than [`Self::body_number`].
+    pub history: u16,
     /// A symbol, unless the kind says otherwise.
     pub value: u32,
     /// A token of a macro's body has the span of the macro's use.
@@ -23,9 +23,40 @@ pub struct Token {
 const _: () = assert!(size_of::<Token>() == 16);
 
 impl Token {
+    const FROZEN: u16 = 1 << 15;
+    /// The history of a token that `##` made, or that is past the count of those in macros' bodies.
+    pub const UNTRACED: u16 = Self::FROZEN - 1;
+
     #[inline]
     pub fn new(kind: Kind, value: u32, span: Span) -> Self {
-        Self { kind, spaced: false, frozen: false, value, span }
+        Self { kind, spaced: false, history: 0, value, span }
+    }
+
+    /// Whether it is the name of a macro inside its own replacement, which must never be replaced again.
+    #[inline]
+    pub fn is_frozen(self) -> bool {
+        self.history & Self::FROZEN != 0
+    }
+
+    #[inline]
+    pub fn freeze(&mut self) {
+        self.history |= Self::FROZEN;
+    }
+
+    /// Whether its span is that of a macro's use, and not its own text.
+    pub fn is_from_macro(self) -> bool {
+        self.history & !Self::FROZEN != 0
+    }
+
+    /// Its place among the tokens of all the macros' bodies.
+    pub fn body_number(self) -> Option<usize> {
+        let number = self.history & !Self::FROZEN;
+        (1..Self::UNTRACED).contains(&number).then(|| usize::from(number) - 1)
+    }
+
+    #[inline]
+    pub fn set_body_number(&mut self, number: usize) {
+        self.history = (number + 1).min(Self::UNTRACED.into()) as u16;
     }
 
     #[inline]

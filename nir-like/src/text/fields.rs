@@ -72,6 +72,7 @@ pub fn of_qualifiers(qualifiers: &mut Qualifiers) -> Fields<'_> {
     let Qualifiers {
         precision,
         precision_is_default,
+        declaration: _,
         interpolation,
         sampling,
         patch,

@@ -149,7 +149,8 @@ impl<'t> Declarations<'t> {
         let label = self.origins.fresh(tokens)?;
         let precision = tokens.read("a precision", Precision::from_name)?;
         let kind = ORIGIN_KINDS.iter().find(|(_, word)| tokens.take(word)).map_or(OriginKind::Qualified, |kind| kind.0);
-        let origin = Origin { name: unquoted(&label[1..])?.into(), span: Span::NONE, precision, kind };
+        let origin =
+            Origin { name: unquoted(&label[1..])?.into(), span: Span::NONE, precision, kind, declaration: None };
         self.origins.declare(label, self.module.origins.add(origin));
         Ok(())
     }

@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use base::{ArrayLength, Id, OriginId, Precision, Scalar, Type, Types, Value, VectorType};
+use base::{ArrayLength, Id, OriginId, OriginKind, Precision, Scalar, Type, Types, Value, VectorType};
 use rustc_hash::FxHashMap;
 
 use super::spelling::{LANE_LETTERS, ORIGIN_KINDS, lane_text, op_name, quoted, shape_name};
@@ -109,7 +109,9 @@ impl Printer<'_> {
             put!(self, "flattened {} {}\n", self.variables.get(*id), quoted(declaration));
         }
         for (id, origin) in module.origins.entries() {
-            let kind = ORIGIN_KINDS.iter().find(|(kind, _)| *kind == origin.kind).map_or("", |(_, word)| word);
+            // The text form does not say whose default it was.
+            let kind = if origin.kind.is_default() { OriginKind::Defaulted } else { origin.kind };
+            let kind = ORIGIN_KINDS.iter().find(|(known, _)| *known == kind).map_or("", |(_, word)| word);
             put!(self, "origin {} {} {kind}\n", self.origins.get(id), origin.precision);
         }
     }

@@ -73,6 +73,7 @@ pub struct Builder<'a, 'p> {
     /// The `{` of each block that is open.
     open_blocks: ArenaVec<'a, Span>,
     open_member_lists: u32,
+    sites: u32,
 
     pub declarations: ArenaVec<'a, Declaration<'a>>,
     pub names: Lists<'a, Identifier>,
@@ -98,6 +99,7 @@ impl<'a, 'p> Builder<'a, 'p> {
             has_passed_limit: false,
             open_blocks: ArenaVec::with_capacity_in(8, arena),
             open_member_lists: 0,
+            sites: 0,
             declarations: ArenaVec::with_capacity_in(32, arena),
             names: Lists::new(arena),
             members: Lists::new(arena),
@@ -134,6 +136,12 @@ impl<'a, 'p> Builder<'a, 'p> {
 
 /// Declarations.
 impl<'a> Builder<'a, '_> {
+    #[inline]
+    fn next_site(&mut self) -> Site {
+        self.sites += 1;
+        Site(self.sites)
+    }
+
     /// The qualifiers of a declaration of type `ty`.
     #[inline]
     fn qualifiers_for(&mut self, first: Option<Start>, ty: &TypeSpecifier<'a>) -> &'a [Qualifier<'a>] {
@@ -164,7 +172,8 @@ impl<'a> Builder<'a, '_> {
 
     pub fn declarator(&mut self, name: Terminal, dimensions: Option<Start>, value: Option<&'a Expr<'a>>) -> Start {
         let dimensions = self.dimensions.finish(dimensions);
-        self.declarators.add(Declarator { name: name.identifier(), dimensions, initializer: value })
+        let site = self.next_site();
+        self.declarators.add(Declarator { site, name: name.identifier(), dimensions, initializer: value })
     }
 
     pub fn dimension(&mut self, open: Terminal, size: Option<&'a Expr<'a>>, close: Terminal) -> Start {
@@ -179,7 +188,12 @@ impl<'a> Builder<'a, '_> {
     ) -> Declaration<'a> {
         let Word::Precision(precision) = self.words[word.index()] else { unreachable!("the class follows the word") };
         let span = keyword.span.union(ty.span);
-        Declaration::DefaultPrecision(self.arena.alloc(DefaultPrecision { precision, ty, span }))
+        Declaration::DefaultPrecision(self.arena.alloc(DefaultPrecision {
+            site: self.next_site(),
+            precision,
+            ty,
+            span,
+        }))
     }
 
     pub fn block(
@@ -219,7 +233,14 @@ impl<'a> Builder<'a, '_> {
             parameters => parameters,
         };
         let qualifiers = self.qualifiers_for(qualifiers, result);
-        self.arena.alloc(Function { qualifiers, result, name: name.identifier(), parameters, body: None })
+        self.arena.alloc(Function {
+            site: self.next_site(),
+            qualifiers,
+            result,
+            name: name.identifier(),
+            parameters,
+            body: None,
+        })
     }
 
     pub fn define_function(&mut self, function: &'a mut Function<'a>, (first, _): (Start, Depth)) {
@@ -235,7 +256,8 @@ impl<'a> Builder<'a, '_> {
         dimensions: Option<Start>,
     ) -> Start {
         let (qualifiers, dimensions) = (self.qualifiers_for(qualifiers, ty), self.dimensions.finish(dimensions));
-        self.parameters.add(Parameter { qualifiers, ty, name: name.map(Terminal::identifier), dimensions })
+        let site = self.next_site();
+        self.parameters.add(Parameter { site, qualifiers, ty, name: name.map(Terminal::identifier), dimensions })
     }
 
     pub fn open_members(&mut self, brace: Terminal) {

@@ -23,9 +23,9 @@ type Arguments = SmallVec<[Argument; 6]>;
 impl<'a> Preprocessor<'a, '_> {
     /// Replaces the macro that `name` names, unless it stays as it is here.
     pub(super) fn replace(&mut self, name: &mut Token) -> bool {
-        let Some(definition) = self.macros[name.index()].filter(|_| !name.frozen) else { return false };
+        let Some(definition) = self.macros[name.index()].filter(|_| !name.is_frozen()) else { return false };
         if definition.is_being_replaced.get() {
-            name.frozen = true;
+            name.freeze();
             return false;
         }
         let place = || self.sources.line_and_source_string(name.span.end - 1).unwrap_or_default();
@@ -96,8 +96,9 @@ impl<'a> Preprocessor<'a, '_> {
                 }
                 kind => {
                     depth = depth + u32::from(kind == Kind::OpenParen) - u32::from(kind == Kind::CloseParen);
-                    token.frozen |=
-                        kind == Kind::Name && self.macros[token.index()].is_some_and(|it| it.is_being_replaced.get());
+                    if kind == Kind::Name && self.macros[token.index()].is_some_and(|it| it.is_being_replaced.get()) {
+                        token.freeze();
+                    }
                     self.scratch.push(token);
                 }
             }
@@ -172,13 +173,14 @@ impl<'a> Preprocessor<'a, '_> {
     fn paste(&mut self, right: usize, span: Span) {
         let right_token = self.scratch.remove(right);
         let left_token = self.scratch[right - 1];
+        self.pasted.extend([left_token, right_token]);
         let text = self.arena.alloc_str(&[self.text(left_token), self.text(right_token)].concat());
         self.spend(text.len(), span);
         let mut lexer = Kind::lexer(text);
         match lexer.next() {
             Some(Ok(kind)) if lexer.slice().len() == text.len() && kind != Kind::UnclosedComment => {
                 let value = if kind.is_word() { self.intern(text, 0..text.len(), span) } else { 0 };
-                self.scratch[right - 1] = Token { kind, value, span, frozen: false, ..left_token };
+                self.scratch[right - 1] = Token { kind, value, span, history: Token::UNTRACED, ..left_token };
             }
             _ => self.error(span, format!("`##` makes `{text}`, which is not one token")),
         }

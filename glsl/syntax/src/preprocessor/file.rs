@@ -106,26 +106,46 @@ fn find_directive(text: &[u8], mut at_line_start: bool) -> Option<usize> {
     }
 }
 
+/// The pieces of `text` between each `\` that ends a line, with its line ending, and the next.
+fn pieces(text: &str) -> impl Iterator<Item = Range<usize>> {
+    let (bytes, mut from) = (text.as_bytes(), 0);
+    let continuations = memchr::memchr_iter(b'\\', bytes).filter(|&at| line_ending_length(&bytes[at + 1..]) > 0);
+    continuations.chain([text.len()]).map(move |end| {
+        let next = end + 1 + line_ending_length(bytes.get(end + 1..).unwrap_or_default());
+        std::mem::replace(&mut from, next)..end
+    })
+}
+
+/// The bytes before the first white space.
+fn word_length(text: &str) -> usize {
+    text.find([' ', '\t', '\n', '\r']).unwrap_or(text.len())
+}
+
 /// Removes each `\` that ends a line, with the line ending. As many spaces are added at the next white space, so every
 /// later token keeps its offset.
 pub fn join_lines<'a>(arena: &'a Bump, text: &'a str) -> &'a str {
-    let bytes = text.as_bytes();
-    let mut continuations =
-        memchr::memchr_iter(b'\\', bytes).filter(|&at| line_ending_length(&bytes[at + 1..]) > 0).peekable();
-    if continuations.peek().is_none() {
+    let mut pieces = pieces(text).peekable();
+    if pieces.peek() == Some(&(0..text.len())) {
         return text;
     }
     let mut joined = bumpalo::collections::String::with_capacity_in(text.len(), arena);
-    let mut from = 0;
-    for end in continuations.chain([text.len()]) {
-        let piece = &text[from..end];
-        let (word, rest) = piece.split_at(piece.find([' ', '\t', '\n', '\r']).unwrap_or(piece.len()));
+    for piece in pieces {
+        let (word, rest) = text[piece.clone()].split_at(word_length(&text[piece.clone()]));
         joined.push_str(word);
         if !rest.is_empty() {
-            joined.extend(std::iter::repeat_n(' ', from + word.len() - joined.len()));
+            joined.extend(std::iter::repeat_n(' ', piece.start + word.len() - joined.len()));
             joined.push_str(rest);
         }
-        from = end + 1 + line_ending_length(bytes.get(end + 1..).unwrap_or_default());
     }
     joined.into_bump_str()
+}
+
+/// What [`join_lines`] moves: the new offset of each run of text that follows a continuation, and its old bytes.
+pub fn moved_words(text: &str) -> impl Iterator<Item = (usize, Range<usize>)> {
+    let mut joined_length = 0;
+    pieces(text).filter_map(move |piece| {
+        let (to, word) = (joined_length, piece.start..piece.start + word_length(&text[piece.clone()]));
+        joined_length = if word == piece { to + word.len() } else { piece.end };
+        (to != word.start && !word.is_empty()).then_some((to, word))
+    })
 }

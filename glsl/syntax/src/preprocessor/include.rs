@@ -24,7 +24,7 @@ impl<'a> Preprocessor<'a, '_> {
         self.file = self.open(name, text, start);
         if !self.options.macros.is_empty() {
             let directives: String = self.options.macros.iter().map(directive_text).collect();
-            self.enter(COMMAND_LINE, &directives, Span::NONE);
+            self.enter(COMMAND_LINE, &directives, None, Span::NONE);
         }
     }
 
@@ -51,8 +51,9 @@ impl<'a> Preprocessor<'a, '_> {
         File::new(name, text, start, self.conditionals.len())
     }
 
-    fn enter(&mut self, name: &str, text: &str, directive: Span) {
+    fn enter(&mut self, name: &str, text: &str, saved: Option<Vec<u8>>, directive: Span) {
         if let Some((text, start)) = self.load(name, text, directive) {
+            saved.into_iter().for_each(|bytes| self.sources.set_saved(start, bytes));
             let file = self.open(self.arena.alloc_str(name), text, start);
             self.suspended.push(mem::replace(&mut self.file, file));
         }
@@ -88,7 +89,7 @@ impl<'a> Preprocessor<'a, '_> {
             Ok(file) if self.included_once.contains(file.name.as_str()) => {}
             Ok(file) => {
                 self.marks.push((self.output.len(), Mark::Jump));
-                self.enter(&file.name, &file.text, span);
+                self.enter(&file.name, &file.text, file.saved, span);
             }
             Err(cause) => {
                 self.stop(Diagnostic::error(Code::Include, span, format!("cannot include {quoted}: {cause}")))

@@ -30,6 +30,15 @@ pub struct Macro<'a> {
     pub span: Span,
 }
 
+/// One `#define`, for tracing a token back to its text.
+#[derive(Clone, Copy)]
+pub struct Definition<'a> {
+    pub name: Token,
+    pub body: &'a [Token],
+    /// The [`Token::body_number`] of the first token of the body.
+    pub first_number: usize,
+}
+
 impl<'a> Macro<'a> {
     fn new(parameters: Option<&'a [u32]>, replacement: Replacement<'a>, paste: Option<Span>, span: Span) -> Self {
         let (unreported_paste, has_paste) = (Cell::new(paste), paste.is_some());
@@ -76,6 +85,10 @@ impl<'a> Preprocessor<'a, '_> {
         if let Some(first) = body.first_mut() {
             first.spaced = false;
         }
+        let first_number = self.definitions.last().map_or(0, |last| last.first_number + last.body.len());
+        body.iter_mut().zip(first_number..).for_each(|(token, number)| token.set_body_number(number));
+        let body = &*body;
+        self.definitions.push(Definition { name, body, first_number });
         if let Some(edge) = [body.first(), body.last()].into_iter().flatten().find(|it| it.kind == Kind::Paste) {
             return self.error(edge.span, "`##` needs a token on each side");
         }

@@ -19,13 +19,16 @@ use rustc_hash::FxHashSet;
 
 use self::conditional::Conditional;
 use self::file::File;
+pub(crate) use self::file::moved_words;
 pub use self::include::COMMAND_LINE;
+pub(crate) use self::macros::Definition;
 use self::macros::Macro;
 use crate::Options;
 use crate::ast::Pragma;
 use crate::lexer::Kind;
 use crate::token::{Symbols, Token};
 
+#[derive(Clone)]
 pub struct Preprocessed<'a> {
     pub language: Language,
     pub warned_extensions: ExtensionSet,
@@ -34,6 +37,9 @@ pub struct Preprocessed<'a> {
     pub pragmas: &'a [Pragma<'a>],
     /// What the text form keeps besides tokens, each with the number of tokens before it.
     marks: &'a [(usize, Mark<'a>)],
+    pub(crate) definitions: &'a [Definition<'a>],
+    /// The operands of each `##`.
+    pub(crate) pasted: &'a [Token],
 }
 
 #[derive(Clone, Copy)]
@@ -81,6 +87,8 @@ struct Preprocessor<'a, 'p> {
     output: Vec<Token>,
     pragmas: ArenaVec<'a, Pragma<'a>>,
     marks: ArenaVec<'a, (usize, Mark<'a>)>,
+    definitions: ArenaVec<'a, Definition<'a>>,
+    pasted: ArenaVec<'a, Token>,
 }
 
 /// `None` means that errors were reported, after which the tokens would mislead.
@@ -124,11 +132,23 @@ pub fn preprocess<'a>(
         output: Vec::with_capacity((text.len() / 3).min(1 << 20)),
         pragmas: ArenaVec::new_in(arena),
         marks: ArenaVec::new_in(arena),
+        definitions: ArenaVec::new_in(arena),
+        pasted: ArenaVec::new_in(arena),
     };
     preprocessor.open_main_file(name, text);
     preprocessor.run();
-    let Preprocessor { mut language, warned_extensions, symbols, output, pragmas, marks, harmless_errors, .. } =
-        preprocessor;
+    let Preprocessor {
+        mut language,
+        warned_extensions,
+        symbols,
+        output,
+        pragmas,
+        marks,
+        definitions,
+        pasted,
+        harmless_errors,
+        ..
+    } = preprocessor;
     let without_warning = with_implied(language.extensions.without(warned_extensions));
     language.extensions = with_implied(language.extensions);
     (diagnostics.error_count() == errors_before + harmless_errors).then(|| Preprocessed {
@@ -138,6 +158,8 @@ pub fn preprocess<'a>(
         tokens: output,
         pragmas: pragmas.into_bump_slice(),
         marks: marks.into_bump_slice(),
+        definitions: definitions.into_bump_slice(),
+        pasted: pasted.into_bump_slice(),
     })
 }
 

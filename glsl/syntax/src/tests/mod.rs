@@ -20,7 +20,7 @@ const FILES: &[(&str, &str)] = &[
 
 fn find_file(request: &IncludeRequest<'_>) -> Result<IncludedFile, String> {
     let &(name, text) = FILES.iter().find(|file| file.0 == request.path).ok_or("no such file")?;
-    Ok(IncludedFile { name: name.into(), text: text.into() })
+    Ok(IncludedFile { name: name.into(), text: text.into(), saved: None })
 }
 
 fn strict() -> Options<'static> {
