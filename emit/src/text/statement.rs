@@ -2,18 +2,16 @@
 
 use std::fmt::Write;
 
-use base::{Name, with_stack};
+use base::with_stack;
 
 use super::expr::Expr;
 
 /// Deeper blocks are indented no further, so that the text stays in proportion to the shader.
 const MOST_INDENTS: usize = 40;
 
-pub(super) enum Statement {
+pub enum Statement {
     /// Without its semicolon.
     Line(String),
-    /// The declaration of a name, with a value that has no effect.
-    Definition(Name, String),
     Break,
     Continue,
     /// The first arm runs when the condition is true.
@@ -21,18 +19,19 @@ pub(super) enum Statement {
     Loop(Loop),
 }
 
-#[derive(Default)]
-pub(super) struct Loop {
+pub struct Loop {
     /// The first and last clauses of a `for`.
     pub counter: Option<(String, String)>,
+    /// Without one, only a `break` ends the loop.
+    pub test: Option<Expr>,
     pub body: Vec<Statement>,
 }
 
-pub(super) fn print<'s>(out: &mut String, statements: impl IntoIterator<Item = &'s Statement>, depth: usize) {
+pub fn print(out: &mut String, statements: &[Statement], depth: usize) {
     for statement in statements {
         indent(out, depth);
         match statement {
-            Statement::Line(text) | Statement::Definition(_, text) => out.extend([text, ";"]),
+            Statement::Line(text) => out.extend([text, ";"]),
             Statement::Break => *out += "break;",
             Statement::Continue => *out += "continue;",
             Statement::If(condition, arms) => print_branches(out, condition, arms, depth),
@@ -46,7 +45,7 @@ fn indent(out: &mut String, depth: usize) {
     out.extend(std::iter::repeat_n("    ", depth.min(MOST_INDENTS)));
 }
 
-fn print_block<'s>(out: &mut String, statements: impl IntoIterator<Item = &'s Statement>, depth: usize) {
+fn print_block(out: &mut String, statements: &[Statement], depth: usize) {
     *out += " {\n";
     with_stack(|| print(out, statements, depth + 1));
     indent(out, depth);
@@ -74,31 +73,11 @@ fn print_branches<'s>(out: &mut String, mut condition: &'s Expr, mut arms: &'s [
 }
 
 fn print_loop(out: &mut String, repeat: &Loop, depth: usize) {
-    let mut body = &repeat.body[..];
-    if let [rest @ .., Statement::Continue] = body {
-        body = rest;
-    }
-    // Definitions that the test does not read may as well come after it.
-    let (definitions, rest) =
-        body.split_at(body.iter().take_while(|it| matches!(it, Statement::Definition(..))).count());
-    let is_independent = |condition: &Expr| {
-        let is_defined =
-            |word| definitions.iter().any(|it| matches!(it, Statement::Definition(name, _) if name == word));
-        !condition.text.split(|letter: char| !letter.is_ascii_alphanumeric() && letter != '_').any(is_defined)
-    };
-    let test = match rest {
-        [Statement::If(condition, arms), ..] if is_independent(condition) => match arms.each_ref().map(Vec::as_slice) {
-            [[], [Statement::Break]] => Some(condition.clone()),
-            [[Statement::Break], []] => Some(condition.prefix("!")),
-            _ => None,
-        },
-        _ => None,
-    };
-    _ = match (&repeat.counter, &test) {
+    _ = match (&repeat.counter, &repeat.test) {
         (Some((start, step)), Some(test)) => write!(out, "for ({start}; {test}; {step})"),
         (Some((start, step)), None) => write!(out, "for ({start}; ; {step})"),
         (None, Some(test)) => write!(out, "while ({test})"),
         (None, None) => write!(out, "while (true)"),
     };
-    print_block(out, definitions.iter().chain(&rest[usize::from(test.is_some())..]), depth);
+    print_block(out, &repeat.body, depth);
 }

@@ -5,7 +5,7 @@ use nir::{Module, Op, VariableId};
 use rustc_hash::FxHashSet;
 
 #[derive(Clone, Default)]
-pub(super) struct Uses {
+pub struct Uses {
     /// The first access; `None` if there is none.
     pub first: Option<Span>,
     pub is_read: bool,
@@ -21,7 +21,7 @@ pub(super) struct Uses {
 }
 
 #[derive(Default)]
-pub(super) struct Usage {
+pub struct Usage {
     pub variables: IdVec<VariableId, Uses>,
     pub atomic_members: FxHashSet<(StructId, u32)>,
     /// The scalars, vectors and columns that a constant path writes, by their place in their variable.
@@ -33,7 +33,7 @@ pub(super) struct Usage {
 }
 
 /// Which scalar, vector or column of a variable a path reaches, if that is constant, and the rest of the path.
-pub(super) fn leaf<'p>(module: &Module, variable: VariableId, mut path: &'p [Value]) -> Option<(u32, &'p [Value])> {
+pub fn leaf<'p>(module: &Module, variable: VariableId, mut path: &'p [Value]) -> Option<(u32, &'p [Value])> {
     let (types, mut ty, mut leaf) = (&module.types, module.variables[variable].ty, 0);
     while ty.as_vector().is_none() {
         let (step, last) = (*path.split_off_first()?, types.child_count(ty)?.checked_sub(1)?);
@@ -73,6 +73,10 @@ impl Usage {
             }
         }
         usage
+    }
+
+    pub fn is_accessed(&self, variable: VariableId) -> bool {
+        self.variables[variable].first.is_some()
     }
 
     fn note_access(&mut self, module: &Module, value: Value, variable: VariableId) {

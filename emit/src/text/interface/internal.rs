@@ -1,13 +1,12 @@
 //! Specialisation constants, tables, shared memory, and the arrays that are indexed at run time.
 
-use std::fmt::Write;
+use base::{Precision, Scalar, Storage, Type, Types, Vector, VectorType};
+use nir::{Variable, VariableId};
 
-use base::{Precision, Scalar, Storage, Type, Types, Vector};
-use nir::VariableId;
-
-use super::{Dialect, Emitter, Home};
-use crate::text::Target;
+use crate::text::draft::{Draft, Home};
 use crate::text::expr::Expr;
+use crate::text::profile::{SharedMemory, SpecialisedLengths};
+use crate::text::syntax::SpecConstant;
 
 pub(super) fn has_specialised_length(types: &Types, ty: Type) -> bool {
     match ty {
@@ -26,105 +25,100 @@ fn is_finite(types: &Types, ty: Type, mut lanes: &[u32]) -> bool {
     is_finite
 }
 
-impl Emitter<'_> {
-    pub(super) fn declare_spec_constant(&mut self, id: VariableId) {
-        let variable = &self.module.variables[id];
-        let scalar = variable.ty.shape().map_or(Scalar::I32, |shape| shape.scalar);
-        let default = self.constant(&Vector::from_lanes(scalar, variable.initializer.as_deref().unwrap_or(&[0])));
-        let constant_id = variable.qualifiers.layout.constant_id.unwrap_or(0);
-        self.accesses[id].text = match self.dialect {
-            Dialect::Glsl if variable.name.starts_with("gl_WorkGroupSize") => {
-                self.spec_constants.entry(constant_id).or_insert(variable.name.to_string());
-                variable.name.to_string()
-            }
-            _ => self.spec_constant(constant_id, &variable.name, &default),
+pub fn is_spec_constant(variable: &Variable) -> bool {
+    variable.storage == Storage::SpecConstant
+}
+
+pub fn spec_constant_type(variable: &Variable) -> VectorType {
+    VectorType::new(variable.ty.shape().map_or(Scalar::I32, |shape| shape.scalar), 1)
+}
+
+pub fn declare_spec_constant(draft: &mut Draft, id: VariableId) {
+    let variable = &draft.module.variables[id];
+    let lanes = variable.initializer.as_deref().unwrap_or(&[0]);
+    let default = draft.constant(&Vector::from_lanes(spec_constant_type(variable).scalar, lanes));
+    let constant_id = variable.qualifiers.layout.constant_id.unwrap_or(0);
+    draft.accesses[id].root = match draft.spec_constants.contains_key(&constant_id) {
+        true => Expr::atom(spec_constant(draft, constant_id, &variable.name, &default), default.ty),
+        false => Expr::untyped(spec_constant(draft, constant_id, &variable.name, &default)),
+    };
+}
+
+/// Makes the body read a local copy of a specialisation constant, so that no expression of it is constant. `keyword`
+/// declares the copy.
+pub fn copy_spec_constant(draft: &mut Draft, id: VariableId, keyword: &str) {
+    if draft.usage.is_accessed(id) {
+        let constant = draft.accesses[id].root.clone();
+        let copy = draft.name_variable(id, &format!("{}_value", draft.module.variables[id].name));
+        draft.line(format!("{keyword} {copy} = {constant}"));
+    }
+}
+
+/// Declares a constant, unless its id has been, and gives what stands for it.
+pub fn spec_constant(draft: &mut Draft, id: u32, wanted: &str, default: &Expr) -> String {
+    let ty = draft.type_name(default.ty);
+    if let Some(earlier) = draft.spec_constants.get(&id) {
+        return format!("{ty}({earlier})");
+    }
+    let name = draft.names.claim_global(wanted).to_string();
+    let definition = draft.profile.syntax.spec_constant(draft, &SpecConstant { id, name: &name, ty: &ty, default });
+    draft.define_before_types(&definition);
+    draft.spec_constants.insert(id, name.clone());
+    name
+}
+
+/// For a target whose ids of constants have 16 bits.
+pub fn refuse_long_constant_id(draft: &mut Draft, id: u32) {
+    if id > u16::MAX.into() {
+        draft.refuse("a `constant_id` above 65535");
+    }
+}
+
+/// Declares the shader's own memory: tables, private arrays and shared memory.
+pub fn declare_own_memory(draft: &mut Draft) {
+    let is_own = |variable: &Variable| variable.storage.is_private() || variable.storage == Storage::Shared;
+    draft.for_each_variable(is_own, |draft, id| {
+        if draft.usage.is_accessed(id) {
+            declare_own_variable(draft, id);
+        }
+    });
+}
+
+fn declare_own_variable(draft: &mut Draft, id: VariableId) {
+    let Draft { module, profile, .. } = *draft;
+    let variable = &module.variables[id];
+    let is_shared = variable.storage == Storage::Shared;
+    if profile.specialised_lengths == SpecialisedLengths::OutermostOfSharedMemory {
+        let inside = match variable.ty {
+            Type::Array(array) if is_shared => module.types[array].element,
+            whole => whole,
         };
-        let needs_copy = match self.dialect {
-            // They evaluate an expression of constants early, and fail then even if it would never run.
-            Dialect::Hlsl | Dialect::Wgsl => true,
-            // glslang makes its narrowing a constant operation that is invalid before SPIR-V 1.4.
-            Dialect::Glsl => scalar.is_int() && self.usage.has_short_integers,
-            Dialect::Msl => false,
-        };
-        if needs_copy && self.is_accessed(id) {
-            let constant = self.accesses[id].text.clone();
-            let copy = self.name_variable(id, &format!("{}_value", variable.name));
-            let keyword = if self.dialect == Dialect::Wgsl { "var".into() } else { self.type_name(default.ty) };
-            self.line(format!("{keyword} {copy} = {constant}"));
+        if has_specialised_length(&module.types, inside) {
+            draft.refuse("an array whose length is a specialisation constant here");
         }
     }
+    let marks_atomics = is_shared && profile.has_atomic_types;
+    let home = Home { rules: None, marks_atomics, is_atomic: marks_atomics && draft.usage.variables[id].is_atomic };
+    let wanted = if variable.name.is_empty() { "table" } else { &variable.name };
+    let name =
+        if variable.initializer.is_some() { draft.names.claim_global(wanted) } else { draft.names.claim(wanted) };
+    draft.accesses[id].root = Expr::untyped(name.as_str());
+    draft.accesses[id].home = home;
 
-    /// Declares a constant, unless its id has been, and gives what stands for it. These come before the structs,
-    /// which may hold arrays of their lengths.
-    pub(super) fn spec_constant(&mut self, id: u32, wanted: &str, default: &Expr) -> String {
-        let ty = self.type_name(default.ty);
-        if let Some(earlier) = self.spec_constants.get(&id) {
-            return format!("{ty}({earlier})");
-        }
-        if self.is_es() {
-            self.refuse("a specialisation constant");
-        }
-        if id > u16::MAX.into() && matches!(self.dialect, Dialect::Msl | Dialect::Wgsl) {
-            self.refuse("a `constant_id` above 65535");
-        }
-        let name = self.names.claim_global(wanted).to_string();
-        let declaration = match self.dialect {
-            Dialect::Glsl => format!("layout(constant_id = {id}) const {ty} {name} = {default};"),
-            Dialect::Hlsl => {
-                let key = format!("SPEC_CONSTANT_{id}");
-                format!("#ifndef {key}\n#define {key} {default}\n#endif\nstatic const {ty} {name} = {key};")
+    let mut ty = draft.type_text(variable.ty, home);
+    ty.base.insert_str(0, draft.precision_word(variable.ty, variable.qualifiers.precision.or(Some(Precision::High))));
+    let declaration = profile.syntax.declaration(&name, &ty);
+    match (variable.initializer.as_deref(), profile.shared_memory) {
+        (Some(lanes), _) => {
+            let value = draft.initializer(variable.ty, &mut &*lanes);
+            if profile.has_non_finite_tables || is_finite(&module.types, variable.ty, lanes) {
+                draft.global(format!("{} {declaration} = {value}", profile.table_keyword));
+            } else {
+                draft.line(format!("{} = {value}", profile.syntax.variable(&name, &ty)));
             }
-            Dialect::Msl => {
-                let given = self.names.claim(&format!("{name}_given"));
-                let value = format!("is_function_constant_defined({given}) ? {given} : {default}");
-                format!("constant {ty} {given} [[function_constant({id})]];\nconstant {ty} {name} = {value};")
-            }
-            Dialect::Wgsl => format!("@id({id}) override {name}: {ty} = {default};"),
-        };
-        _ = writeln!(self.struct_text, "{declaration}\n");
-        self.spec_constants.insert(id, name.clone());
-        name
-    }
-
-    pub(super) fn declare_internal(&mut self, id: VariableId) {
-        let (types, variable) = (&self.module.types, &self.module.variables[id]);
-        if !self.is_accessed(id) {
-            return;
         }
-        let (is_shared, is_wgsl) = (variable.storage == Storage::Shared, self.dialect == Dialect::Wgsl);
-        let marks_atomics = is_shared && matches!(self.dialect, Dialect::Msl | Dialect::Wgsl);
-        let home = Home { rules: None, marks_atomics, is_atomic: marks_atomics && self.usage.variables[id].is_atomic };
-        // WGSL lets an override size only the outermost array of shared memory.
-        let inside =
-            if let (Type::Array(array), true) = (variable.ty, is_shared) { types[array].element } else { variable.ty };
-        if is_wgsl && has_specialised_length(types, inside) {
-            self.refuse("an array whose length is a specialisation constant here");
-        }
-        self.accesses[id].home = home;
-        let wanted = if variable.name.is_empty() { "table" } else { &variable.name };
-        let name =
-            if variable.initializer.is_some() { self.names.claim_global(wanted) } else { self.names.claim(wanted) };
-        self.accesses[id].text = name.to_string();
-        let precision = self.precision_word(variable.ty, variable.qualifiers.precision.or(Some(Precision::High)));
-        let declaration = format!("{precision}{}", self.declaration(&name, variable.ty, home));
-        let keyword = if is_wgsl { "var " } else { "" };
-        match variable.initializer.as_deref() {
-            Some(lanes) => {
-                let value = self.initializer(variable.ty, &mut &*lanes);
-                // Neither WGSL nor an older glslang takes the bits of an infinity as a constant expression.
-                if matches!(self.target, Target::Wgsl | Target::VulkanGlsl) && !is_finite(types, variable.ty, lanes) {
-                    return self.line(format!("{keyword}{declaration} = {value}"));
-                }
-                self.global(format!(
-                    "{} {declaration} = {value}",
-                    self.pick(["const", "static const", "constant", "const"])
-                ));
-            }
-            None if is_shared && self.dialect == Dialect::Msl => self.line(format!("threadgroup {declaration}")),
-            None if is_shared => {
-                self.global(format!("{} {declaration}", self.pick(["shared", "groupshared", "", "var<workgroup>"])))
-            }
-            None => self.line(format!("{keyword}{declaration}")),
-        }
+        (None, SharedMemory::Global(keyword)) if is_shared => draft.global(format!("{keyword} {declaration}")),
+        (None, SharedMemory::InEntryPoint(keyword)) if is_shared => draft.line(format!("{keyword} {declaration}")),
+        (None, _) => draft.line(profile.syntax.variable(&name, &ty)),
     }
 }

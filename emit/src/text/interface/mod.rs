@@ -1,105 +1,80 @@
-//! Everything around the body: the variables, the entry point and the heading of the file.
+//! The pieces that several targets' interface writers are made of. Each writer chooses and orders its own.
 
-mod attributes;
-mod bindings;
-mod glsl;
-mod glsl_heading;
-mod heading;
-mod internal;
-mod push_constants;
-mod resources;
-mod signature;
-mod stage_io;
+pub mod internal;
+pub mod push_constants;
+pub mod resources;
+pub mod stage_io;
 
-use std::fmt::Write;
+use base::{Diagnostic, Span, Stage, Storage, VectorType};
 
-use base::{Storage, Type};
-use nir::{Variable, VariableId};
-use rustc_hash::FxHashSet;
+use super::draft::Draft;
+use super::walker::{self, Operations};
 
-use super::types::Home;
-use super::{Dialect, Emitter, statement};
-
-/// The entry point outside GLSL.
+/// An entry point that takes its inputs as parameters, and returns its outputs.
 #[derive(Default)]
-struct Entry {
-    parameters: Vec<String>,
-    /// The struct that it returns, and the variable that holds it.
-    output: Option<(String, String)>,
+pub struct Entry {
+    pub parameters: Vec<String>,
+    pub output: Option<Returned>,
     /// The statements after the body.
-    epilogue: Vec<String>,
-    /// The next index for buffers, textures and samplers in MSL.
-    next_slots: [u32; 3],
-    /// The kind of register, the set and the binding of each resource in HLSL and WGSL.
-    bindings: FxHashSet<(char, u32, u32)>,
+    pub epilogue: Vec<String>,
 }
 
-impl Emitter<'_> {
-    pub(super) fn shader(&mut self) -> String {
-        let mut entry = Entry::default();
-        if self.is_es() {
-            self.keep_interface_names();
-        }
-        self.for_each_variable(|variable| variable.storage == Storage::SpecConstant, Self::declare_spec_constant);
-        if self.dialect == Dialect::Glsl {
-            self.declare_glsl_interface();
-        } else {
-            self.declare_stage_io(&mut entry);
-            self.declare_resources(&mut entry);
-        }
-        let is_internal = |variable: &Variable| variable.storage.is_private() || variable.storage == Storage::Shared;
-        self.for_each_variable(is_internal, Self::declare_internal);
-        if self.error.is_some() {
-            return String::new();
-        }
+/// The struct that an entry point returns.
+pub struct Returned {
+    pub ty: String,
+    pub variable: String,
+}
 
-        let leave = entry.output.as_ref().map_or("return".into(), |(_, name)| format!("return {name}"));
-        // Outside GLSL a discarded invocation runs on, with none of the values that the other arm would have given it.
-        self.walk((self.dialect != Dialect::Glsl).then_some(&leave));
-        std::mem::take(&mut entry.epilogue).into_iter().for_each(|line| self.line(line));
-        if entry.output.is_some() {
-            self.line(leave);
+impl Entry {
+    /// Writes the body, and the statements that end it.
+    pub fn write_body(&mut self, draft: &mut Draft, operations: &mut dyn Operations) -> Result<(), Diagnostic> {
+        let leave = self.output.as_ref().map_or("return".into(), |output| format!("return {}", output.variable));
+        // A discarded invocation runs on, with none of the values that the other arm would have given it.
+        walker::walk(draft, operations, Some(&leave))?;
+        self.epilogue.drain(..).for_each(|line| draft.line(line));
+        if self.output.is_some() {
+            draft.line(leave);
         }
-        let signature = self.signature(&entry);
-        let (heading, mut text) = (self.heading().join("\n"), String::new());
-        for section in [&heading, &self.helper_text, &self.struct_text, &self.global_text] {
-            let section = section.trim_end();
-            text.extend([section, if section.is_empty() { "" } else { "\n\n" }]);
-        }
-        _ = writeln!(text, "{signature} {{");
-        statement::print(&mut text, &self.statements, 1);
-        text + "}\n"
+        Ok(())
     }
 
-    /// It also points refusals at the declaration, or for a builtin at its first use.
-    fn for_each_variable(
-        &mut self,
-        is_wanted: impl Fn(&Variable) -> bool,
-        mut visit: impl FnMut(&mut Self, VariableId),
-    ) {
-        for (id, variable) in self.module.variables.entries().filter(|(_, variable)| is_wanted(variable)) {
-            self.usage.variables[id].first.into_iter().chain([variable.span]).for_each(|span| self.point_at(span));
-            visit(self, id);
+    pub fn parameter_list(&self) -> String {
+        match &self.parameters[..] {
+            [] | [_] => self.parameters.concat(),
+            several => format!("\n    {}\n", several.join(",\n    ")),
         }
     }
 
-    fn is_accessed(&self, id: VariableId) -> bool {
-        self.usage.variables[id].first.is_some()
+    pub fn output_type(&self) -> Option<&str> {
+        self.output.as_ref().map(|output| output.ty.as_str())
     }
+}
 
-    fn global(&mut self, declaration: impl std::fmt::Display) {
-        _ = writeln!(self.global_text, "{declaration};");
+/// For a target that has only vertex, fragment and compute shaders.
+pub fn refuse_other_stages(draft: &mut Draft) -> Result<(), Diagnostic> {
+    let body = &draft.module.body;
+    let stage = draft.module.language.stage;
+    if !matches!(stage, Stage::Vertex | Stage::Fragment | Stage::Compute) {
+        draft.point_at(
+            body.values().map(|value| body.source(value).span).find(|span| !span.is_none()).unwrap_or(Span::NONE),
+        );
+        draft.refuse(format_args!("a {stage} shader"));
     }
+    draft.check()
+}
 
-    /// Chooses the name by which the body knows a variable.
-    fn name_variable(&mut self, id: VariableId, wanted: &str) -> String {
-        self.accesses[id].text = self.names.claim(wanted).into();
-        self.accesses[id].text.clone()
-    }
+/// Whether these are the attributes or the colour outputs, which nothing interpolates.
+pub fn faces_the_application(stage: Stage, storage: Storage) -> bool {
+    matches!((stage, storage), (Stage::Vertex, Storage::Input) | (Stage::Fragment, Storage::Output))
+}
 
-    /// Declares a local variable that stands in for one of the interface.
-    fn declare_copy(&mut self, name: &str, ty: Type) {
-        let declaration = self.declaration(name, ty, Home::default());
-        self.line(format!("{}{declaration}", self.pick(["", "", "", "var "])));
-    }
+/// The three sides of the workgroup, with commas between them.
+pub fn workgroup_size(draft: &mut Draft) -> String {
+    let layout = draft.module.layout;
+    let sizes = layout.workgroup_size.unwrap_or([1; 3]).into_iter().zip(layout.workgroup_size_ids);
+    let side = |(size, id): (u32, Option<u32>)| {
+        let default = draft.number(VectorType::U32, size.into());
+        id.map_or(size.to_string(), |id| internal::spec_constant(draft, id, "workgroup_size", &default))
+    };
+    sizes.map(side).collect::<Vec<_>>().join(", ")
 }

@@ -1,14 +1,11 @@
-//! Push constants whose layout no type of the dialect has. Each vector is a member of its own, at its offset, and
+//! Push constants whose layout no type of the target has. Each vector is a member of its own, at its offset, and
 //! the body reads a copy.
 
-use base::{BufferRules, Scalar, Type, Types, VectorType};
-use nir::VariableId;
+use base::{BufferRules, Scalar, Type, VectorType};
 
-use super::bindings::{Binding, Class};
 use super::internal::has_specialised_length;
-use super::{Dialect, Emitter, Entry, Home};
-use crate::text::Names;
-use crate::text::buffer::{Field, REGISTER};
+use super::resources::{Binding, Block, Class};
+use crate::text::draft::{Draft, Field, Home};
 use crate::text::expr::Expr;
 
 /// Far more than any device has.
@@ -22,92 +19,64 @@ struct Piece {
     offset: u32,
 }
 
-/// In an HLSL constant buffer each element, column and struct starts a register. WGSL's immediates hold no arrays.
-fn can_hold(dialect: Dialect, types: &Types, ty: Type, rules: BufferRules) -> bool {
-    let suits = |step: u32| dialect != Dialect::Hlsl || step.is_multiple_of(REGISTER);
-    match ty {
-        Type::Array(id) => {
-            let element = types[id].element;
-            dialect != Dialect::Wgsl
-                && suits(rules.array_stride(types, element))
-                && can_hold(dialect, types, element, rules)
-        }
-        Type::Struct(id) => {
-            (types[id].block.is_some() || suits(rules.extent(types, ty).align))
-                && rules.members(types, id).all(|placed| can_hold(dialect, types, placed.member.ty, placed.rules))
-        }
-        Type::Numeric(shape) if shape.is_matrix() => {
-            // Columns that no vector fills would be an array.
-            let stride = rules.matrix_stride(shape);
-            suits(stride) && (dialect != Dialect::Wgsl || stride * 8 <= 4 * shape.scalar.bits())
-        }
-        _ => true,
+/// Declares the struct and the copy, and gives what is left to bind. `None` means a refusal.
+pub fn flatten(draft: &mut Draft, block: &Block) -> Option<Binding> {
+    let types = &draft.module.types;
+    let variable = &draft.module.variables[block.id];
+    if has_specialised_length(types, variable.ty) || types.scalar_count(variable.ty) > MOST_SCALARS {
+        draft.refuse(format_args!("push constants of a specialised size, or over {MOST_SCALARS} numbers"));
+        return None;
     }
+    let mut pieces = Vec::new();
+    find_pieces(draft, variable.ty, block.rules, String::new(), 0, &mut pieces);
+    let copy = draft.name_variable(block.id, &block.wanted_name);
+    draft.declare_copy(&copy, variable.ty);
+    let ty = draft.names.claim("PushConstants").to_string();
+    let name = draft.names.claim("push_constants").to_string();
+    let home = Home { rules: Some(block.rules), ..Home::default() };
+    let mut names = draft.member_scope();
+    let field = |Piece { path, ty, offset }| {
+        let member = names.claim(&path.replace(['[', ']'], "."));
+        let stored = if ty.scalar == Scalar::Bool { ty.with_scalar(Scalar::U32) } else { ty };
+        let value = draft.convert(Expr::name(&name, stored).member(&member), ty.scalar);
+        draft.line(format!("{copy}{path} = {value}"));
+        Field { name: member, ty: ty.into(), precision: None, home, offset }
+    };
+    let fields = pieces.into_iter().map(field).collect();
+    draft.define_struct(&ty, fields, None);
+    Some(Binding { class: Class::PushConstants, name, ty, count: None, set: 0, binding: 0 })
 }
 
-impl Emitter<'_> {
-    pub(super) fn can_hold_push_constants(&self, id: VariableId) -> bool {
-        let (types, variable) = (&self.module.types, &self.module.variables[id]);
-        can_hold(self.dialect, types, variable.ty, BufferRules::of(types, variable.ty, variable.storage))
-    }
-
-    pub(super) fn declare_flat_push_constants(&mut self, entry: &mut Entry, id: VariableId, wanted: &str) {
-        let (types, variable) = (&self.module.types, &self.module.variables[id]);
-        if has_specialised_length(types, variable.ty) || types.scalar_count(variable.ty) > MOST_SCALARS {
-            return self.refuse(format_args!("push constants of a specialised size, or over {MOST_SCALARS} numbers"));
+fn find_pieces(draft: &mut Draft, ty: Type, rules: BufferRules, path: String, offset: u32, pieces: &mut Vec<Piece>) {
+    let types = &draft.module.types;
+    match ty {
+        Type::Struct(id) => {
+            for (placed, name) in rules.members(types, id).zip(draft.member_names(id).to_vec()) {
+                let (path, offset) = (format!("{path}.{name}"), offset.saturating_add(placed.offset));
+                find_pieces(draft, placed.member.ty, placed.rules, path, offset, pieces);
+            }
         }
-        let (rules, mut pieces) = (BufferRules::of(types, variable.ty, variable.storage), Vec::new());
-        self.find_pieces(variable.ty, rules, String::new(), 0, &mut pieces);
-        let copy = self.name_variable(id, wanted);
-        self.declare_copy(&copy, variable.ty);
-        let (ty, name) = (self.names.claim("PushConstants"), self.names.claim("push_constants"));
-        let (home, mut names) = (Home { rules: Some(rules), ..Home::default() }, Names::new(self.dialect));
-        let field = |Piece { path, ty, offset }| {
-            let member = names.claim(&path.replace(['[', ']'], "."));
-            let stored = if ty.scalar == Scalar::Bool { ty.with_scalar(Scalar::U32) } else { ty };
-            let value = self.convert(Expr::atom(format!("{name}.{member}"), stored), ty.scalar);
-            self.line(format!("{copy}{path} = {value}"));
-            Field { name: member, ty: ty.into(), precision: None, home, offset }
-        };
-        let fields = pieces.into_iter().map(field).collect();
-        self.define_struct(&ty, fields, None);
-        self.bind(
-            entry,
-            &Binding { class: Class::PushConstants, name: &name, ty: &ty, count: None, set: 0, binding: 0 },
-        );
-    }
-
-    fn find_pieces(&mut self, ty: Type, rules: BufferRules, path: String, offset: u32, pieces: &mut Vec<Piece>) {
-        let types = &self.module.types;
-        match ty {
-            Type::Struct(id) => {
-                for (placed, name) in rules.members(types, id).zip(self.member_names(id).to_vec()) {
-                    let (path, offset) = (format!("{path}.{name}"), offset.saturating_add(placed.offset));
-                    self.find_pieces(placed.member.ty, placed.rules, path, offset, pieces);
-                }
+        Type::Array(id) => {
+            let (element, stride) = (types[id].element, rules.array_stride(types, types[id].element));
+            for index in 0..types.child_count(ty).unwrap_or(0) {
+                let offset = offset.saturating_add(index.saturating_mul(stride));
+                find_pieces(draft, element, rules, format!("{path}[{index}]"), offset, pieces);
             }
-            Type::Array(id) => {
-                let (element, stride) = (types[id].element, rules.array_stride(types, types[id].element));
-                for index in 0..types.child_count(ty).unwrap_or(0) {
-                    let offset = offset.saturating_add(index.saturating_mul(stride));
-                    self.find_pieces(element, rules, format!("{path}[{index}]"), offset, pieces);
-                }
-            }
-            Type::Numeric(shape) if shape.is_matrix() => {
-                let (stride, bytes) = (rules.matrix_stride(shape), shape.scalar.bits() / 8);
-                let piece = |path, ty, inside| Piece { path, ty, offset: offset.saturating_add(inside) };
-                for column in 0..u32::from(shape.columns) {
-                    if !rules.row_major {
-                        pieces.push(piece(format!("{path}[{column}]"), shape.column(), column * stride));
-                        continue;
-                    }
-                    pieces.extend((0..u32::from(shape.rows)).map(|row| {
-                        let scalar = VectorType::new(shape.scalar, 1);
-                        piece(format!("{path}[{column}][{row}]"), scalar, row * stride + column * bytes)
-                    }));
-                }
-            }
-            _ => pieces.extend(ty.as_vector().map(|ty| Piece { path, ty, offset })),
         }
+        Type::Numeric(shape) if shape.is_matrix() => {
+            let (stride, bytes) = (rules.matrix_stride(shape), shape.scalar.bits() / 8);
+            let piece = |path, ty, inside| Piece { path, ty, offset: offset.saturating_add(inside) };
+            for column in 0..u32::from(shape.columns) {
+                if !rules.row_major {
+                    pieces.push(piece(format!("{path}[{column}]"), shape.column(), column * stride));
+                    continue;
+                }
+                pieces.extend((0..u32::from(shape.rows)).map(|row| {
+                    let scalar = VectorType::new(shape.scalar, 1);
+                    piece(format!("{path}[{column}][{row}]"), scalar, row * stride + column * bytes)
+                }));
+            }
+        }
+        _ => pieces.extend(ty.as_vector().map(|ty| Piece { path, ty, offset })),
     }
 }

@@ -1,185 +1,238 @@
-//! Buffers, textures and samplers in HLSL, MSL and WGSL.
+//! Buffers, textures and samplers, for a target that binds each with a type of its own and splits combined samplers.
 
-use base::{ArrayLength, BufferRules, Dimension, MemoryAccess, Opaque, OpaqueKind, Stage, Storage, Type};
+use base::{ArrayLength, BufferRules, Dimension, MemoryAccess, Opaque, OpaqueKind, Stage, Storage, StructId, Type};
 use nir::interface::DEFAULT_BLOCK_NAME;
-use nir::{DefaultBlock, Variable, VariableId};
+use nir::{DefaultBlock, Module, Variable, VariableId};
 use rustc_hash::FxHashMap;
 
-use super::bindings::{Binding, Class, ELEMENT_BINDING_STEP, SAMPLER_BINDING_OFFSET, array_space};
-use super::{Dialect, Emitter, Entry, Home};
-use crate::text::Names;
-use crate::text::adapt::{MOST_SPLIT_ELEMENTS, is_split};
-use crate::text::buffer::Field;
+use crate::text::draft::{Draft, Field, Home};
+use crate::text::expr::Expr;
+use crate::text::legalise::{MOST_SPLIT_ELEMENTS, is_split};
 
-fn hlsl_coherence(memory: MemoryAccess) -> &'static str {
-    if memory.intersects(MemoryAccess::COHERENT | MemoryAccess::VOLATILE) { "globallycoherent " } else { "" }
+#[derive(Clone, Copy, PartialEq)]
+pub enum Class {
+    UniformBuffer,
+    PushConstants,
+    ReadBuffer,
+    WriteBuffer,
+    Texture,
+    Image,
+    Sampler,
 }
 
-impl Emitter<'_> {
-    /// The default block and its members by offset, if the source uses any of them.
-    pub(super) fn loose_uniforms(&self) -> Option<(DefaultBlock, Vec<VariableId>)> {
-        let (block, variables) = (self.module.default_block?, &self.module.variables);
-        let mut uniforms: Vec<_> = variables.ids().filter(|&id| self.module.is_loose_uniform(&variables[id])).collect();
-        uniforms.sort_by_key(|&id| variables[id].qualifiers.layout.offset);
-        uniforms.iter().any(|&id| variables[id].is_used).then_some((block, uniforms))
+/// A resource that has a name and a type, and is yet to be declared.
+#[derive(Clone)]
+pub struct Binding {
+    pub class: Class,
+    pub name: String,
+    /// The type of one element.
+    pub ty: String,
+    /// The length of an array of them.
+    pub count: Option<u32>,
+    pub set: u32,
+    pub binding: u32,
+}
+
+impl Binding {
+    /// A binding at the place of a variable.
+    pub fn at(draft: &mut Draft, id: VariableId, class: Class, name: &Expr, ty: String) -> Self {
+        let variable = &draft.module.variables[id];
+        let length = if let Type::Array(array) = variable.ty { Some(draft.module.types[array].length) } else { None };
+        if length.is_some_and(|length| !matches!(length, ArrayLength::Fixed(_))) {
+            draft.refuse("an array of resources whose length is a specialisation constant");
+        }
+        let layout = &variable.qualifiers.layout;
+        Self {
+            class,
+            name: name.to_string(),
+            ty,
+            count: length.and_then(ArrayLength::count),
+            set: layout.set.unwrap_or(0),
+            binding: layout.binding.unwrap_or(0),
+        }
     }
 
-    pub(super) fn declare_resources(&mut self, entry: &mut Entry) {
-        self.declare_default_block(entry);
-        let module = self.module;
-        let mut views = FxHashMap::<_, Vec<VariableId>>::default();
-        for (id, place) in module.variables.ids().filter_map(|id| Some((id, self.shared_place(id)?))) {
+    /// If the variable is an array that the target takes apart, a binding for each element. They are all at the array's
+    /// place, for the target to move.
+    pub fn split(&self, draft: &mut Draft, id: VariableId) -> Option<Vec<Self>> {
+        let count = self.count.filter(|_| is_split(draft.module, &draft.module.variables[id], draft.profile))?;
+        if count > MOST_SPLIT_ELEMENTS {
+            draft.refuse(format_args!("an array of more than {MOST_SPLIT_ELEMENTS} resources"));
+            return Some(Vec::new());
+        }
+        let element = |index| {
+            let name = draft.names.claim(&format!("{}_{index}", self.name)).into();
+            Self { name, count: None, ..self.clone() }
+        };
+        Some((0..count).map(element).collect())
+    }
+
+    pub fn refuse_as_taken(&self, draft: &mut Draft) {
+        draft.refuse(format_args!("`{}` at binding {}, which another resource has too", self.name, self.binding));
+    }
+}
+
+/// Visits each buffer, texture and sampler that the source uses. It gives the type of all but the buffers.
+pub fn for_each_resource(draft: &mut Draft, mut visit: impl FnMut(&mut Draft, VariableId, Option<Opaque>)) {
+    let module = draft.module;
+    let is_resource = |variable: &Variable| variable.is_used && module.resource_kind(variable).is_some();
+    draft.for_each_variable(is_resource, |draft, id| {
+        visit(draft, id, module.types.innermost(module.variables[id].ty).opaque());
+    });
+}
+
+/// The default block and its members by offset, if the source uses any of them.
+pub fn loose_uniforms(module: &Module) -> Option<(DefaultBlock, Vec<VariableId>)> {
+    let block = module.default_block?;
+    let variables = &module.variables;
+    let mut uniforms: Vec<_> = variables.ids().filter(|&id| module.is_loose_uniform(&variables[id])).collect();
+    uniforms.sort_by_key(|&id| variables[id].qualifiers.layout.offset);
+    uniforms.iter().any(|&id| variables[id].is_used).then_some((block, uniforms))
+}
+
+/// Defines the struct of the loose uniforms, if there are any.
+pub fn default_block(draft: &mut Draft) -> Option<Binding> {
+    let (DefaultBlock { set, binding, .. }, uniforms) = loose_uniforms(draft.module)?;
+    let ty = draft.names.claim(DEFAULT_BLOCK_NAME).to_string();
+    let name = draft.names.claim("uniforms").to_string();
+    let home = Home { rules: Some(BufferRules::STD140), ..Home::default() };
+    let mut names = draft.member_scope();
+    let field = |id: VariableId| {
+        let uniform = &draft.module.variables[id];
+        let member = names.claim(&uniform.name);
+        draft.accesses[id].root = Expr::untyped(&name).member(&member);
+        draft.accesses[id].home = home;
+        // Spelling it now makes a refusal of its type name its line.
+        draft.point_at(uniform.span);
+        draft.type_text(uniform.ty, home);
+        let offset = uniform.qualifiers.layout.offset.unwrap_or(0);
+        Field { name: member, ty: uniform.ty, precision: None, home, offset }
+    };
+    let fields = uniforms.into_iter().map(field).collect();
+    draft.define_struct(&ty, fields, None);
+    Some(Binding { class: Class::UniformBuffer, name, ty, count: None, set, binding })
+}
+
+/// The storage blocks that describe each buffer, for a target that can reach one through another's binding.
+pub struct Views(FxHashMap<(u32, u32), Vec<VariableId>>);
+
+impl Views {
+    pub fn of(module: &Module) -> Self {
+        let mut views = FxHashMap::<_, Vec<_>>::default();
+        for (id, place) in module.variables.entries().filter_map(|(id, variable)| Some((id, Self::place(variable)?))) {
             views.entry(place).or_default().push(id);
         }
-        let is_resource = |variable: &Variable| variable.is_used && module.resource_kind(variable).is_some();
-        self.for_each_variable(is_resource, |this, id| match module.types.innermost(module.variables[id].ty) {
-            Type::Opaque(opaque) => this.declare_opaque(entry, id, opaque),
-            _ => this.declare_block(entry, id, this.shared_place(id).map_or(&[id][..], |place| &views[&place])),
-        });
-        // Metal does not tell a shader the size of a buffer.
-        self.for_each_variable(is_resource, |this, id| {
-            if this.dialect == Dialect::Msl && this.usage.variables[id].is_measured {
-                let name = this.names.claim(&format!("{}_bytes", this.accesses[id].text));
-                let (kind, slot) =
-                    (if this.accesses[id].holds_pointers { '*' } else { '&' }, this.take_slots(entry, 0, 1));
-                entry.parameters.push(format!("constant uint{kind} {name} [[buffer({slot})]]"));
-                this.accesses[id].companion = name.into();
-            }
-        });
+        Self(views)
     }
 
-    fn declare_default_block(&mut self, entry: &mut Entry) {
-        let Some((DefaultBlock { set, binding, .. }, uniforms)) = self.loose_uniforms() else { return };
-        let (ty, name) = (self.names.claim(DEFAULT_BLOCK_NAME), self.names.claim("uniforms"));
-        let (home, mut names) =
-            (Home { rules: Some(BufferRules::STD140), ..Home::default() }, Names::new(self.dialect));
-        let field = |id: VariableId| {
-            let uniform = &self.module.variables[id];
-            let (member, offset) = (names.claim(&uniform.name), uniform.qualifiers.layout.offset.unwrap_or(0));
-            (self.accesses[id].text, self.accesses[id].home) = (format!("{name}.{member}"), home);
-            // Spelling it now makes a refusal of its type name its line.
-            self.point_at(uniform.span);
-            self.spelled_type(uniform.ty, home, None);
-            Field { name: member, ty: uniform.ty, precision: None, home, offset }
-        };
-        let fields = uniforms.into_iter().map(field).collect();
-        self.define_struct(&ty, fields, None);
-        self.bind(entry, &Binding { class: Class::UniformBuffer, name: &name, ty: &ty, count: None, set, binding });
-    }
-
-    /// Binds something at the place of a variable. If an array must be taken apart, it gives the elements' names.
-    fn bind_as(&mut self, entry: &mut Entry, id: VariableId, class: Class, name: &str, ty: &str) -> Vec<String> {
-        let (types, variable) = (&self.module.types, &self.module.variables[id]);
-        let length = if let Type::Array(array) = variable.ty { Some(types[array].length) } else { None };
-        if length.is_some_and(|length| !matches!(length, ArrayLength::Fixed(_))) {
-            self.refuse("an array of resources whose length is a specialisation constant");
-        }
-        let is_combined = types.innermost(variable.ty).opaque().is_some_and(|it| it.kind == OpaqueKind::Combined);
-        let is_offset = self.dialect == Dialect::Wgsl && class == Class::Sampler && is_combined;
-        let layout = &variable.qualifiers.layout;
-        let binding = layout.binding.unwrap_or(0).saturating_add(if is_offset { SAMPLER_BINDING_OFFSET } else { 0 });
-        let (count, set) = (length.and_then(ArrayLength::count), layout.set.unwrap_or(0));
-        let Some(count) = count.filter(|_| is_split(self.module, variable, self.dialect)) else {
-            self.bind(entry, &Binding { class, name, ty, count, set, binding });
-            return Vec::new();
-        };
-        if count > MOST_SPLIT_ELEMENTS {
-            self.refuse(format_args!("an array of more than {MOST_SPLIT_ELEMENTS} resources"));
-            return Vec::new();
-        }
-        let element = |index: u32| {
-            let name = self.names.claim(&format!("{name}_{index}"));
-            let (set, binding) = match self.dialect {
-                // The registers that an array would take.
-                Dialect::Hlsl => (array_space(set, binding), index),
-                _ => (set, binding.saturating_add(index * ELEMENT_BINDING_STEP)),
-            };
-            self.bind(entry, &Binding { class, name: &name, ty, count: None, set, binding });
-            name.into()
-        };
-        (0..count).map(element).collect()
-    }
-
-    /// For a storage block that HLSL or MSL could reach through another's buffer, its set and binding.
-    fn shared_place(&self, id: VariableId) -> Option<(u32, u32)> {
-        let Variable { ty, storage, qualifiers, is_used, .. } = &self.module.variables[id];
+    fn place(Variable { ty, storage, qualifiers, is_used, .. }: &Variable) -> Option<(u32, u32)> {
         let can_share = *is_used && *storage == Storage::Buffer && matches!(ty, Type::Struct(_));
-        qualifiers.layout.set.zip(qualifiers.layout.binding).filter(|_| can_share && self.dialect != Dialect::Wgsl)
+        qualifiers.layout.set.zip(qualifiers.layout.binding).filter(|_| can_share)
     }
 
-    /// `views` are all the blocks that describe its buffer. The first of them is bound.
-    fn declare_block(&mut self, entry: &mut Entry, id: VariableId, views: &[VariableId]) {
-        let module = self.module;
-        let (types, variable) = (&module.types, &module.variables[id]);
-        let block_of = |id: VariableId| module.block_of(&module.variables[id]).expect("a buffer holds a block");
-        let unnamed = types[block_of(id)].name.to_lowercase();
-        let wanted = if variable.name.is_empty() { unnamed.as_str() } else { &variable.name };
-        if variable.storage == Storage::PushConstant && !self.can_hold_push_constants(id) {
-            return self.declare_flat_push_constants(entry, id, wanted);
-        }
-        let members = || views.iter().flat_map(|&view| &types[block_of(view)].members);
-        let (block, memory) = (block_of(id), || members().map(|member| member.qualifiers.memory));
-        let is_read_only = views.iter().all(|&view| !self.usage.variables[view].is_written)
-            && (self.stage == Stage::Vertex || memory().all(|memory| memory.contains(MemoryAccess::READONLY)));
+    /// All the blocks that describe this one's buffer. The first of them is the one to bind.
+    pub fn sharing<'v>(&'v self, module: &Module, id: &'v VariableId) -> &'v [VariableId] {
+        Self::place(&module.variables[*id]).map_or(std::slice::from_ref(id), |place| &self.0[&place])
+    }
+}
+
+/// A uniform, storage or push-constant block.
+pub struct Block {
+    pub id: VariableId,
+    pub definition: StructId,
+    pub wanted_name: String,
+    pub class: Class,
+    pub rules: BufferRules,
+    /// The qualifiers that any member has.
+    pub memory: MemoryAccess,
+}
+
+impl Block {
+    /// `views` are all the blocks that describe its buffer.
+    pub fn of(draft: &Draft, id: VariableId, views: &[VariableId]) -> Self {
+        let module = draft.module;
+        let variable = &module.variables[id];
+        let definition_of = |id: VariableId| module.block_of(&module.variables[id]).expect("a buffer holds a block");
+        let members = || views.iter().flat_map(|&view| &module.types[definition_of(view)].members);
+        let is_written = views.iter().any(|&view| draft.usage.variables[view].is_written);
+        let is_declared_read_only = members().all(|member| member.qualifiers.memory.contains(MemoryAccess::READONLY));
         let class = match variable.storage {
             Storage::UniformBlock => Class::UniformBuffer,
             Storage::PushConstant => Class::PushConstants,
-            _ if is_read_only => Class::ReadBuffer,
+            _ if !is_written && (module.language.stage == Stage::Vertex || is_declared_read_only) => Class::ReadBuffer,
             _ => Class::WriteBuffer,
         };
-        let is_bytes = self.dialect == Dialect::Hlsl && variable.storage == Storage::Buffer;
-        let rules = Some(BufferRules::of(types, variable.ty, variable.storage));
-        let home = Home { rules, marks_atomics: class == Class::WriteBuffer && !is_bytes, is_atomic: false };
-        let ty = match class {
-            Class::ReadBuffer if is_bytes => "ByteAddressBuffer".into(),
-            _ if is_bytes => format!("{}RWByteAddressBuffer", hlsl_coherence(memory().collect())),
-            _ => self.spelled_type(Type::Struct(block), home, None).0,
-        };
-        let name = self.name_variable(id, wanted);
-        let access = &mut self.accesses[id];
-        (access.home, access.is_bytes) = (home, is_bytes);
-        access.holds_pointers = self.dialect == Dialect::Msl && matches!(variable.ty, Type::Array(_));
-        let first = self.accesses[views[0]].text.clone();
-        match self.dialect {
-            _ if views[0] == id => self.accesses[id].elements = self.bind_as(entry, id, class, &name, &ty),
-            Dialect::Hlsl => self.accesses[id].text = first,
-            // Two arguments of a Metal function must not overlap.
-            _ => {
-                let reference = format!("{} {ty}&", class.msl_address_space());
-                self.line(format!("{reference} {name} = reinterpret_cast<{reference}>({first})"));
-            }
+        let definition = definition_of(id);
+        Self {
+            id,
+            definition,
+            wanted_name: match variable.name.as_str() {
+                "" => module.types[definition].name.to_lowercase().into(),
+                name => name.into(),
+            },
+            class,
+            rules: BufferRules::of(&module.types, variable.ty, variable.storage),
+            memory: members().map(|member| member.qualifiers.memory).collect(),
         }
     }
 
-    fn declare_opaque(&mut self, entry: &mut Entry, id: VariableId, mut opaque: Opaque) {
-        let (variable, uses) = (&self.module.variables[id], self.usage.variables[id].clone());
-        let name = self.name_variable(id, &variable.name);
-        if uses.is_compared && uses.is_sampled && opaque.kind != OpaqueKind::Texture {
-            self.refuse("a sampler that is used both with and without a depth to compare with");
-        }
+    /// Defines its struct, and lets the body reach it by a name.
+    pub fn as_struct(&self, draft: &mut Draft) -> Binding {
+        let home = Home { rules: Some(self.rules), marks_atomics: self.class == Class::WriteBuffer, is_atomic: false };
+        let ty = draft.type_text(Type::Struct(self.definition), home).base;
+        self.as_type(draft, ty, home)
+    }
+
+    /// Lets the body reach it by a name, which has this type.
+    pub fn as_type(&self, draft: &mut Draft, ty: String, home: Home) -> Binding {
+        let name = draft.name_variable(self.id, &self.wanted_name);
+        draft.accesses[self.id].home = home;
+        Binding::at(draft, self.id, self.class, &name, ty)
+    }
+}
+
+/// A texture, image or sampler, or a combined image sampler.
+pub struct Handle {
+    id: VariableId,
+    name: Expr,
+    /// It is a shadow type if the body compares with it.
+    pub opaque: Opaque,
+}
+
+impl Handle {
+    pub fn name(draft: &mut Draft, id: VariableId, mut opaque: Opaque) -> Self {
+        let name = draft.name_variable(id, &draft.module.variables[id].name);
+        let uses = &draft.usage.variables[id];
         opaque.shadow = uses.is_compared || opaque.shadow && !uses.is_sampled;
-        let sampler = match opaque.shadow {
-            true => self.pick(["", "SamplerComparisonState", "sampler", "sampler_comparison"]),
-            false => self.pick(["", "SamplerState", "sampler", "sampler"]),
-        };
-        let (format, memory) = (variable.qualifiers.layout.format, variable.qualifiers.memory);
-        let ty = match (opaque.kind, self.dialect) {
-            (OpaqueKind::Sampler, _) => sampler.into(),
-            (_, Dialect::Hlsl) => format!("{}{}", hlsl_coherence(memory), self.hlsl_texture_type(opaque, format)),
-            (_, Dialect::Msl) => self.msl_texture_type(opaque, memory),
-            _ => self.wgsl_texture_type(opaque, format, memory),
-        };
-        let is_only_read = self.dialect == Dialect::Wgsl && memory.contains(MemoryAccess::READONLY);
-        let class = match opaque.kind {
-            OpaqueKind::Sampler => Class::Sampler,
-            OpaqueKind::Image if !is_only_read => Class::Image,
-            _ => Class::Texture,
-        };
-        self.accesses[id].elements = self.bind_as(entry, id, class, &name, &ty);
-        if opaque.kind == OpaqueKind::Combined && !opaque.multisampled && opaque.dimension != Dimension::Buffer {
-            let name = self.names.claim(&format!("{name}_sampler"));
-            self.accesses[id].element_samplers = self.bind_as(entry, id, Class::Sampler, &name, sampler);
-            self.accesses[id].companion = name.into();
+        if uses.is_compared && uses.is_sampled && opaque.kind != OpaqueKind::Texture {
+            draft.refuse("a sampler that is used both with and without a depth to compare with");
         }
+        Self { id, name, opaque }
+    }
+
+    /// `texture_type` is asked only if it is not a sampler alone.
+    pub fn binding(
+        &self,
+        draft: &mut Draft,
+        sampler_type: &str,
+        texture_type: impl FnOnce(&mut Draft) -> String,
+    ) -> Binding {
+        let (class, ty) = match self.opaque.kind {
+            OpaqueKind::Sampler => (Class::Sampler, sampler_type.into()),
+            OpaqueKind::Image => (Class::Image, texture_type(draft)),
+            _ => (Class::Texture, texture_type(draft)),
+        };
+        Binding::at(draft, self.id, class, &self.name, ty)
+    }
+
+    /// The sampler of a combined image sampler that can be filtered, at the same place.
+    pub fn sampler(&self, draft: &mut Draft, sampler_type: &str) -> Option<Binding> {
+        let Opaque { kind, multisampled, dimension, .. } = self.opaque;
+        if kind != OpaqueKind::Combined || multisampled || dimension == Dimension::Buffer {
+            return None;
+        }
+        let name = Expr::untyped(draft.names.claim(&format!("{}_sampler", self.name)));
+        draft.accesses[self.id].sampler = Some(name.clone());
+        Some(Binding::at(draft, self.id, Class::Sampler, &name, sampler_type.into()))
     }
 }

@@ -4,7 +4,7 @@ use base::{Alu, Scalar, Value};
 use nir::{Body, Module, Op, Structure};
 use rustc_hash::FxHashMap;
 
-use super::{Target, is_invariant};
+use super::{Profile, is_invariant};
 
 /// A loop whose first branch does nothing but leave it.
 pub(super) struct LoopShape {
@@ -19,21 +19,21 @@ pub(in crate::text) struct Counter {
     pub amount: Value,
 }
 
-pub(super) fn find_shapes(module: &Module, structure: &Structure, target: Target) -> FxHashMap<Value, LoopShape> {
+pub(super) fn find_shapes(module: &Module, structure: &Structure, profile: &Profile) -> FxHashMap<Value, LoopShape> {
     let body = &module.body;
     let shape = |top: Value| {
         let test = first_test(body, top, structure.partner(top))?;
         let is_tested = |phi: &Value| reads(body, body.operands(test)[0], *phi, 3);
         // A target without 16-bit integers must wrap each step, which a header cannot say.
         let can_step = |phi: &Value| match body[*phi].ty.scalar {
-            Scalar::I16 | Scalar::U16 if !target.has_16_bit_integers() => false,
+            Scalar::I16 | Scalar::U16 if !profile.has_16_bit_integers => false,
             _ => body[*phi].ty.lanes == 1,
         };
         let counter = body
             .phis_after(top)
             .filter(can_step)
             .filter(is_tested)
-            .find_map(|phi| as_counter(module, top, phi, target));
+            .find_map(|phi| as_counter(module, top, phi, profile));
         Some((top, LoopShape { counter }))
     };
     body.values().filter(|&value| body[value].op == Op::Loop).filter_map(shape).collect()
@@ -52,7 +52,7 @@ fn reads(body: &Body, value: Value, phi: Value, depth: u32) -> bool {
     value == phi || operands.iter().any(|&operand| reads(body, operand, phi, depth - 1))
 }
 
-fn as_counter(module: &Module, top: Value, phi: Value, target: Target) -> Option<Counter> {
+fn as_counter(module: &Module, top: Value, phi: Value, profile: &Profile) -> Option<Counter> {
     let body = &module.body;
     let step_of = |&next: &Value| {
         let (step, amount) = match (body[next].op, body.operands(next)) {
@@ -61,7 +61,7 @@ fn as_counter(module: &Module, top: Value, phi: Value, target: Target) -> Option
             _ => return None,
         };
         let is_in_reach = amount < top || is_invariant(module, amount);
-        let keeps_precision = target != Target::GlslEs || body[next].precision <= body[phi].precision;
+        let keeps_precision = !profile.has_precision_qualifiers || body[next].precision <= body[phi].precision;
         (is_in_reach && keeps_precision).then_some(Counter { phi, step, amount })
     };
     let mut steps = body.operands(phi)[1..].iter().map(step_of);

@@ -10,7 +10,7 @@ use nir::{Body, InstFlags, Module, Op, Structure};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::Target;
+use super::Profile;
 pub(super) use loops::Counter;
 use loops::LoopShape;
 pub(super) use variables::Variables;
@@ -56,14 +56,14 @@ struct Demand {
 }
 
 impl Plan {
-    pub fn new(module: &Module, target: Target) -> Self {
+    pub fn new(module: &Module, profile: &Profile) -> Self {
         let body = &module.body;
         let structure = Structure::of(body);
-        let shapes = loops::find_shapes(module, &structure, target);
+        let shapes = loops::find_shapes(module, &structure, profile);
         let forms = IdVec::filled(Form::Unused, body.len());
         let mut plan = Self { structure, forms, variables: Variables::default(), shapes };
-        let demands = plan.choose_forms(module, target);
-        plan.variables = Variables::new(body, &plan, target, |value| demands[value].position);
+        let demands = plan.choose_forms(module, profile);
+        plan.variables = Variables::new(body, &plan, profile, |value| demands[value].position);
         plan
     }
 
@@ -125,7 +125,7 @@ impl Plan {
         }
     }
 
-    fn choose_forms(&mut self, module: &Module, target: Target) -> IdVec<Value, Demand> {
+    fn choose_forms(&mut self, module: &Module, profile: &Profile) -> IdVec<Value, Demand> {
         let body = &module.body;
         let mut demands = self.count_uses(module);
         // For each position, how many markers and how many effects come before it.
@@ -140,8 +140,8 @@ impl Plan {
             let weight = own + operands.iter().map(|&operand| weights[operand]).sum::<u32>();
             let is_named = body.source(value).variable.is_some() && demand.is_operand;
             let needs_precise = inst.flags.contains(InstFlags::EXACT) && demand.is_inexact;
-            // In GLSL ES only a declaration lowers a precision.
-            let lowers = target == Target::GlslEs && inst.op == Op::Alu(Alu::Relax) && demand.is_operand;
+            // With qualifiers, only a declaration lowers a precision.
+            let lowers = profile.has_precision_qualifiers && inst.op == Op::Alu(Alu::Relax) && demand.is_operand;
             let is_held = demand.count > 1 || weight > MOST_WEIGHT || is_named || needs_precise || lowers;
             self.forms[value] = match inst.op {
                 Op::Phi => Form::Held,

@@ -9,7 +9,7 @@ use nir::{Body, InstFlags, Op};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::{Form, Plan, Target};
+use super::{Form, Plan, Profile};
 
 #[derive(Clone, Copy)]
 pub(in crate::text) struct Variable {
@@ -43,7 +43,7 @@ pub(in crate::text) struct Variables {
 }
 
 impl Variables {
-    pub(super) fn new(body: &Body, plan: &Plan, target: Target, last_use: impl Fn(Value) -> u32) -> Self {
+    pub(super) fn new(body: &Body, plan: &Plan, profile: &Profile, last_use: impl Fn(Value) -> u32) -> Self {
         let (scopes, scope_at) = find_scopes(body, plan);
         let outwards = |position: u32| {
             std::iter::successors(scope_at[position as usize], |&scope| scopes[scope as usize].parent)
@@ -82,7 +82,7 @@ impl Variables {
                 }
             }));
         }
-        variables.share(body, plan, target);
+        variables.share(body, plan, profile);
 
         for value in body.values() {
             let Some(variable) = variables.all[value].as_mut().filter(|variable| variable.leader == value) else {
@@ -120,12 +120,12 @@ impl Variables {
         variable.anchor >= first && variable.end <= last.0
     }
 
-    fn share(&mut self, body: &Body, plan: &Plan, target: Target) {
+    fn share(&mut self, body: &Body, plan: &Plan, profile: &Profile) {
         for (marker, inst) in body.insts() {
             if inst.op == Op::EndLoop {
                 for phi in body.phis_after(plan.structure.partner(marker)) {
                     for &next in &body.operands(phi)[1..] {
-                        if self.may_share(phi, next, target) && self.of(phi).end <= self.of(next).start {
+                        if self.may_share(phi, next, profile) && self.of(phi).end <= self.of(next).start {
                             self.unite(phi, next);
                         }
                     }
@@ -137,7 +137,7 @@ impl Variables {
             for phi in body.phis_after(marker) {
                 let arriving = &body.operands(phi)[..if inst.op == Op::Loop { 1 } else { body.operands(phi).len() }];
                 let ends_in_time =
-                    |value: &Value| self.may_share(phi, *value, target) && self.of(*value).end <= self.of(phi).start;
+                    |value: &Value| self.may_share(phi, *value, profile) && self.of(*value).end <= self.of(phi).start;
                 let mut finished: SmallVec<[Value; 4]> = arriving.iter().copied().filter(ends_in_time).collect();
                 finished.sort_by_key(|&value| self.of(value).start);
                 let mut free_from = 0;
@@ -156,10 +156,10 @@ impl Variables {
         }
     }
 
-    fn may_share(&self, phi: Value, value: Value, target: Target) -> bool {
+    fn may_share(&self, phi: Value, value: Value, profile: &Profile) -> bool {
         self.all[value].is_some()
             && self.leader(phi) != self.leader(value)
-            && (target != Target::GlslEs || self.of(phi).precision == self.of(value).precision)
+            && (!profile.has_precision_qualifiers || self.of(phi).precision == self.of(value).precision)
     }
 
     fn unite(&mut self, a: Value, b: Value) {
