@@ -142,6 +142,12 @@ impl Body {
         })
     }
 
+    /// Whether it is a phi that takes a value from an earlier round of its loop.
+    #[inline]
+    pub fn is_loop_phi(&self, value: Value) -> bool {
+        self[value].op == Op::Phi && self.operands(value).iter().any(|&operand| operand >= value)
+    }
+
     /// The phis that follow a marker.
     pub fn phis_after(&self, marker: Value) -> impl Iterator<Item = Value> {
         (marker.0 + 1..self.len() as u32).map(Value).take_while(|&value| self[value].op == Op::Phi)

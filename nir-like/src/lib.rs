@@ -2,6 +2,7 @@
 //!
 //! Internal to glsl-compile: only `ArrayDimension` and `ResourceKind`, which that crate re-exports, are stable.
 
+pub mod analysis;
 mod body;
 mod builder;
 pub mod interface;

@@ -242,8 +242,9 @@ impl Finder<'_> {
             | Op::Alu(Add | Sub | Mul | Neg | Abs | Min | Max | Mod | Dot | Relax | Convert | Select) => {
                 are_whole(body.operands(value))
             }
-            Op::Phi => nir::ranges::Recurrence::of(body, value)
-                .is_some_and(|it| it.op != Div && are_whole(&[it.start, it.step])),
+            Op::Phi => self.loops.counter(value).is_some_and(|counter| {
+                counter.steady_step().is_some_and(|step| step.op != Div && are_whole(&[counter.start, step.amount]))
+            }),
             _ => false,
         }
     }

@@ -2,7 +2,8 @@
 
 use base::{Alu, Scalar, Value};
 use nir::Op;
-use nir::ranges::{Interval, Lanes, Limit, Recurrence, range_of_constant, range_of_type};
+use nir::analysis::{Limit, Step};
+use nir::ranges::{Interval, Lanes, range_of_constant, range_of_type};
 
 use super::expect::{Marks, reach};
 use super::fraction::half_step;
@@ -12,7 +13,8 @@ use super::{Finder, Kind, is_relaxed};
 
 /// A counter whose start, step and bound are all known.
 struct Counter {
-    recurrence: Recurrence,
+    start: Value,
+    recurrence: Step,
     limit: Limit,
     /// Its values inside the loop.
     range: Interval,
@@ -47,24 +49,24 @@ impl Finder<'_> {
     }
 
     fn counter(&mut self, phi: Value) -> Option<Counter> {
-        self.counter_by(phi, Recurrence::of(self.body, phi)?)
+        self.counter_by(phi, self.loops.counter(phi)?.steady_step()?)
     }
 
     /// Where branches choose among steps towards one bound, the longest step is the last to stall.
     fn fastest_counter(&mut self, phi: Value) -> Option<Counter> {
-        let choices = Recurrence::choices(self.body, phi)?;
+        let choices = self.loops.counter(phi)?.steps.clone();
         let counters: Option<Vec<_>> = choices.into_iter().map(|choice| self.counter_by(phi, choice)).collect();
         counters?.into_iter().max_by(|a, b| a.step.total_cmp(&b.step))
     }
 
-    fn counter_by(&mut self, phi: Value, recurrence: Recurrence) -> Option<Counter> {
+    fn counter_by(&mut self, phi: Value, recurrence: Step) -> Option<Counter> {
         if self.body[phi].ty.lanes > 1 || !matches!(recurrence.op, Alu::Add | Alu::Sub) || recurrence.advance < phi {
             return None;
         }
-        let (start, start_marks) =
-            self.range_ahead(recurrence.start, phi).unwrap_or((Interval::point(0.0), Marks::GUESSED));
-        let (step, step_marks) = self.range_ahead(recurrence.step, phi)?;
-        let limit = recurrence.limit(self.body, phi)?;
+        let &nir::analysis::Counter { start: first, limit, .. } = self.loops.counter(phi)?;
+        let (start, start_marks) = self.range_ahead(first, phi).unwrap_or((Interval::point(0.0), Marks::GUESSED));
+        let (step, step_marks) = self.range_ahead(recurrence.amount, phi)?;
+        let limit = limit?;
         let (bound, bound_marks) = self.range_ahead(limit.bound, phi)?;
         let (rises, step) = ((step.low > 0.0) == (recurrence.op == Alu::Add), step.least_magnitude());
         let (start, bound) = if rises { (start, bound) } else { (-start, -bound) };
@@ -75,7 +77,7 @@ impl Finder<'_> {
         let range = Interval::new(start.low, last);
         let goal = start.low.abs().max((last + step).abs());
         let marks = start_marks | step_marks | bound_marks;
-        Some(Counter { recurrence, limit, range: if rises { range } else { -range }, goal, step, marks })
+        Some(Counter { start: first, recurrence, limit, range: if rises { range } else { -range }, goal, step, marks })
     }
 
     pub(super) fn expect_counter(&mut self, phi: Value) -> (Lanes, Marks) {
@@ -95,7 +97,7 @@ impl Finder<'_> {
             return;
         }
         let counter = self.counter(phi).or_else(|| self.fastest_counter(phi));
-        let Some(Counter { recurrence, limit, goal, step, marks, .. }) = counter else { return };
+        let Some(Counter { start, recurrence, limit, goal, step, marks, .. }) = counter else { return };
         let most = limits_of(scalar).high;
         let stop = if scalar.is_float() { stall_point(step).min(most) } else { most };
         let is_certain = !marks.contains(Marks::GUESSED);
@@ -103,9 +105,7 @@ impl Finder<'_> {
             return;
         }
         let mut names = Vec::new();
-        for (user, constant) in
-            [(limit.test, limit.bound), (recurrence.advance, recurrence.step), (phi, recurrence.start)]
-        {
+        for (user, constant) in [(limit.test, limit.bound), (recurrence.advance, recurrence.amount), (phi, start)] {
             names.extend(
                 self.body.as_constant(constant).into_iter().flat_map(|it| self.cover_names(user, it.lanes[0], scalar)),
             );
@@ -137,8 +137,7 @@ impl Finder<'_> {
         };
         let rounds = ((counter.range.high - counter.range.low) / counter.step).floor() + 1.0;
         // Another way out may end the loop long before its bound.
-        let ahead = (start.0..counter.recurrence.advance.0).map(|at| body[Value(at)].op);
-        let may_leave = ahead.take(400).filter(|&op| op == Op::Break).count() > 1;
+        let may_leave = self.loops.starting_at(start).breaks > 1;
         if may_leave
             || counter.marks.contains(Marks::REPORTED)
             || self.expected.marks(body, counting).contains(Marks::REPORTED)
@@ -146,15 +145,16 @@ impl Finder<'_> {
             return;
         }
         for phi in body.phis_after(start).filter(|&phi| phi != counting) {
-            if let Some(recurrence) = Recurrence::of(body, phi) {
+            if let Some(recurrence) = self.loops.counter(phi).and_then(|it| it.steady_step()) {
                 self.check_accumulator(phi, recurrence, rounds, counter.marks);
             }
         }
     }
 
-    fn check_accumulator(&mut self, phi: Value, recurrence: Recurrence, rounds: f32, of_rounds: Marks) {
+    fn check_accumulator(&mut self, phi: Value, recurrence: Step, rounds: f32, of_rounds: Marks) {
         let (body, scalar) = (self.body, self.body[phi].ty.scalar);
-        let [start, step] = [recurrence.start, recurrence.step].map(|value| self.expected.ranges.hull(body, value));
+        let [start, step] =
+            [body.operands(phi)[0], recurrence.amount].map(|value| self.expected.ranges.hull(body, value));
         let end = match recurrence.op {
             Alu::Add => start + step * Interval::point(rounds),
             Alu::Sub => start - step * Interval::point(rounds),
@@ -169,15 +169,15 @@ impl Finder<'_> {
         let is_suspect = !step.is_point() && is_huge(end, scalar);
         let enough = step.magnitude() * limits_of(scalar).high / end.magnitude();
         if is_suspect
-            && (!self.wants(excess_of(scalar).0, false) || self.largest_seen(recurrence.step, enough) <= enough)
+            && (!self.wants(excess_of(scalar).0, false) || self.largest_seen(recurrence.amount, enough) <= enough)
         {
             return;
         }
         let guessed = if step.is_point() { Marks::empty() } else { Marks::GUESSED };
         let marks = guessed
             | of_rounds
-            | self.expected.marks(body, recurrence.start)
-            | self.expected.marks(body, recurrence.step);
+            | self.expected.marks(body, body.operands(phi)[0])
+            | self.expected.marks(body, recurrence.amount);
         self.expected.ranges[phi] = [start.hull(end); 4];
         self.expected.mark(phi, marks);
         if !is_relaxed(body, phi) || marks.contains(Marks::REPORTED) {

@@ -21,6 +21,7 @@ mod size;
 mod witness;
 
 use base::{Alu, Code, Diagnostics, IdVec, Name, Origin, SourceMap, Span, Value, named_enum};
+use nir::analysis::{Loops, Uses};
 use nir::{Body, Module, Op, Trail};
 use smallvec::SmallVec;
 use syntax::ast::Pragma;
@@ -104,6 +105,8 @@ struct Finder<'f> {
     subject: &'f Subject<'f>,
     module: &'f Module,
     body: &'f Body,
+    loops: &'f Loops,
+    uses: &'f Uses,
     expected: &'f mut Expectations,
     witness: &'f mut witness::Scratch,
     directives: pragmas::Directives<'f>,
@@ -114,6 +117,7 @@ struct Finder<'f> {
 /// Adds a warning for each hazard.
 pub fn find(subject: &Subject<'_>, scratch: &mut Scratch, diagnostics: &mut Diagnostics) {
     let (module, body) = (subject.module, &subject.module.body);
+    let (mut loops, mut uses) = (None, None);
     let directives = pragmas::Directives::read(subject, diagnostics);
     if !Kind::ALL.iter().any(|kind| (subject.wants)(kind.name(), true)) {
         return;
@@ -128,7 +132,9 @@ pub fn find(subject: &Subject<'_>, scratch: &mut Scratch, diagnostics: &mut Diag
     }
     expected.clear(module);
     witness.renew_budget();
-    let mut finder = Finder { subject, module, body, expected, witness, directives, named_constants, findings: vec![] };
+    let (loops, uses) = (&*loops.insert(Loops::of(body)), &*uses.insert(Uses::of(body)));
+    let mut finder =
+        Finder { subject, module, body, loops, uses, expected, witness, directives, named_constants, findings: vec![] };
     let mut open_loops = SmallVec::<[Value; 4]>::new();
     for (value, inst) in body.insts() {
         finder.expect(value);
@@ -224,21 +230,17 @@ impl Finder<'_> {
         Some(&self.module.origins[self.body.source(value).reason.origin()?])
     }
 
-    /// Whether `value` soon meets an instruction that `is_goal` accepts, given the position of the operand, by way of
+    /// Whether `value` meets an instruction that `is_goal` accepts, given the position of the operand, by way of
     /// instructions that `passes` accepts.
     fn reaches(&self, value: Value, passes: impl Fn(Op) -> bool, is_goal: impl Fn(Op, usize) -> bool) -> bool {
-        const MOST_SCANNED: usize = 400;
-        let mut reached = SmallVec::<[Value; 16]>::from_slice(&[value]);
-        for user in (value.0 + 1..self.body.len() as u32).map(Value).take(MOST_SCANNED) {
-            let (op, operands) = (self.body[user].op, self.body.operands(user));
-            let mut positions =
-                (0..operands.len()).filter(|&at| reached.binary_search(&operands[at]).is_ok()).peekable();
-            let is_reached = positions.peek().is_some();
-            if positions.any(|at| is_goal(op, at)) {
-                return true;
-            }
-            if is_reached && passes(op) {
-                reached.push(user);
+        let (mut pending, mut reached) = (vec![value], rustc_hash::FxHashSet::default());
+        while let Some(value) = pending.pop() {
+            for used in self.uses.of_value(value) {
+                let op = self.body[used.user].op;
+                if is_goal(op, used.position as usize) {
+                    return true;
+                }
+                pending.extend((passes(op) && reached.insert(used.user)).then_some(used.user));
             }
         }
         false

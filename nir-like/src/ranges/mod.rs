@@ -5,7 +5,6 @@
 //! may pass them by its own rounding. Hazard analysis fills a table of its own through [`RangeTable::transfer`].
 
 mod interval;
-mod loops;
 #[cfg(test)]
 mod tests;
 mod transfer;
@@ -14,9 +13,9 @@ use std::ops::{Index, IndexMut};
 
 use base::{Alu, IdVec, Precision, Scalar, Value};
 
+use crate::analysis::Loops;
 use crate::{Body, Op};
 pub use interval::Interval;
-pub use loops::{Limit, Recurrence};
 pub use transfer::{range_of_constant, range_of_type};
 
 /// The range of each lane. Those beyond the value's own mean nothing.
@@ -44,10 +43,11 @@ impl RangeTable {
     }
 
     /// Extends the table with proven bounds as far as `last`. Call [`Self::clear`] before turning to another body.
-    pub fn prove(&mut self, body: &Body, last: Value) {
+    pub fn prove(&mut self, body: &Body, loops: &Loops, last: Value) {
         for value in (self.0.len() as u32..=last.0).map(Value) {
             let inst = &body[value];
-            let mut lanes = if inst.op == Op::Phi { self.of_phi(body, value) } else { self.transfer(body, value) };
+            let mut lanes =
+                if inst.op == Op::Phi { self.of_phi(body, loops, value) } else { self.transfer(body, value) };
             let is_stored = matches!(inst.op, Op::Load(_) | Op::Texture(_) | Op::Alu(Alu::Relax));
             match inst.ty.scalar {
                 Scalar::F32 if is_stored && inst.precision == Precision::Low => lanes = lanes.map(|x| x.clamp(LOWP)),
@@ -60,12 +60,12 @@ impl RangeTable {
         }
     }
 
-    fn of_phi(&self, body: &Body, phi: Value) -> Lanes {
+    fn of_phi(&self, body: &Body, loops: &Loops, phi: Value) -> Lanes {
         let operands = body.operands(phi);
         if operands.iter().all(|&operand| operand < phi) {
             return self.join(operands);
         }
-        [self.of_counter(body, phi).unwrap_or(Interval::EVERYTHING); 4]
+        [self.of_counter(body, loops, phi).unwrap_or(Interval::EVERYTHING); 4]
     }
 
     /// The ranges that hold any one of `values`.
@@ -74,17 +74,18 @@ impl RangeTable {
         values.iter().map(|&value| self[value]).reduce(both).unwrap_or([Interval::EVERYTHING; 4])
     }
 
-    fn of_counter(&self, body: &Body, phi: Value) -> Option<Interval> {
-        let counter = Recurrence::of(body, phi).filter(|_| body[phi].ty.lanes == 1)?;
+    fn of_counter(&self, body: &Body, loops: &Loops, phi: Value) -> Option<Interval> {
+        let counter = loops.counter(phi).filter(|_| body[phi].ty.lanes == 1)?;
         let known = |value| {
             if value < phi { Some(self[value][0]) } else { Some(range_of_constant(body.as_constant(value)?)[0]) }
         };
-        let step = match counter.op {
-            Alu::Add => known(counter.step)?,
-            Alu::Sub => -known(counter.step)?,
+        let step = counter.steady_step()?;
+        let step = match step.op {
+            Alu::Add => known(step.amount)?,
+            Alu::Sub => -known(step.amount)?,
             _ => return None,
         };
-        let limit = counter.limit(body, phi)?;
+        let limit = counter.limit?;
         let (start, last) = (self[counter.start][0], known(limit.bound)? + step);
         let range = match limit.is_upper? {
             true if step.low >= 0.0 => Interval::new(start.low, start.high.max(last.high)),

@@ -2,6 +2,7 @@ use base::{Alu, Scalar, Value, Vector, VectorType};
 use fastrand::Rng;
 
 use super::{Interval, RangeTable};
+use crate::analysis::Loops;
 use crate::{Body, Op};
 
 fn number(rng: &mut Rng, scalar: Scalar) -> u32 {
@@ -58,7 +59,7 @@ fn proven_bounds_hold_the_value_of_every_opcode() {
     for seed in 0..300 {
         let (body, values) = program(&mut Rng::with_seed(seed));
         table.clear();
-        table.prove(&body, Value(body.len() as u32 - 1));
+        table.prove(&body, &Loops::of(&body), Value(body.len() as u32 - 1));
         for (value, result) in body.values().zip(&values) {
             for (range, number) in table[value].iter().zip(result.floats()) {
                 let operands = || body.operands(value).iter().map(|&operand| table[operand]).collect::<Vec<_>>();
@@ -93,7 +94,7 @@ fn counter_range(skips_test: bool) -> Interval {
     }
     body.set_operands(phi, &[start, next, next][..2 + usize::from(skips_test)]);
     let mut table = RangeTable::default();
-    table.prove(&body, phi);
+    table.prove(&body, &Loops::of(&body), phi);
     table[phi][0]
 }
 

@@ -6,6 +6,7 @@ use smallvec::SmallVec;
 use super::cut::{Graph, UNBOUNDED};
 use super::roles::{Demand, width_of};
 use super::{Width, Widths, remedies};
+use crate::analysis::{Use, Uses};
 use crate::{Body, Module, Op, VariableId};
 
 /// What one scalar operation saves at 16 bits: half its cost.
@@ -20,7 +21,6 @@ const LOOP_WEIGHTS: [i32; 4] = [1, 4, 16, 64];
 /// In place of a node, for a width that is fixed.
 const WIDE: u32 = u32::MAX;
 const NARROW: u32 = u32::MAX - 1;
-const NO_USE: u32 = u32::MAX;
 
 /// The nodes of a value and its users.
 type Pins = SmallVec<[u32; 8]>;
@@ -28,25 +28,16 @@ type Pins = SmallVec<[u32; 8]>;
 #[derive(Clone, Copy)]
 struct Definition {
     node: u32,
-    first_use: u32,
     weight: i32,
     /// Whether it only moves what was loaded, and whether it is only moved on to be stored.
     is_loaded: bool,
     is_stored: bool,
 }
 
-#[derive(Clone, Copy)]
-struct Use {
-    node: u32,
-    user: Value,
-    next: u32,
-}
-
 #[derive(Default)]
 pub(super) struct Scratch {
     graph: Graph,
     definitions: IdVec<Value, Definition>,
-    uses: Vec<Use>,
     variable_nodes: IdVec<VariableId, u32>,
 }
 
@@ -55,11 +46,10 @@ fn is_move(op: Op) -> bool {
 }
 
 /// Decides every open width.
-pub(super) fn choose(module: &Module, widths: &mut Widths, scratch: &mut Scratch) {
+pub(super) fn choose(module: &Module, uses: &Uses, widths: &mut Widths, scratch: &mut Scratch) {
     let body = &module.body;
     scratch.add_nodes(body, widths);
-    scratch.add_uses(body, widths);
-    body.values().rev().for_each(|value| scratch.add_conversions(body, value));
+    body.values().rev().for_each(|value| scratch.add_conversions(body, widths, value, uses.of_value(value)));
     scratch.graph.solve();
     let values = widths.of_values.iter_mut().zip(scratch.definitions.iter().map(|definition| definition.node));
     let variables = widths.of_variables.iter_mut().zip(scratch.variable_nodes.iter().copied());
@@ -105,58 +95,54 @@ impl Scratch {
                 op => is_move(op) && body.operands(value).iter().all(|&operand| self.definitions[operand].is_loaded),
             };
             let is_stored = matches!(inst.op, Op::Store(_));
-            self.definitions.push(Definition { node, first_use: NO_USE, weight, is_loaded, is_stored });
+            self.definitions.push(Definition { node, weight, is_loaded, is_stored });
         }
     }
 
-    fn add_uses(&mut self, body: &Body, widths: &Widths) {
-        self.uses.clear();
-        for user in body.values() {
-            let demands = widths.demands[user];
-            for (position, &operand) in body.operands(user).iter().enumerate() {
-                let inst = &body[operand];
-                if inst.ty.scalar == base::Scalar::Bool || matches!(inst.op, Op::Constant(_) | Op::Undefined) {
-                    continue;
-                }
-                let node = match demands.at(position) {
-                    Demand::Own => self.definitions[user].node,
-                    _ if body[user].op == Op::Alu(Alu::Narrow) => NARROW,
-                    Demand::Unchanged if width_of(inst.ty) == Width::Narrow => NARROW,
-                    Demand::Unchanged => WIDE,
-                    Demand::Any => continue,
-                };
-                // Between two fixed widths there is nothing to decide, unless the use shows that a move is not stored.
-                if node == self.definitions[operand].node && node >= NARROW && !is_move(inst.op) {
-                    continue;
-                }
-                let next = std::mem::replace(&mut self.definitions[operand].first_use, self.uses.len() as u32);
-                self.uses.push(Use { node, user, next });
-            }
+    /// The node whose width a use asks for, unless any width will do.
+    #[inline]
+    fn wanted_by(&self, body: &Body, widths: &Widths, value: Value, Use { user, position }: Use) -> Option<u32> {
+        match widths.demands[user].at(position as usize) {
+            Demand::Own => Some(self.definitions[user].node),
+            _ if body[user].op == Op::Alu(Alu::Narrow) => Some(NARROW),
+            Demand::Unchanged if width_of(body[value].ty) == Width::Narrow => Some(NARROW),
+            Demand::Unchanged => Some(WIDE),
+            Demand::Any => None,
         }
     }
 
     /// A value is converted once if any user wants the other width. Users come first, so `is_stored` is known for them.
     #[inline]
-    fn add_conversions(&mut self, body: &Body, value: Value) {
-        let Definition { node, first_use, weight, is_loaded, .. } = self.definitions[value];
-        if first_use == NO_USE {
+    fn add_conversions(&mut self, body: &Body, widths: &Widths, value: Value, uses: &[Use]) {
+        let Definition { node, weight, is_loaded, .. } = self.definitions[value];
+        let inst = &body[value];
+        if inst.ty.scalar == base::Scalar::Bool || matches!(inst.op, Op::Constant(_) | Op::Undefined) {
             return;
         }
-        let inst = &body[value];
+        // Between two fixed widths there is nothing to decide, unless the use shows that a move is not stored.
+        let is_settled = |wanted: u32| wanted == node && node >= NARROW && !is_move(inst.op);
+        let mut wishes = SmallVec::<[(u32, Value); 8]>::new();
+        for &used in uses.iter().rev() {
+            if let Some(wanted) = self.wanted_by(body, widths, value, used).filter(|&wanted| !is_settled(wanted)) {
+                wishes.push((wanted, used.user));
+            }
+        }
+        if wishes.is_empty() {
+            return;
+        }
         let cost = |weight: i32, folds: bool| match folds && inst.ty.scalar.is_float() {
             true => FOLDED_CONVERSION,
             false => CONVERSION * weight * i32::from(inst.ty.lanes),
         };
-        if let Use { node: only, user, next: NO_USE } = self.uses[first_use as usize] {
+        if let [(only, user)] = wishes[..] {
             let user = self.definitions[user];
             self.definitions[value].is_stored = is_move(inst.op) && user.is_stored;
             return self.charge_pair(node, only, cost(weight.min(user.weight), is_loaded || user.is_stored));
         }
         let [mut computing, mut after_loop, mut storing] = <[Pins; 3]>::default();
-        let (mut at, mut later_weight) = (first_use, 1);
-        while at != NO_USE {
-            let used = self.uses[at as usize];
-            let user = self.definitions[used.user];
+        let mut later_weight = 1;
+        for (wanted, user) in wishes {
+            let user = self.definitions[user];
             let pins = if user.is_stored {
                 &mut storing
             } else if user.weight < weight {
@@ -165,10 +151,9 @@ impl Scratch {
             } else {
                 &mut computing
             };
-            if pins.last() != Some(&used.node) {
-                pins.push(used.node);
+            if pins.last() != Some(&wanted) {
+                pins.push(wanted);
             }
-            at = used.next;
         }
         self.definitions[value].is_stored = is_move(inst.op) && computing.is_empty() && after_loop.is_empty();
         let groups = [

@@ -14,6 +14,7 @@ mod traps;
 
 use base::{Alu, AluFlags, IdVec, Value};
 
+use crate::analysis::Uses;
 use crate::{LowerPrecision, Module, Op, Options, VariableId, Workspace};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -44,6 +45,7 @@ impl Widths {
 #[derive(Default)]
 pub(crate) struct Scratch {
     widths: Widths,
+    uses: Uses,
     traps: traps::Traps,
     costs: costs::Scratch,
     apply: apply::Scratch,
@@ -52,14 +54,17 @@ pub(crate) struct Scratch {
 /// Gives every operation its final width, and removes each `Relax`. The body must have no dead code.
 pub fn select_widths(module: &mut Module, options: &Options, workspace: &mut Workspace) {
     let mut scratch = std::mem::take(&mut workspace.widths);
-    let Scratch { widths, traps, costs, apply } = &mut scratch;
+    let Scratch { widths, uses, traps, costs, apply } = &mut scratch;
     let weighs = roles::open_choices(module, options, widths) && options.lower_precision == LowerPrecision::Auto;
+    if weighs {
+        uses.find(&module.body);
+    }
     if weighs && options.safe_builtins {
-        traps.avoid(module, options, widths);
+        traps.avoid(module, uses, options, widths);
     }
     roles::settle_variables(&module.body, widths);
     if weighs {
-        costs::choose(module, widths, costs);
+        costs::choose(module, uses, widths, costs);
     } else {
         let all = widths.of_values.iter_mut().chain(widths.of_variables.iter_mut());
         all.filter(|width| **width == Width::Open).for_each(|width| *width = Width::Narrow);

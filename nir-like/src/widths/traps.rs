@@ -2,8 +2,9 @@
 
 use base::{Alu, AluFlags, HALF_MAX, HALF_MIN_NORMAL, IdVec, Scalar, Value, Vector, round_to_half};
 
-use super::counters::Counter;
+use super::counters::Counting;
 use super::{Width, Widths, hashes, roles};
+use crate::analysis::{Loops, Uses};
 use crate::ranges::{Interval, MEDIUMP_LIMIT, RangeTable};
 use crate::{Body, InstFlags, Module, Op, Options, VariableId};
 
@@ -43,18 +44,20 @@ pub(super) struct Traps {
     /// The phis of loops that were judged before the values that later rounds give them.
     carried: Vec<Value>,
     ranges: RangeTable,
+    loops: Loops,
 }
 
 impl Traps {
     /// Closes the open choices that a trap lies in.
-    pub fn avoid(&mut self, module: &Module, options: &Options, widths: &mut Widths) {
+    pub fn avoid(&mut self, module: &Module, uses: &Uses, options: &Options, widths: &mut Widths) {
         self.of_variables.clear();
         self.of_variables.resize(module.variables.len(), None);
         self.misfits.clear();
         self.misfits.resize(module.body.len(), Misfit::None);
         self.ranges.clear();
+        self.loops = Loops::of(&module.body);
         for sweeps in 1..=MOST_SWEEPS {
-            if self.sweep(module, widths) || sweeps == MOST_SWEEPS {
+            if self.sweep(module, uses, widths) || sweeps == MOST_SWEEPS {
                 break;
             }
             roles::open_choices(module, options, widths);
@@ -63,16 +66,12 @@ impl Traps {
     }
 
     /// One pass in program order. It is final unless a misfit flows back to something that it has passed.
-    fn sweep(&mut self, module: &Module, widths: &mut Widths) -> bool {
-        let (body, mut is_final, mut latest_loop) = (&module.body, true, Value(0));
+    fn sweep(&mut self, module: &Module, uses: &Uses, widths: &mut Widths) -> bool {
+        let (body, mut is_final) = (&module.body, true);
         self.carried.clear();
         for (value, inst) in body.insts() {
             if widths.of_values[value] != Width::Open {
                 self.misfits[value] = match inst.op {
-                    Op::Loop => {
-                        latest_loop = value;
-                        Misfit::None
-                    }
                     Op::Load(variable) => self.of_table(module, variable, inst.ty.scalar),
                     _ => body.as_constant(value).map_or(Misfit::None, misfit_of),
                 };
@@ -81,10 +80,10 @@ impl Traps {
             let operands = body.operands(value);
             let worst = operands.iter().map(|&operand| self.misfits[operand]).max().unwrap_or(Misfit::None);
             let own = match inst.op {
-                Op::Phi if let Some(Counter { steps, bound }) = Counter::of(body, value, latest_loop) => {
+                Op::Phi if let Some(Counting { cycle, bound }) = Counting::of(body, &self.loops, uses, value) => {
                     let bound = bound.and_then(|bound| body.as_constant(bound));
                     let misfit = bound.map_or(Misfit::None, misfit_of).max(Misfit::Counter);
-                    steps.into_iter().for_each(|step| self.misfits[step] = misfit);
+                    cycle.members.iter().for_each(|&step| self.misfits[step] = misfit);
                     misfit
                 }
                 Op::Phi => {
@@ -172,13 +171,13 @@ impl Traps {
 
     fn is_proven_safe(&mut self, body: &Body, op: Alu, operands: &[Value]) -> bool {
         let ranges = &mut self.ranges;
-        ranges.prove(body, operands[0]);
+        ranges.prove(body, &self.loops, operands[0]);
         match op {
             Alu::Length => (SAFE_LENGTHS.low..SAFE_LENGTHS.high).contains(&ranges.length(body, operands[0]).high),
             Alu::Normalize => ranges.length(body, operands[0]).is_within(SAFE_LENGTHS),
             Alu::Mix => ranges.hull(body, operands[0]).magnitude() <= MOST_SAFE_MIX_START,
             Alu::Mod | Alu::Rem => {
-                ranges.prove(body, operands[1]);
+                ranges.prove(body, &self.loops, operands[1]);
                 let least_divisor = ranges.hull(body, operands[1]).least_magnitude();
                 ranges.hull(body, operands[0]).magnitude() < MOST_SAFE_QUOTIENT * least_divisor
             }
