@@ -25,7 +25,7 @@ fn uses_come_in_program_order() {
 fn a_limit_is_found_however_far_down_the_loop_it_is() {
     let filler: String = (0..2000).map(|at| format!("%f{} = sin %f{at}\n", at + 1)).collect();
     let module = module(&format!(
-        "%f0 = load @x\nloop {{\n%i = phi 0.0, %next\n{filler}store @y, %f2000\n%next = add %i, 1.0\n\
+        "%f0 = load @x\nloop {{\n%i = phi f32(0.0), %next\n{filler}store @y, %f2000\n%next = add %i, 1.0\n\
          %done = less_equal 9.0, %next\nif %done {{\nbreak\n}}\ncontinue\n}}"
     ));
     let loops = Loops::of(&module.body);
@@ -37,8 +37,8 @@ fn a_limit_is_found_however_far_down_the_loop_it_is() {
 #[test]
 fn each_carried_value_has_its_kind() {
     let module = module(
-        "%x = load @x\nloop {\n%sum = phi 0.0, %sum2\n%product = phi 1.0, %product2\n%most = phi 0.0, %most2\n\
-         %orbit = phi 0.0, %orbit2\n%last = phi 0.0, %sum2\n%sometimes = phi 0.0, %sometimes2\n\
+        "%x = load @x\nloop {\n%sum = phi f32(0.0), %sum2\n%product = phi f32(1.0), %product2\n%most = phi f32(0.0), %most2\n\
+         %orbit = phi f32(0.0), %orbit2\n%last = phi f32(0.0), %sum2\n%sometimes = phi f32(0.0), %sometimes2\n\
          %c = less %last, %x\nif %c {\nbreak\n}\n%sum2 = add %x, %sum\n%product2 = mul %product, %x\n\
          %most2 = max %most, %x\n%square = mul %orbit, %orbit\n%orbit2 = add %square, %x\n\
          %more = add %sometimes, 1.0\n%sometimes2 = select %c, %more, %sometimes\ncontinue\n}",
