@@ -57,10 +57,7 @@ impl BackEnd<'_> {
         let mut trails = Vec::with_capacity(stages.len());
         for stage in stages {
             let translated = lower::translate(stage.tree.as_ref()?, &self.passes, self.workspace);
-            let (mut module, trail) = translated.map_err(|refusal| stage.diagnostics.push(refusal)).ok()?;
-            if let Some((written, meant)) = self.options.stand_in {
-                module.body.replace_op(written, meant);
-            }
+            let (module, trail) = translated.map_err(|refusal| stage.diagnostics.push(refusal)).ok()?;
             modules.push(module);
             trails.push(trail);
         }

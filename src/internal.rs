@@ -1,21 +1,21 @@
 //! What the project's own tools need beyond the public interface. Any release may change it.
 
-use base::SourceMap;
 pub use {base, emit, nir};
 
-use crate::{Module, Options};
+use crate::profile::Profile;
+use crate::{Module, Options, Program};
 
 /// The SSA form behind a module.
 pub fn code(module: &Module) -> &nir::Module {
     &module.code
 }
 
-/// The files that a module's spans point into.
-pub fn sources(module: &Module) -> &SourceMap {
-    &module.sources
+/// The SSA form of each stage, for tests of the operations that GLSL cannot spell.
+pub fn code_mut(program: &mut Program) -> impl Iterator<Item = &mut nir::Module> {
+    program.modules.iter_mut().map(|module| &mut module.code)
 }
 
-/// Makes each `written` operation of a source into `meant`, so that tests can reach those that GLSL cannot spell.
-pub fn stand_in(options: &mut Options, written: nir::Op, meant: nir::Op) {
-    options.stand_in = Some((written, meant));
+/// The operations that a compile with these options replaces.
+pub fn polyfills(options: &Options) -> nir::Polyfills {
+    Profile::of(options.target.language).polyfills.overridden(options.target.polyfills.0)
 }

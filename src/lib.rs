@@ -43,6 +43,7 @@ mod back_end;
 #[doc(hidden)]
 #[allow(rustdoc::invalid_html_tags, reason = "its comments are also the text of --help")]
 pub mod cli;
+pub mod compare;
 mod compiler;
 pub mod edit;
 mod front_end;

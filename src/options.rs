@@ -44,8 +44,6 @@ pub struct Options {
     /// What the code will run on.
     pub target: Target,
     pub(crate) macros: Vec<MacroOption>,
-    /// See [`crate::internal::stand_in`].
-    pub(crate) stand_in: Option<(nir::Op, nir::Op)>,
 }
 
 impl Default for Options {
@@ -63,7 +61,6 @@ impl Default for Options {
             debug_info: false,
             target: Target::default(),
             macros: Vec::new(),
-            stand_in: None,
         }
     }
 }

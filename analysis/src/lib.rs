@@ -2,8 +2,8 @@
 //!
 //! Internal to glsl-compile: nothing here is a stable interface.
 
-pub mod blame;
 pub mod explain;
+pub mod guess;
 pub mod hazards;
 pub mod stats;
 pub mod words;

@@ -4,13 +4,15 @@ use std::fmt::Write;
 use std::time::Duration;
 
 use base::named_enum;
-use serde_json::{Value, json};
+use serde::{Deserialize, Serialize};
 
 use crate::backend::BackendKind;
 
 pub const JSON_VERSION: u64 = 1;
 
 named_enum! {
+    #[derive(Serialize, Deserialize)]
+    #[serde(rename_all = "kebab-case")]
     pub enum Status {
         Pass = "pass",
         /// Counts as a pass.
@@ -59,27 +61,44 @@ pub fn summary(records: &[Record]) -> String {
     format!("{note}{passed} passed, {failed} failed, {skipped} skipped\n")
 }
 
-pub fn json(records: &[Record], backend: BackendKind) -> String {
-    let test = |record: &Record| {
+/// The file that `--json` writes.
+#[derive(Serialize)]
+struct Results<'r> {
+    version: u64,
+    backend: BackendKind,
+    passed: usize,
+    failed: usize,
+    skipped: usize,
+    tests: Vec<TestResult<'r>>,
+}
+
+#[derive(Serialize)]
+struct TestResult<'r> {
+    name: &'r str,
+    status: Status,
+    link_only: bool,
+    message: &'r str,
+    seconds: f64,
+}
+
+impl<'r> From<&'r Record> for TestResult<'r> {
+    fn from(record: &'r Record) -> Self {
         let link_only = record.status == Status::LinkOnly;
-        json!({
-            "name": record.name,
-            "status": if link_only { Status::Pass } else { record.status }.name(),
-            "link_only": link_only,
-            "message": record.message,
-            "seconds": record.time.as_secs_f64(),
-        })
-    };
+        Self {
+            name: &record.name,
+            status: if link_only { Status::Pass } else { record.status },
+            link_only,
+            message: &record.message,
+            seconds: record.time.as_secs_f64(),
+        }
+    }
+}
+
+pub fn json(records: &[Record], backend: BackendKind) -> String {
     let [passed, failed, skipped] = totals(records);
-    let report = json!({
-        "version": JSON_VERSION,
-        "backend": clap::ValueEnum::to_possible_value(&backend).as_ref().map(|value| value.get_name()),
-        "passed": passed,
-        "failed": failed,
-        "skipped": skipped,
-        "tests": records.iter().map(test).collect::<Value>(),
-    });
-    format!("{report:#}\n")
+    let tests = records.iter().map(TestResult::from).collect();
+    let results = Results { version: JSON_VERSION, backend, passed, failed, skipped, tests };
+    serde_json::to_string_pretty(&results).expect("every key is a string") + "\n"
 }
 
 /// XML 1.0 has no way to write most control characters, even escaped.

@@ -5,14 +5,14 @@
 
 use std::io::{BufRead, BufReader, Write};
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::{Child, Command, Stdio};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressStyle};
-use serde_json::json;
+use serde::{Deserialize, Serialize};
 
 use crate::case::{Case, Context, Outcome, Pass, Stop, fail};
 use crate::cli::Arguments;
@@ -24,6 +24,19 @@ use crate::report::{Record, Status};
 const ANSWER_MARK: &str = "\u{1e}piglit-lite:";
 const START_UP_LIMIT: Duration = Duration::from_secs(120);
 const MOST_OUTPUT_BYTES: usize = 16 << 10;
+
+#[derive(Serialize, Deserialize)]
+struct Request {
+    file: PathBuf,
+    /// Among the cases of the file.
+    index: usize,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Answer {
+    status: Status,
+    message: String,
+}
 
 /// The records, in the order of `tests`. It is an error if the back end cannot start.
 pub fn run(tests: &[Test], arguments: &Arguments) -> Result<Vec<Record>, String> {
@@ -41,7 +54,7 @@ pub fn run(tests: &[Test], arguments: &Arguments) -> Result<Vec<Record>, String>
             let start = Instant::now();
             let answer = running.ask(test, arguments.timeout);
             worker = answer.is_ok().then_some(running);
-            let (status, message) = answer.unwrap_or_else(|message| (Status::Fail, message));
+            let Answer { status, message } = answer.unwrap_or_else(|message| Answer { status: Status::Fail, message });
             if status == Status::Fail {
                 progress.set_message(format!("{} failed", failures.fetch_add(1, Ordering::Relaxed) + 1));
             }
@@ -70,10 +83,8 @@ struct Worker {
 impl Worker {
     fn start() -> Result<Self, String> {
         let mut worker = Self::spawn().map_err(|error| format!("cannot start a worker process: {error}"))?;
-        match worker.answer(START_UP_LIMIT)? {
-            (Status::Pass, _) => Ok(worker),
-            (_, reason) => Err(reason),
-        }
+        let answer = worker.answer(START_UP_LIMIT)?;
+        if answer.status == Status::Pass { Ok(worker) } else { Err(answer.message) }
     }
 
     fn spawn() -> std::io::Result<Self> {
@@ -94,14 +105,15 @@ impl Worker {
     }
 
     /// After an error the worker is of no more use.
-    fn ask(&mut self, test: &Test, limit: Duration) -> Result<(Status, String), String> {
-        let request = format!("{}\n", json!([test.file, test.index]));
+    fn ask(&mut self, test: &Test, limit: Duration) -> Result<Answer, String> {
+        let request = Request { file: test.file.clone(), index: test.index };
+        let line = serde_json::to_string(&request).map_err(|error| error.to_string())? + "\n";
         // If the write fails the worker has died, which waiting for its answer reports better.
-        let _ = self.process.stdin.as_mut().map(|input| input.write_all(request.as_bytes()));
+        let _ = self.process.stdin.as_mut().map(|input| input.write_all(line.as_bytes()));
         self.answer(limit)
     }
 
-    fn answer(&mut self, limit: Duration) -> Result<(Status, String), String> {
+    fn answer(&mut self, limit: Duration) -> Result<Answer, String> {
         let (start, mut output) = (Instant::now(), String::new());
         loop {
             let left = limit.checked_sub(start.elapsed()).ok_or(RecvTimeoutError::Timeout);
@@ -114,11 +126,11 @@ impl Worker {
                     return Err(format!("crashed ({ending}){output}"));
                 }
             };
-            match line.split_once(ANSWER_MARK).and_then(|(_, text)| serde_json::from_str::<[String; 2]>(text).ok()) {
-                Some([status, message]) => {
-                    let status = Status::from_name(&status).unwrap_or(Status::Fail);
-                    return Ok((status, if status == Status::Fail { message + &output } else { message }));
+            match line.split_once(ANSWER_MARK).and_then(|(_, text)| serde_json::from_str::<Answer>(text).ok()) {
+                Some(Answer { status: status @ Status::Fail, message }) => {
+                    return Ok(Answer { status, message: message + &output });
                 }
+                Some(answer) => return Ok(answer),
                 None if output.len() < MOST_OUTPUT_BYTES && !line.is_empty() => output.extend(["\n", &line]),
                 None => {}
             }
@@ -143,11 +155,12 @@ pub fn serve(arguments: &Arguments) -> Result<(), String> {
     let new_compiler = || Compiler::new(arguments, has_16_bit_io);
     let mut context = Context { arguments, compiler: new_compiler(), backend };
     answer(Ok(Pass::Complete))?;
-    let (mut current, mut cases): (PathBuf, Vec<Case>) = Default::default();
+    let mut current = PathBuf::new();
+    let mut cases: Vec<Case> = Vec::new();
     for request in std::io::stdin().lines().map_while(Result::ok) {
-        let (file, index): (String, usize) = serde_json::from_str(&request).map_err(|error| error.to_string())?;
-        if current != Path::new(&file) {
-            current = file.into();
+        let Request { file, index } = serde_json::from_str(&request).map_err(|error| error.to_string())?;
+        if current != file {
+            current = file;
             cases = formats::read(&current, "").cases;
         }
         let run = || cases.get(index).map_or(fail("the file changed during the run"), |case| (case.run)(&mut context));
@@ -171,6 +184,7 @@ fn answer(outcome: Outcome) -> Result<(), String> {
         Err(Stop::Fail(message)) => (Status::Fail, message),
         Err(Stop::Skip(reason)) => (Status::Skip, reason),
     };
-    let line = format!("{ANSWER_MARK}{}\n", json!([status.name(), message.trim_end()]));
+    let answer = Answer { status, message: message.trim_end().into() };
+    let line = format!("{ANSWER_MARK}{}\n", serde_json::to_string(&answer).map_err(|error| error.to_string())?);
     std::io::stdout().write_all(line.as_bytes()).map_err(|error| error.to_string())
 }

@@ -11,7 +11,6 @@ mod cure;
 mod expect;
 mod fraction;
 mod loops;
-mod names;
 mod pragmas;
 mod report;
 mod sampler;
@@ -27,7 +26,6 @@ use smallvec::SmallVec;
 use syntax::ast::Pragma;
 
 use expect::{Expectations, Marks};
-pub use names::{Meaning, meaning_of};
 
 named_enum! {
     pub enum Kind {

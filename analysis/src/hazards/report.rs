@@ -3,9 +3,9 @@
 use base::{Alu, Diagnostic, Diagnostics, Origin, Span, Value};
 use nir::Op;
 
-use super::names::Meaning;
-use super::seeds::{SCREEN_PIXELS, Seed};
+use super::seeds::Seed;
 use super::{Finder, Finding};
+use crate::guess::{Meaning, SCREEN_PIXELS};
 pub use crate::words::number;
 use crate::words::{list, one_line};
 

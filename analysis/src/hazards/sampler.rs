@@ -4,9 +4,9 @@ use base::{Alu, IdVec, Precision, TextureKind, Value};
 use nir::Op;
 
 use super::expect::reach;
-use super::names::{Meaning, meaning_of};
 use super::report::number;
 use super::{Finder, Kind};
+use crate::guess::{Meaning, meaning_of};
 
 /// The gain that puts a colour's error beyond doubt, and the one that is enough for data.
 const LARGE_GAIN: f32 = 80.0;

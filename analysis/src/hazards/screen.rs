@@ -7,9 +7,8 @@ use base::{Alu, AluFlags, IdVec, Precision, Signature, SystemValue, Value};
 use nir::{Body, Module, Op};
 
 use super::fraction::FEW_BITS;
-use super::names::{Meaning, meaning_of};
-use super::seeds::SCREEN_PIXELS;
 use super::size::{LEAST_HALF, must_not_be_zero};
+use crate::guess::{Meaning, SCREEN_PIXELS, meaning_of};
 
 /// Bounds on the evidence about a value.
 #[derive(Clone, Copy)]

@@ -6,11 +6,8 @@ use nir::{Op, Variable};
 
 use super::Finder;
 use super::expect::Marks;
-use super::names::{Meaning, meaning_of};
 use super::pragmas::Names;
-
-/// The long side of a modest phone's screen. Either axis may be that one.
-pub const SCREEN_PIXELS: f32 = 1920.0;
+use crate::guess::{Meaning, SCREEN_PIXELS, is_row_length, meaning_of};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Seed {
@@ -19,11 +16,6 @@ pub enum Seed {
     Named(Meaning),
     /// A texture that is sampled at lowp.
     ColourTexture,
-}
-
-/// A whole number that is called just `width` counts the pixels in a row.
-fn is_width(name: &str) -> bool {
-    ["width", "u_width", "uWidth", "imageWidth"].contains(&name)
 }
 
 impl<'f> Finder<'f> {
@@ -61,7 +53,7 @@ impl<'f> Finder<'f> {
                 Some(Seed::Named(Meaning::TextureCoordinate))
             }
             (_, Some(_)) => None,
-            _ if self.body[value].ty.scalar.is_int() && is_width(names.last()?) => {
+            _ if self.body[value].ty.scalar.is_int() && is_row_length(names.last()?) => {
                 Some(Seed::Named(Meaning::Resolution))
             }
             _ => meaning_of(names.last()?).map(Seed::Named),

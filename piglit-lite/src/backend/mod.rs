@@ -11,7 +11,8 @@ use simulate::interpreter::{Attribute, Level, Resources, Slot};
 use crate::case::Stop;
 use crate::compile::CompiledStage;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
 pub enum BackendKind {
     /// Needs nothing installed. It only links programs with geometry or tessellation
     #[default]

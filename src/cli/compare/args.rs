@@ -6,10 +6,8 @@ use std::path::PathBuf;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use crate::cli::args::{one_of, range};
+use crate::compare::MOST_PIXELS;
 use crate::{Capabilities, LowerPrecision};
-
-/// The longest side of a picture.
-const MOST_PIXELS: u32 = 4096;
 
 /// Draws a shader at 32 and at 16 bits, with no GPU, and shows where they differ
 #[derive(clap::Args)]

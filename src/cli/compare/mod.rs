@@ -1,72 +1,61 @@
-//! `glsl-compile compare`: draws a shader at 32 and at 16 bits in the interpreter, and shows what differs.
-//!
-//! `inputs` chooses what to feed it, `draw` runs it, `difference` measures, and `report` and `page` tell.
+//! `glsl-compile compare`: the flags, files and reports around [`crate::compare`].
 
 mod args;
-mod difference;
-mod draw;
-mod inputs;
 mod page;
-mod picture;
+mod png;
 mod report;
 
-use std::fs;
+use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
+use std::{fs, thread};
 
 pub use args::Args;
-use difference::Difference;
-use draw::Scene;
 use indicatif::ProgressBar;
-use inputs::Inputs;
-use report::Report;
 
 use super::args::MessageFormat;
 use super::render::Renderer;
 use super::{Status, Streams, files, plan};
-use crate::{Compiler, Include, IncludeRequest, Log, LowerPrecision, Options, Program, Source, Stage};
+use crate::compare::{Error, Pair, Picture, Setup};
+use crate::{Compiler, Include, IncludeRequest, Log, Options, Source, Stage};
 
 pub fn run(args: &Args, streams: &mut Streams<'_>) -> Result<Status, String> {
     let shaders = read_shaders(args)?;
     let (png_path, page_path) = output_paths(args)?;
     let renderer = Renderer::new(MessageFormat::Human, streams.err_is_terminal);
-    let built = build(args, &shaders, LowerPrecision::None)
-        .and_then(|wide| Ok([wide, build(args, &shaders, args.lower_precision)?]));
-    let log = built.as_ref().map_or_else(|errors| errors, |[wide, _]| wide.log());
+    let built = build(args, &shaders);
+    let log = built.as_ref().map_or_else(|errors| errors, Pair::log);
     log.messages().iter().for_each(|message| _ = streams.err.write_all(renderer.message(message).as_bytes()));
-    let Ok([wide, narrow]) = &built else { return Ok(Status::ShaderErrors) };
+    let Ok(pair) = &built else { return Ok(Status::ShaderErrors) };
 
-    let mut inputs = Inputs::new(args)?;
-    let (reference, candidate) = (Scene::new(wide, &mut inputs, args)?, Scene::new(narrow, &mut inputs, args)?);
-    inputs.check_all_were_used()?;
-    let rows = 2 * u64::from(args.size[1]);
-    let progress = if streams.err_is_terminal { ProgressBar::new(rows) } else { ProgressBar::hidden() };
-    let expected = reference.draw(args.threads, &progress);
-    if let Some(trap) = expected.trap {
-        progress.finish_and_clear();
-        _ = writeln!(streams.err, "error: even at 32 bits, {}", report::describe(trap, reference.module));
-        return Ok(Status::ShaderErrors);
-    }
-    let actual = candidate.draw(args.threads, &progress);
-    progress.finish_and_clear();
-    let difference = Difference::between(&expected, &actual);
-    let culprits = reference.blame(&candidate, &difference.worst_pixels());
-    let report = Report::new(candidate.module, &difference, actual.trap, &culprits, inputs.into_values());
+    let bar = if streams.err_is_terminal { ProgressBar::no_length() } else { ProgressBar::hidden() };
+    let show_progress = |done, all| {
+        bar.set_length(all);
+        bar.set_position(done);
+    };
+    let compared = pair.compare(&setup(args, &show_progress)?);
+    bar.finish_and_clear();
+    let comparison = match compared {
+        Ok(comparison) => comparison,
+        Err(error @ Error::Unfinished(_)) => {
+            _ = writeln!(streams.err, "error: {error}");
+            return Ok(Status::ShaderErrors);
+        }
+        Err(error) => return Err(error.to_string()),
+    };
 
-    let pictures = [expected.picture(), actual.picture(), difference.picture()];
-    write(&png_path, &picture::side_by_side(&pictures).encode()?)?;
-    write(&page_path, page::html(&report, &pictures, wide.log())?.as_bytes())?;
-    let mut text = format!("{report}wrote {} and {}\n", png_path.display(), page_path.display());
-    let limit = args.max_error.filter(|&limit| difference.largest > limit);
+    let name = shaders.last().map_or("", |(name, ..)| name);
+    write(&png_path, &png::encode(&Picture::side_by_side(&comparison.pictures))?)?;
+    write(&page_path, page::html(name, &comparison, pair.log())?.as_bytes())?;
+    let mut text = report::text(name, &comparison).to_string();
+    text += &format!("wrote {} and {}\n", png_path.display(), page_path.display());
+    let largest = comparison.figures.largest_error;
+    let limit = args.max_error.filter(|&limit| largest > limit);
     if args.max_error.is_some_and(|limit| limit >= 1.0) {
         text += "note: --max-error is a share of full brightness, so 1 or more always passes\n";
     }
     files::write_stdout(streams.out, text.as_bytes())?;
     if let Some(limit) = limit {
-        _ = writeln!(
-            streams.err,
-            "error: the largest error, {:.4}, is above --max-error {limit:.4}",
-            difference.largest
-        );
+        _ = writeln!(streams.err, "error: the largest error, {largest:.4}, is above --max-error {limit:.4}");
         return Ok(Status::ShaderErrors);
     }
     Ok(Status::Success)
@@ -109,8 +98,9 @@ fn output_paths(args: &Args) -> Result<(PathBuf, PathBuf), String> {
     Ok((png, page))
 }
 
-fn build(args: &Args, shaders: &[(String, Stage, Vec<u8>)], lower_precision: LowerPrecision) -> Result<Program, Log> {
-    let mut options = Options { lower_precision, permissive: args.permissive, ..Options::default() };
+fn build(args: &Args, shaders: &[(String, Stage, Vec<u8>)]) -> Result<Pair, Log> {
+    let mut options =
+        Options { lower_precision: args.lower_precision, permissive: args.permissive, ..Options::default() };
     options.target.capabilities = args.lower;
     args.ranges.iter().for_each(|(name, low, high)| options.warnings.declare_range(name, *low, *high));
     for (name, value) in args.defines.iter().map(|text| text.split_once('=').unwrap_or((text, "1"))) {
@@ -122,7 +112,19 @@ fn build(args: &Args, shaders: &[(String, Stage, Vec<u8>)], lower_precision: Low
     };
     let sources: Vec<_> =
         shaders.iter().map(|(name, stage, bytes)| Source::new(name, *stage, bytes).with_includes(&find)).collect();
-    Compiler::new().build(&sources, &options)
+    Pair::build(&mut Compiler::new(), &sources, &options)
+}
+
+fn setup<'s>(args: &Args, progress: &'s (dyn Fn(u64, u64) + Sync)) -> Result<Setup<'s>, String> {
+    let threads = args.threads.or(thread::available_parallelism().ok()).unwrap_or(NonZeroUsize::MIN);
+    let mut setup = Setup { size: args.size, location: args.location, threads, ..Setup::default() };
+    setup.progress = Some(progress);
+    args.uniforms.iter().for_each(|(name, numbers)| setup.inputs.set(name, numbers));
+    args.ranges.iter().for_each(|(name, low, high)| setup.inputs.set_range(name, *low, *high));
+    for (name, path) in &args.textures {
+        setup.inputs.set_texture(name, png::read(path)?);
+    }
+    Ok(setup)
 }
 
 fn write(path: &Path, bytes: &[u8]) -> Result<(), String> {

@@ -2,13 +2,13 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use analysis::words::{lines, printable};
+use analysis::words::printable;
 use base64::display::Base64Display;
 use base64::engine::general_purpose::STANDARD;
 
-use super::picture::Picture;
-use super::report::{BlamedLine, Report};
+use super::{png, report};
 use crate::Log;
+use crate::compare::Comparison;
 
 const POLICY: &str = "default-src 'none'; img-src data:; style-src 'unsafe-inline'";
 
@@ -22,19 +22,21 @@ fn prose(text: &str) -> String {
     text.split('`').enumerate().map(part).collect()
 }
 
-pub fn html(report: &Report<'_>, pictures: &[Picture; 3], warnings: &Log) -> Result<String, String> {
-    let encoded = pictures.iter().map(Picture::encode).collect::<Result<Vec<_>, _>>()?;
+/// `name` is that of what was drawn.
+pub fn html(name: &str, comparison: &Comparison, warnings: &Log) -> Result<String, String> {
+    let encoded = comparison.pictures.iter().map(png::encode).collect::<Result<Vec<_>, _>>()?;
     let page = fmt::from_fn(|f| {
-        let title = format!("{}: 16 bits against 32", escaped(&report.module.name));
+        let title = format!("{}: 16 bits against 32", escaped(name));
         writeln!(f, "<!DOCTYPE html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">")?;
         writeln!(f, "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">")?;
         writeln!(f, "<meta http-equiv=\"Content-Security-Policy\" content=\"{POLICY}\">")?;
         writeln!(f, "<title>{title}</title>\n<style>\n{}</style>\n<h1>{title}</h1>", include_str!("page.css"))?;
         writeln!(f, "<main>\n<section>")?;
-        write_pictures(f, report, &encoded)?;
-        write_table(f, "Error", report.figures().iter().map(|(name, figure)| (*name, figure)))?;
-        let blamed = report.lines.iter().map(|BlamedLine { span, place, share, text }| {
-            format!("<a href=\"#at{}\">{}</a>, {:.0}%: {}", span.start, escaped(place), 100.0 * share, prose(text))
+        write_pictures(f, comparison, &encoded)?;
+        write_table(f, "Error", report::figures(&comparison.figures).iter().map(|(name, figure)| (*name, figure)))?;
+        let blamed = comparison.lines.iter().map(|line| {
+            let link = format!("<a href=\"#at{}\">{}</a>", line.span.start, escaped(&line.place()));
+            format!("{link}, {:.0}%: {}", 100.0 * line.share, prose(&line.text))
         });
         write_list(f, "Where it arises", blamed)?;
         let help =
@@ -42,16 +44,16 @@ pub fn html(report: &Report<'_>, pictures: &[Picture; 3], warnings: &Log) -> Res
         let warned =
             warnings.messages().iter().map(|it| prose(&format!("{}: {}{}", it.place, it.text, help(&it.help))));
         write_list(f, "Warnings", warned)?;
-        write_table(f, "Inputs", report.inputs.iter().map(|(name, value)| (name.as_str(), value)))?;
+        write_table(f, "Inputs", comparison.inputs.iter().map(|(name, value)| (name.as_str(), value)))?;
         writeln!(f, "</section>\n<section class=\"source\">")?;
-        write_source(f, report)?;
+        write_source(f, comparison)?;
         writeln!(f, "</section>\n</main>\n</html>")
     });
     Ok(page.to_string())
 }
 
-fn write_pictures(f: &mut Formatter<'_>, report: &Report<'_>, encoded: &[Vec<u8>]) -> fmt::Result {
-    let difference = format!("Difference: white is {:.0}/255", report.difference.full_scale() * 255.0);
+fn write_pictures(f: &mut Formatter<'_>, comparison: &Comparison, encoded: &[Vec<u8>]) -> fmt::Result {
+    let difference = format!("Difference: white is {:.0}/255", comparison.figures.full_scale() * 255.0);
     writeln!(f, "<div class=\"pictures\">")?;
     for (caption, png) in ["32 bits", "16 bits", &difference].iter().zip(encoded) {
         let data = Base64Display::new(png, &STANDARD);
@@ -81,27 +83,22 @@ fn write_list(f: &mut Formatter<'_>, heading: &str, items: impl Iterator<Item: D
     if items.is_empty() { Ok(()) } else { writeln!(f, "<h2>{heading}</h2>\n<ul>\n{items}</ul>") }
 }
 
-fn write_source(f: &mut Formatter<'_>, report: &Report<'_>) -> fmt::Result {
-    let sources = &report.module.sources;
-    for (index, (file, text, start)) in sources.files().enumerate() {
+fn write_source(f: &mut Formatter<'_>, comparison: &Comparison) -> fmt::Result {
+    for (index, file) in comparison.files.iter().enumerate() {
         if index > 0 {
-            writeln!(f, "<div><h2>{}</h2></div>", escaped(file))?;
+            writeln!(f, "<div><h2>{}</h2></div>", escaped(&file.name))?;
         }
-        for (span, line) in lines(text, start) {
-            let number = format!("<span class=\"number\">{}</span>", sources.locate(span).map_or(0, |at| at.line));
-            let Some(blamed) = report.lines.iter().find(|blamed| (span.start..span.end).contains(&blamed.span.start))
-            else {
-                writeln!(f, "<div>{number}{}</div>", escaped(line))?;
+        for line in &file.lines {
+            let number = format!("<span class=\"number\">{}</span>", line.number);
+            let Some((rank, marked)) = line.blame.clone() else {
+                writeln!(f, "<div>{number}{}</div>", escaped(&line.text))?;
                 continue;
             };
-            let [from, to] = [blamed.span.start, blamed.span.end]
-                .map(|at| line.floor_char_boundary(at.saturating_sub(span.start) as usize));
-            let [before, part, after] = [&line[..from], &line[from..to.max(from)], &line[to.max(from)..]].map(escaped);
-            writeln!(
-                f,
-                "<div class=\"blamed\" id=\"at{}\">{number}{before}<mark>{part}</mark>{after}</div>",
-                blamed.span.start
-            )?;
+            let blamed = &comparison.lines[rank];
+            let before = escaped(&line.text[..marked.start]);
+            let after = escaped(&line.text[marked.end..]);
+            let code = format!("{before}<mark>{}</mark>{after}", escaped(&line.text[marked]));
+            writeln!(f, "<div class=\"blamed\" id=\"at{}\">{number}{code}</div>", blamed.span.start)?;
             writeln!(f, "<div class=\"blamed remark\">{}</div>", prose(&blamed.text))?;
         }
     }

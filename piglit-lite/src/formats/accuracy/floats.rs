@@ -5,12 +5,12 @@ use std::fmt::Write;
 
 use base::{Alu, Scalar, Shape};
 use fastrand::Rng;
-use glsl_compile::{LowerPrecision, Options, Program, internal};
+use glsl_compile::{LowerPrecision, Options, Program};
 use nir::Op;
 
 use super::Sampling;
 use super::interval::{Format, Interval};
-use super::kernel::{Kernel, constructor, stores};
+use super::kernel::{Kernel, StandIn, arithmetic, constructor, stores};
 use super::operations::{FREM, OPERATIONS, Operation};
 use crate::backend::BackendKind;
 use crate::case::{Case, Context, Outcome, Stop, fail};
@@ -96,12 +96,12 @@ impl Test {
             storage: self.mode.stored,
             body,
             outputs_per_row: result.scalar_count(),
+            stand_in: opcode.map(|opcode| StandIn { written: Op::Alu(Alu::Mod), meant: Op::Alu(opcode) }),
         };
         let program = kernel.link(context, inputs, |options: &mut Options| {
             if self.mode.is_forced {
                 (options.lower_precision, options.target.capabilities.float) = (LowerPrecision::All, true);
             }
-            opcode.into_iter().for_each(|opcode| internal::stand_in(options, Op::Alu(Alu::Mod), Op::Alu(opcode)));
         })?;
         let rows = self.rows(arguments);
         let flattened: Vec<Vec<f64>> = rows.iter().map(|row| row.concat()).collect();
@@ -111,8 +111,7 @@ impl Test {
 
     /// Vulkan promises less of a 16-bit `acos` than OpenGL ES asks of a mediump one, and lavapipe uses the room.
     fn promised_format(self, context: &Context<'_>, program: &Program) -> Format {
-        let mut insts = internal::code(&program.modules()[0]).body.insts();
-        let has_half_acos = insts.any(|(_, inst)| inst.op == Op::Alu(Alu::Acos) && inst.ty.scalar == Scalar::F16);
+        let has_half_acos = arithmetic(program).any(|(name, ty)| name == "acos" && ty.bits == 16);
         if has_half_acos && context.arguments.backend == BackendKind::Vulkan { Format::Half } else { self.mode.format }
     }
 

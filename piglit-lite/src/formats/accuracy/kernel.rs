@@ -1,7 +1,9 @@
 //! A compute shader that maps rows of numbers to rows of numbers.
 
 use base::{Scalar, Shape, Stage};
-use glsl_compile::{Options, Program};
+use glsl_compile::ssa::{Operation, ValueType};
+use glsl_compile::{Options, Program, internal};
+use nir::Op;
 use nir::interface::ResourceKind;
 
 use crate::case::{Context, Outcome, Stop};
@@ -18,19 +20,48 @@ pub struct Kernel {
     /// Statements that read `IN(i)` and write `OUT(i)`, for each place `i` in a row.
     pub body: String,
     pub outputs_per_row: usize,
+    pub stand_in: Option<StandIn>,
+}
+
+/// Reaches an operation that GLSL cannot spell: the source has `written` in its place.
+#[derive(Clone, Copy)]
+pub struct StandIn {
+    pub written: Op,
+    pub meant: Op,
 }
 
 /// Links one program with the run's options, as `adjust` changes them.
 pub fn link(
     context: &mut Context<'_>,
     sources: Vec<Source>,
+    stand_in: Option<StandIn>,
     adjust: impl FnOnce(&mut Options),
 ) -> Result<Program, Stop> {
     let usual = context.compiler.options.clone();
     adjust(&mut context.compiler.options);
-    let program = context.compiler.link(&[sources], Build::default());
+    let polyfills = internal::polyfills(&context.compiler.options);
+    if stand_in.is_some() {
+        // They wait until the operation is the one that was meant.
+        context.compiler.options.target.polyfills = "all=none".parse().expect("it is a list of polyfills");
+    }
+    let linked = context.compiler.link(&[sources], Build::default());
     context.compiler.options = usual;
-    program.map_err(|refusal| Stop::Fail(refusal.to_string()))
+    let mut program = linked.map_err(|refusal| Stop::Fail(refusal.to_string()))?;
+    if let Some(StandIn { written, meant }) = stand_in {
+        for module in internal::code_mut(&mut program) {
+            module.body.replace_op(written, meant);
+            nir::polyfill(module, &polyfills, &mut nir::Workspace::default());
+        }
+    }
+    Ok(program)
+}
+
+/// The name and result type of each arithmetic instruction in a kernel.
+pub fn arithmetic(program: &Program) -> impl Iterator<Item = (&'static str, ValueType)> {
+    program.modules()[0].ssa().instructions().filter_map(|instruction| match instruction.operation() {
+        Operation::Arithmetic(name) => Some((name, instruction.result()?)),
+        _ => None,
+    })
 }
 
 /// `vec2(IN(first), IN(first + 1))`, for any shape.
@@ -71,7 +102,7 @@ impl Kernel {
              layout(std430, binding = 1) writeonly buffer Outputs {{ STORED outputs[]; }};\n\
              void main() {{\nhighp int row = int(gl_GlobalInvocationID.x);\n{body}}}\n"
         );
-        link(context, vec![Source { stage: Stage::Compute, text }], adjust)
+        link(context, vec![Source { stage: Stage::Compute, text }], self.stand_in, adjust)
     }
 
     /// Runs a linked kernel on each row, and gives `judge` the rows that it wrote.

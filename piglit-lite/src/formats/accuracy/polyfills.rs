@@ -5,12 +5,12 @@ use std::sync::Arc;
 use base::Scalar::{Bool, F32, I32, U32};
 use base::{Alu, Scalar, Shape, Stage, TextureKind, TextureOp, TextureOperand};
 use fastrand::Rng;
-use glsl_compile::{LowerPrecision, Options, internal};
+use glsl_compile::LowerPrecision;
 use nir::Op;
 use simulate::interpreter::{Filter, Level, Sampler, Texture, Wrap};
 
 use super::Sampling;
-use super::kernel::{self, Kernel, constructor, stores};
+use super::kernel::{self, Kernel, StandIn, arithmetic, constructor, stores};
 use crate::backend::Mode;
 use crate::case::{Case, Context, Outcome, fail};
 use crate::compile::Source;
@@ -202,18 +202,14 @@ impl Row {
             self.expression.replace("FLOATS", &shape.with_scalar(F32).to_string()),
             stores(words_shape),
         );
-        let kernel = Kernel { prelude: PRELUDE, storage: U32, body, outputs_per_row: lanes };
+        let stand_in = STAND_INS.into_iter().find(|(meant, _)| meant.name() == self.name);
+        let stand_in = stand_in.map(|(meant, written)| StandIn { written: Op::Alu(written), meant: Op::Alu(meant) });
+        let kernel = Kernel { prelude: PRELUDE, storage: U32, body, outputs_per_row: lanes, stand_in };
         let program = kernel.link(context, 2 + 2 * lanes, |options| {
             (options.optimize, options.lower_precision) = (true, LowerPrecision::None);
             options.target.polyfills = list.parse().expect("the table names polyfills");
-            for (meant, written) in STAND_INS.into_iter().filter(|(meant, _)| meant.name() == self.name) {
-                internal::stand_in(options, Op::Alu(written), Op::Alu(meant));
-            }
         })?;
-        let has_opcode = internal::code(&program.modules()[0])
-            .body
-            .insts()
-            .any(|(_, inst)| matches!(inst.op, Op::Alu(op) if op.name() == self.name));
+        let has_opcode = arithmetic(&program).any(|(name, _)| name == self.name);
         if has_opcode != (list.is_empty() || list.ends_with("=clamp")) {
             return fail(format!(
                 "`{}` is {} with --polyfill `{list}`",
@@ -260,10 +256,9 @@ fn sample_clamped_to_edge(context: &mut Context<'_>) -> Outcome {
         void main() { colour = texture(picture, place + (gl_FragCoord.xy - 0.5) * 8.0); }";
     let sources =
         [(Stage::Vertex, vertex), (Stage::Fragment, fragment)].map(|(stage, text)| Source { stage, text: text.into() });
-    let program = kernel::link(context, sources.into(), |options: &mut Options| {
-        let op = |kind| Op::Texture(TextureOp::new(kind).with(TextureOperand::Coordinate));
-        internal::stand_in(options, op(TextureKind::Sample), op(TextureKind::SampleClampedToEdge));
-    })?;
+    let op = |kind| Op::Texture(TextureOp::new(kind).with(TextureOperand::Coordinate));
+    let stand_in = StandIn { written: op(TextureKind::Sample), meant: op(TextureKind::SampleClampedToEdge) };
+    let program = kernel::link(context, sources.into(), Some(stand_in), |_| {})?;
     context.execute(&program, |session| {
         let ramp = Level::from_fn([4, 2, 1], |[x, y, _]| [x as f32 / 3.0, y as f32, 1.0, 1.0].map(f32::to_bits));
         let texture = Arc::new(Texture::new(vec![ramp, Level::from_fn([2, 1, 1], |_| [0; 4])]));

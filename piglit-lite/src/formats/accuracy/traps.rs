@@ -3,10 +3,10 @@
 use std::ops::RangeInclusive;
 
 use base::Scalar;
-use glsl_compile::{Capabilities, LowerPrecision, internal};
-use nir::Op;
+use glsl_compile::ssa::Number;
+use glsl_compile::{Capabilities, LowerPrecision};
 
-use super::kernel::Kernel;
+use super::kernel::{Kernel, arithmetic};
 use crate::case::{Case, Context, Outcome, fail};
 
 struct Trap {
@@ -117,14 +117,13 @@ impl Trap {
             self.code
         );
         let prelude = "precision mediump float;\nprecision mediump int;";
-        let kernel = Kernel { prelude, storage: Scalar::F32, body, outputs_per_row: 1 };
+        let kernel = Kernel { prelude, storage: Scalar::F32, body, outputs_per_row: 1, stand_in: None };
         let row = [&self.inputs[..], &[1.0, 0.0]].concat();
         let program = kernel.link(context, row.len(), |options| {
             (options.lower_precision, options.safe_builtins) = (LowerPrecision::Auto, true);
             options.target.capabilities = Capabilities::default();
         })?;
-        let body = &internal::code(&program.modules()[0]).body;
-        if !body.insts().any(|(_, inst)| matches!(inst.op, Op::Alu(_)) && inst.ty.scalar == Scalar::F16) {
+        if !arithmetic(&program).any(|(_, ty)| ty.number == Number::Float && ty.bits == 16) {
             return fail("nothing runs at 16 bits, so no remedy is tested");
         }
         kernel.run(context, &program, &[row], |results| match results[0][0] {

@@ -23,7 +23,7 @@ pub enum Meaning {
 
 impl Meaning {
     /// Whether a texture of this name holds numbers that need more bits than a colour.
-    pub(super) fn is_data(self) -> bool {
+    pub(crate) fn is_data(self) -> bool {
         matches!(self, Self::Depth | Self::Data | Self::Position)
     }
 }
@@ -96,6 +96,17 @@ pub fn meaning_of(name: &str) -> Option<Meaning> {
         });
     }
     meaning.filter(|_| !is_modified)
+}
+
+/// Whether a whole number of this name counts the pixels in a row.
+pub fn is_row_length(name: &str) -> bool {
+    ["width", "u_width", "uWidth", "imageWidth"].contains(&name)
+}
+
+/// Whether any of `parts`, which are in lower case, occurs anywhere in a name. It is too weak a sign to warn on.
+pub(super) fn mentions(name: &str, parts: &[&str]) -> bool {
+    let name = name.to_ascii_lowercase();
+    parts.iter().any(|part| name.contains(part))
 }
 
 /// A word that changes the meaning of the next.

@@ -4,11 +4,9 @@
 
 use std::collections::VecDeque;
 
-use base::{Alu, IdVec, Span, Value, Vector};
+use base::{Alu, IdVec, Scalar, Signature, Span, TextureKind, Value, Vector};
 use nir::{Body, Op};
 use rustc_hash::FxHashMap;
-
-use crate::stats::{Work, work_of};
 
 /// The results of one run that are kept for comparison.
 const MOST_TRACED: usize = 1 << 18;
@@ -43,11 +41,26 @@ fn error_of([wide, narrow]: [f64; 2]) -> f64 {
     }
 }
 
+/// Whether an instruction works on numbers, and is there at either width.
+fn computes(body: &Body, value: Value) -> bool {
+    let inst = &body[value];
+    let first_operand = || body[body.operands(value)[0]].ty.scalar;
+    match inst.op {
+        Op::Alu(Alu::Narrow | Alu::Widen | Alu::Convert) if first_operand().wide() == inst.ty.scalar.wide() => false,
+        Op::Alu(op) if matches!(op.signature(), Signature::Select | Signature::Conversion) => {
+            inst.ty.scalar != Scalar::Bool
+        }
+        Op::Alu(_) => first_operand() != Scalar::Bool,
+        Op::Texture(texture) => texture.kind != TextureKind::Size && !inst.op.has_effect(),
+        Op::Derivative(_) => true,
+        _ => false,
+    }
+}
+
 /// The instructions that compute, each with a name that does not depend on widths.
 fn named_work(body: &Body) -> impl Iterator<Item = ((Span, Op, u32), Value)> {
     let mut counts = FxHashMap::<_, u32>::default();
-    let computes = |&value: &Value| matches!(work_of(body, value), Some(Work::Arithmetic { .. } | Work::Sample));
-    body.values().filter(computes).map(move |value| {
+    body.values().filter(|&value| computes(body, value)).map(move |value| {
         let (span, op) = (body.source(value).span, body[value].op);
         ((span, op, *counts.entry((span, op)).and_modify(|count| *count += 1).or_default()), value)
     })

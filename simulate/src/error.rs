@@ -1,0 +1,23 @@
+//! Why a program cannot be drawn.
+
+use base::{Shape, Stage};
+
+use crate::interpreter::Trap;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Error {
+    /// An input was given for a name that the program does not read. `known` has those that it does.
+    UnknownName {
+        name: String,
+        known: Vec<String>,
+    },
+    /// An input was given numbers that do not fill its type.
+    WrongCount {
+        name: String,
+        shape: Shape,
+        given: usize,
+    },
+    /// The fragment shader writes nothing to this location, or nothing at all.
+    NoOutput(Option<u32>),
+    Trap(Stage, Trap),
+}

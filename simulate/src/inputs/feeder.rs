@@ -1,0 +1,187 @@
+//! Gives each uniform, sampler and input of a stage its value, and remembers what it gave.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use analysis::guess::{self, Meaning, meaning_of};
+use analysis::words::number;
+use base::{Opaque, Shape, Stage};
+use nir::interface::{Reflection, Resource, ResourceKind};
+
+use super::leaves::{Leaf, MOST_BUFFER_BYTES, MOST_ELEMENTS, for_each_leaf};
+use super::{Image, Inputs, stands_for};
+use crate::Error;
+use crate::interpreter::{Filter, Lanes, Resources, Sampler, Slot, Texture, Wrap};
+
+/// The corners of the picture, from 0 to 1, in the order of a triangle strip.
+pub const CORNERS: [[f64; 2]; 4] = [[0.0, 0.0], [1.0, 0.0], [0.0, 1.0], [1.0, 1.0]];
+
+/// The blocks of an array that get a buffer.
+const MOST_BLOCKS: usize = 64;
+
+pub struct Feeder<'i> {
+    inputs: &'i Inputs,
+    size: [u32; 2],
+    /// What each path was given, in words. Only the first element of an array is listed.
+    values: BTreeMap<String, String>,
+    used_names: BTreeSet<&'i str>,
+}
+
+impl<'i> Feeder<'i> {
+    /// For a picture of `size` pixels.
+    pub fn new(inputs: &'i Inputs, size: [u32; 2]) -> Self {
+        Self { inputs, size, values: BTreeMap::new(), used_names: BTreeSet::new() }
+    }
+
+    pub(crate) fn size(&self) -> [u32; 2] {
+        self.size
+    }
+
+    /// Each path with what it was given. A name that matched none is an error, since a misspelt one would leave a
+    /// guess in place, unnoticed.
+    pub fn finish(self) -> Result<Vec<(String, String)>, Error> {
+        match self.inputs.names().find(|name| !self.used_names.contains(name)) {
+            Some(name) => Err(Error::UnknownName { name: name.into(), known: self.values.into_keys().collect() }),
+            None => Ok(self.values.into_iter().collect()),
+        }
+    }
+
+    fn find<T>(&mut self, entries: &'i [(String, T)], path: &str) -> Option<&'i (String, T)> {
+        let entry = entries.iter().rfind(|(name, _)| stands_for(name, path))?;
+        self.used_names.insert(&entry.0);
+        Some(entry)
+    }
+
+    fn range_of(&mut self, path: &str) -> Option<[f64; 2]> {
+        self.find(&self.inputs.ranges, path).map(|&(_, range)| range)
+    }
+
+    /// The scalars that the caller set, column by column.
+    fn numbers_of(&mut self, leaf: &Leaf<'_>) -> Result<Option<Vec<f64>>, Error> {
+        let Some((name, numbers)) = self.find(&self.inputs.numbers, &leaf.path) else { return Ok(None) };
+        match numbers[..] {
+            [only] => Ok(Some(filled(leaf.shape, [only; 4]))),
+            _ if numbers.len() == leaf.shape.scalar_count() => Ok(Some(numbers.clone())),
+            _ => Err(Error::WrongCount { name: name.clone(), shape: leaf.shape, given: numbers.len() }),
+        }
+    }
+
+    /// Binds all that a stage reads.
+    pub(crate) fn bind(&mut self, stage: &Reflection, resources: &mut Resources) -> Result<(), Error> {
+        let sampler = Sampler {
+            magnify: Filter::Linear,
+            minify: Filter::Linear,
+            mipmap: None,
+            wrap: [Wrap::Repeat; 3],
+            ..Sampler::default()
+        };
+        for (ordinal, resource) in stage.resources.iter().filter(|resource| resource.is_used).enumerate() {
+            let first = Slot::new(resource.set, resource.binding);
+            let slots = (0..resource.count.min(MOST_ELEMENTS)).map(|element| Slot { element, ..first });
+            match (resource.kind, resource.opaque) {
+                (ResourceKind::PushConstants, _) => self.fill_buffer(resource, &mut resources.push_constants)?,
+                (ResourceKind::AtomicCounters, _) => {}
+                (ResourceKind::Sampler, _) => resources.samplers.extend(slots.map(|slot| (slot, sampler))),
+                (_, Some(opaque)) => {
+                    let texture = Arc::new(self.texture(&resource.name, opaque, ordinal));
+                    resources.textures.extend(slots.clone().map(|slot| (slot, texture.clone())));
+                    resources.samplers.extend(slots.filter(|_| opaque.texel.is_float()).map(|slot| (slot, sampler)));
+                }
+                (_, None) => {
+                    let mut bytes = resources.buffers.remove(&first).unwrap_or_default();
+                    self.fill_buffer(resource, &mut bytes)?;
+                    resources.buffers.extend(slots.take(MOST_BLOCKS).map(|slot| (slot, bytes.clone())));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Adds to `bytes`, since each stage knows only its own members of the default block.
+    fn fill_buffer(&mut self, resource: &Resource, bytes: &mut Vec<u8>) -> Result<(), Error> {
+        bytes.resize((resource.size as usize).min(MOST_BUFFER_BYTES).max(bytes.len()), 0);
+        let prefix = resource.instance_name.as_ref().map_or_else(String::new, |name| format!("{name}."));
+        let mut fill = |leaf: Leaf<'_>| self.uniform(&leaf).map(|numbers| leaf.write(&numbers, bytes));
+        resource.members.iter().try_for_each(|member| for_each_leaf(member, &prefix, 0, &mut fill))
+    }
+
+    fn uniform(&mut self, leaf: &Leaf<'_>) -> Result<Vec<f64>, Error> {
+        let lanes = match self.range_of(&leaf.path) {
+            Some([_, high]) => [high; 4],
+            None => guess::uniform(&leaf.field.name, leaf.shape, self.size),
+        };
+        let numbers = self.numbers_of(leaf)?.unwrap_or_else(|| filled(leaf.shape, lanes));
+        if leaf.is_first() {
+            self.values.insert(leaf.path.clone(), in_words(&numbers));
+        }
+        Ok(numbers)
+    }
+
+    fn texture(&mut self, name: &str, opaque: Opaque, ordinal: usize) -> Texture {
+        let image = match self.find(&self.inputs.images, name) {
+            Some((_, given)) => given,
+            None if opaque.shadow || meaning_of(name) == Some(Meaning::Depth) => &Image::depth_ramp(),
+            None => &Image::test_card(ordinal),
+        };
+        self.values.insert(name.into(), image.name().into());
+        let full_range = [0.0, if opaque.texel.is_float() { 1.0 } else { 255.0 }];
+        image.texture(opaque, self.range_of(name).unwrap_or(full_range))
+    }
+
+    /// The values of each input location at the [`CORNERS`].
+    pub(crate) fn corners(&mut self, stage: &Reflection) -> Result<BTreeMap<u32, [Lanes; 4]>, Error> {
+        let inputs: Vec<_> = stage.inputs.iter().filter(|input| input.builtin.is_none() && input.is_used).collect();
+        let named_position = inputs.iter().position(|input| meaning_of(&input.field.name) == Some(Meaning::Position));
+        let position = (stage.stage == Stage::Vertex).then_some(named_position.unwrap_or(0));
+        let mut locations = BTreeMap::new();
+        for (index, input) in inputs.iter().enumerate() {
+            let mut location = input.field.location.unwrap_or(0);
+            for_each_leaf(&input.field, "", 0, &mut |leaf| {
+                let starts_field = !leaf.path.ends_with(']') || leaf.path.ends_with("[0]");
+                location = leaf.field.location.filter(|_| starts_field).unwrap_or(location);
+                let corners = self.stage_input(&leaf, position == Some(index))?;
+                for column in 0..usize::from(leaf.shape.columns) {
+                    locations.insert(location, corners.each_ref().map(|numbers| lanes_of(leaf.shape, numbers, column)));
+                    location += 1;
+                }
+                Ok(())
+            })?;
+        }
+        Ok(locations)
+    }
+
+    /// The scalars of an attribute or varying at each corner.
+    fn stage_input(&mut self, leaf: &Leaf<'_>, is_position: bool) -> Result<[Vec<f64>; 4], Error> {
+        let Leaf { field, shape, .. } = *leaf;
+        let fixed = self.numbers_of(leaf)?;
+        let range = self.range_of(&leaf.path);
+        let corners = CORNERS.map(|[x, y]| match (&fixed, range) {
+            (Some(numbers), _) => numbers.clone(),
+            (_, Some([low, high])) => filled(shape, [x, y, (x + y) / 2.0, 1.0].map(|t| low + (high - low) * t)),
+            _ if is_position => filled(shape, [2.0 * x - 1.0, 2.0 * y - 1.0, 0.0, 1.0]),
+            _ => filled(shape, guess::stage_input(&field.name, shape, field.precision, [x, y])),
+        });
+        if leaf.is_first() {
+            let [first, .., last] = &corners;
+            self.values.insert(leaf.path.clone(), format!("from ({}) to ({})", in_words(first), in_words(last)));
+        }
+        Ok(corners)
+    }
+}
+
+fn in_words(numbers: &[f64]) -> String {
+    numbers.iter().map(|&it| number(it)).collect::<Vec<_>>().join(", ")
+}
+
+/// The scalars of a vector that has `lanes`, or of a matrix that has the first of them on its diagonal.
+fn filled(shape: Shape, lanes: [f64; 4]) -> Vec<f64> {
+    let rows = usize::from(shape.rows);
+    let entry = |at: usize| if !shape.is_matrix() { lanes[at] } else { f64::from(at / rows == at % rows) * lanes[0] };
+    (0..shape.scalar_count()).map(entry).collect()
+}
+
+/// One column of `numbers`, at 32 bits.
+fn lanes_of(shape: Shape, numbers: &[f64], column: usize) -> Lanes {
+    let column = numbers.chunks(shape.rows.into()).nth(column).unwrap_or_default();
+    [0, 1, 2, 3].map(|row| shape.scalar.wide().lane_from_float(column.get(row).copied().unwrap_or(0.0)))
+}
