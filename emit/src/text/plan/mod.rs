@@ -12,7 +12,7 @@ use smallvec::SmallVec;
 
 use super::Profile;
 pub(super) use loops::Counter;
-use loops::LoopShape;
+use loops::Header;
 pub(super) use variables::Variables;
 
 /// An expression of more operations than this is cut in two. That also bounds the recursion that spells it.
@@ -37,7 +37,7 @@ pub(super) struct Plan {
     pub forms: IdVec<Value, Form>,
     pub variables: Variables,
     /// The loops that test a condition first.
-    shapes: FxHashMap<Value, LoopShape>,
+    headers: FxHashMap<Value, Header>,
 }
 
 /// What the users of a value ask of it.
@@ -59,16 +59,16 @@ impl Plan {
     pub fn new(module: &Module, profile: &Profile) -> Self {
         let body = &module.body;
         let structure = Structure::of(body);
-        let shapes = loops::find_shapes(module, &structure, profile);
+        let headers = loops::find_headers(module, profile);
         let forms = IdVec::filled(Form::Unused, body.len());
-        let mut plan = Self { structure, forms, variables: Variables::default(), shapes };
+        let mut plan = Self { structure, forms, variables: Variables::default(), headers };
         let demands = plan.choose_forms(module, profile);
         plan.variables = Variables::new(body, &plan, profile, |value| demands[value].position);
         plan
     }
 
     pub fn counter(&self, top: Value) -> Option<Counter> {
-        self.shapes.get(&top)?.counter
+        self.headers.get(&top)?.counter
     }
 
     /// The assignments to phis that come just before a marker or jump. Those of a loop's counter are left out.
@@ -98,7 +98,7 @@ impl Plan {
     /// nothing to assign, and fits in the header.
     fn is_preset(&self, body: &Body, top: Value, phi: Value) -> bool {
         let value = body.operands(phi)[0];
-        self.shapes.contains_key(&top) && (value < top || is_literal(body[value].op))
+        self.headers.contains_key(&top) && (value < top || is_literal(body[value].op))
     }
 
     /// Visits what is read at an instruction, with the position of the read if it is not the instruction's own.
