@@ -41,6 +41,7 @@ pub trait Arithmetic {
     }
 
     /// The same number in another type.
+    #[inline]
     fn convert(&mut self, value: Value, to: Scalar) -> Value {
         let ty = self.type_of(value);
         if ty.scalar == to { value } else { self.alu_typed(Alu::Convert, ty.with_scalar(to), &[value]) }
@@ -57,6 +58,7 @@ pub trait Arithmetic {
         self.constant(Vector::splat(self.type_of(like), number))
     }
 
+    #[inline]
     fn lane(&mut self, value: Value, lane: u8) -> Value {
         self.shuffle(&[(value, lane)])
     }

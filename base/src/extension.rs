@@ -96,6 +96,7 @@ pub struct ExtensionSet(u64);
 impl ExtensionSet {
     pub const NONE: Self = Self(0);
 
+    #[inline]
     pub const fn of(extensions: &[Extension]) -> Self {
         match extensions {
             [] => Self::NONE,

@@ -19,6 +19,7 @@ impl Span {
     }
 
     /// From the start of `self` to the end of `last`.
+    #[inline]
     pub fn to(self, last: Self) -> Self {
         Self { start: self.start, end: last.end.max(self.end) }
     }

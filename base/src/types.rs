@@ -207,11 +207,13 @@ impl Types {
     }
 
     /// The scalars in a value, which is the length of its flattened constant. An opaque value counts one.
+    #[inline]
     pub fn scalar_count(&self, ty: Type) -> u64 {
         self.contents(ty).scalars
     }
 
     /// The scalars, vectors, matrix columns and opaque values in a value: its SSA values.
+    #[inline]
     pub fn leaf_count(&self, ty: Type) -> u64 {
         self.contents(ty).leaves
     }
@@ -254,11 +256,13 @@ impl Types {
         self.contents(ty).depth
     }
 
+    #[inline]
     pub fn contains_opaque(&self, ty: Type) -> bool {
         self.contents(ty).opaque
     }
 
     /// The type inside all array dimensions.
+    #[inline]
     pub fn innermost(&self, mut ty: Type) -> Type {
         while let Type::Array(id) = ty {
             ty = self[id].element;
@@ -267,6 +271,7 @@ impl Types {
     }
 
     /// The type of member, element, column or lane `index`. Only a struct looks at `index`.
+    #[inline]
     pub fn child(&self, ty: Type, index: u32) -> Option<Type> {
         match ty {
             Type::Struct(id) => self[id].members.get(index as usize).map(|member| member.ty),
@@ -278,6 +283,7 @@ impl Types {
     }
 
     /// How many members, elements, columns or lanes there are; `None` for a runtime array or an indivisible type.
+    #[inline]
     pub fn child_count(&self, ty: Type) -> Option<u32> {
         match ty {
             Type::Struct(id) => Some(self[id].members.len() as u32),
@@ -315,6 +321,7 @@ impl Types {
 impl Index<ArrayId> for Types {
     type Output = ArrayType;
 
+    #[inline]
     fn index(&self, id: ArrayId) -> &ArrayType {
         &self.arrays[id].0
     }
@@ -323,6 +330,7 @@ impl Index<ArrayId> for Types {
 impl Index<FormulaId> for Types {
     type Output = SizeFormula;
 
+    #[inline]
     fn index(&self, id: FormulaId) -> &SizeFormula {
         &self.formulas[id]
     }
@@ -331,6 +339,7 @@ impl Index<FormulaId> for Types {
 impl Index<StructId> for Types {
     type Output = StructType;
 
+    #[inline]
     fn index(&self, id: StructId) -> &StructType {
         &self.structs[id].0
     }

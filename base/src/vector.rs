@@ -183,6 +183,7 @@ impl Vector {
         Self { ty, lanes }
     }
 
+    #[inline]
     pub fn from_lanes(scalar: Scalar, lanes: &[u32]) -> Self {
         Self::from_fn(VectorType::new(scalar, lanes.len() as u8), |index| lanes[index])
     }
@@ -208,6 +209,7 @@ impl Vector {
         self.ty.scalar.lane_to_int(self.lanes[lane])
     }
 
+    #[inline]
     pub fn floats(&self) -> impl Iterator<Item = f64> {
         self.as_slice().iter().map(|&lane| self.ty.scalar.lane_to_float(lane))
     }
@@ -218,6 +220,7 @@ impl Vector {
     }
 
     /// Whether every lane is in the range of the 16-bit type of its kind. A float may still round, but is no subnormal.
+    #[inline]
     pub fn fits_16_bits(&self) -> bool {
         match self.ty.scalar.is_float() {
             true => {

@@ -96,6 +96,7 @@ impl Body {
     }
 
     /// The path of a memory access; empty for any other instruction.
+    #[inline]
     pub fn path(&self, value: Value) -> &[Value] {
         self[value].op.access().map_or(&[], |(_, skipped)| &self.operands(value)[skipped..])
     }

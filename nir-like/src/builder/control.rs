@@ -80,6 +80,7 @@ impl Builder {
     }
 
     /// How many branches and loops are open.
+    #[inline]
     pub fn depth(&self) -> usize {
         self.control.frames.len()
     }

@@ -103,15 +103,18 @@ impl Builder {
     }
 
     /// The constant of a path step.
+    #[inline]
     pub fn index(&mut self, index: u32) -> Value {
         self.constant(Vector { ty: VectorType::I32, lanes: [index, 0, 0, 0] })
     }
 
+    #[inline]
     pub fn boolean(&mut self, value: bool) -> Value {
         self.constant(Vector { ty: VectorType::BOOL, lanes: [value.into(), 0, 0, 0] })
     }
 
     /// The truth of a scalar condition, if it is known.
+    #[inline]
     pub fn known_condition(&self, condition: Value) -> Option<bool> {
         self.body.as_constant(condition).map(|constant| constant.lanes[0] != 0)
     }
@@ -166,6 +169,7 @@ impl Arithmetic for Builder {
         self.body[value].ty
     }
 
+    #[inline]
     fn constant(&mut self, constant: Vector) -> Value {
         self.numbered_constant(constant)
     }
@@ -198,6 +202,7 @@ impl Arithmetic for Builder {
         self.numbered(Op::Alu(op), ty, operands, self.attributes.precision)
     }
 
+    #[inline]
     fn shuffle(&mut self, lanes: &[Lane]) -> Value {
         self.gather_lanes(lanes)
     }
