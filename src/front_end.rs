@@ -5,7 +5,8 @@ use bumpalo::Bump;
 use glsl::tree;
 use syntax::ast::Pragma;
 
-use crate::edit::Cures;
+use crate::edit::{Cure, Cures};
+use crate::profile::Profile;
 use crate::source::{decode, saved_form};
 use crate::timing::{Phase, Stopwatch};
 use crate::{Dialect, IncludeRequest, Label, Log, Message, Options, Place, Source};
@@ -40,11 +41,13 @@ pub(crate) fn report_all(stages: &mut [Checked<'_>], options: &Options, log: &mu
         let diagnostics = std::mem::take(&mut stages[index].diagnostics);
         let (stage, errors) = (&stages[index], diagnostics.error_count());
         for mut diagnostic in diagnostics.into_vec() {
-            let cure = diagnostic.cure.take();
+            let cure = diagnostic.cure.take().and_then(|cure| Cure::of(*cure, stage));
             if let (Some(message), Some(cure)) =
                 (log.add(diagnostic, stage.name, &stage.sources, &options.warnings), cure)
             {
-                message.edits = cures.get_or_insert_with(|| Cures::new(stages, options)).edits(stages, index, &cure);
+                if let Some(edits) = cures.get_or_insert_with(|| Cures::new(stages, options)).edits(stages, &cure) {
+                    (message.edits, message.cure) = (edits, Some(Box::new(cure)));
+                }
             }
         }
         if let Some(more @ 1..) = errors.checked_sub(Diagnostics::MOST_KEPT) {
@@ -69,6 +72,7 @@ pub(crate) fn with_syntax_options<R>(
     job(&syntax::Options {
         stage: source.stage,
         dialect,
+        may_ask_for_vulkan: options.dialect == Dialect::Auto && Profile::of(options.target.language).is_for_vulkan,
         version: options.version,
         permissive: options.permissive,
         macros: &options.macros,
@@ -81,16 +85,15 @@ pub(crate) fn check<'a>(arena: &'a Bump, source: &Source<'_>, options: &Options,
     let mut check_as = |dialect| check_as(arena, source, &text, options, dialect, watch);
     let checked =
         check_as(if options.dialect == Dialect::Vulkan { base::Dialect::Vulkan } else { base::Dialect::Gles });
-    let mut checked = match &checked.tree {
-        Some(tree)
-            if options.dialect == Dialect::Auto
-                && tree.needed_dialect != tree.language.dialect
-                && tree.language.version >= Version::Es310 =>
-        {
-            check_as(tree.needed_dialect)
-        }
-        _ => checked,
+    let needs_second_check = |tree: &tree::Shader<'_>| {
+        // What came before the source's test of `VULKAN` was held to the stricter rules.
+        let has_changed_midway = tree.language.dialect == base::Dialect::Vulkan && checked.diagnostics.has_errors();
+        options.dialect == Dialect::Auto
+            && tree.language.version >= Version::Es310
+            && (tree.needed_dialect != tree.language.dialect || has_changed_midway)
     };
+    let mut checked =
+        if checked.tree.as_ref().is_some_and(needs_second_check) { check_as(base::Dialect::Vulkan) } else { checked };
     saved_form(source.bytes, &text).into_iter().for_each(|bytes| checked.sources.set_saved(SourceMap::START, bytes));
     if !source.precisions.is_empty() {
         override_precisions(&mut checked, source);

@@ -7,7 +7,7 @@ pub(crate) use analysis::words::printable;
 use base::{Code, Diagnostic, Severity, SourceMap, Span};
 
 use crate::Warnings;
-use crate::edit::Edit;
+use crate::edit::{Cure, Edit};
 
 /// The errors and warnings of one step. It displays as one `file:line:column: severity: text` line for each, which
 /// suits `glGetShaderInfoLog`.
@@ -37,6 +37,8 @@ pub struct Message {
     /// The way out, as exact edits that belong together. They may be in included files and in other stages. Empty if there
     /// is no such cure. [`edit::apply`](crate::edit::apply) makes them.
     pub edits: Vec<Edit>,
+    /// What `edits` were made from, so that several cures can be made at once.
+    pub(crate) cure: Option<Box<Cure>>,
 }
 
 /// A second place that a message points at.
@@ -108,12 +110,13 @@ impl Message {
             notes: Vec::new(),
             help: None,
             edits: Vec::new(),
+            cure: None,
         }
     }
 
     /// Edits are left aside, since they are added later.
     fn says_the_same_as(&self, other: &Self) -> bool {
-        let Self { severity, code, text, place, labels, notes, help, edits: _ } = self;
+        let Self { severity, code, text, place, labels, notes, help, edits: _, cure: _ } = self;
         (severity, code, text, place) == (&other.severity, &other.code, &other.text, &other.place)
             && (labels, notes, help) == (&other.labels, &other.notes, &other.help)
     }

@@ -13,6 +13,8 @@ pub(crate) struct Profile {
     /// The operations that it lacks. [`Target::polyfills`](crate::Target::polyfills) overrides them.
     pub polyfills: Polyfills,
     pub has_16_bit_integers: bool,
+    /// Whether Vulkan takes the output, so that a source which tests `VULKAN` should find it defined.
+    pub is_for_vulkan: bool,
     /// Whether the driver that reads the output chooses the widths and places the interface, so that we do neither.
     pub is_finished_by_driver: bool,
     /// Whether both ends of a varying must name the same interpolation. Direct3D packs varyings by it.
@@ -24,6 +26,7 @@ impl Profile {
         text_writer: None,
         polyfills: Polyfills::SPIRV,
         has_16_bit_integers: true,
+        is_for_vulkan: true,
         is_finished_by_driver: false,
         matches_interpolation: false,
     };
@@ -31,7 +34,7 @@ impl Profile {
     pub fn of(language: OutputLanguage) -> Self {
         match language {
             OutputLanguage::Spirv => Self::SPIRV,
-            OutputLanguage::Glsl => Self::text(TextWriter::VulkanGlsl, Polyfills::GLSL),
+            OutputLanguage::Glsl => Self { is_for_vulkan: true, ..Self::text(TextWriter::VulkanGlsl, Polyfills::GLSL) },
             OutputLanguage::GlslEs => {
                 Self { is_finished_by_driver: true, ..Self::text(TextWriter::GlslEs, Polyfills::GLSL) }
             }
@@ -46,6 +49,12 @@ impl Profile {
     }
 
     fn text(writer: TextWriter, polyfills: Polyfills) -> Self {
-        Self { text_writer: Some(writer), polyfills, has_16_bit_integers: writer.has_16_bit_integers(), ..Self::SPIRV }
+        Self {
+            text_writer: Some(writer),
+            polyfills,
+            has_16_bit_integers: writer.has_16_bit_integers(),
+            is_for_vulkan: false,
+            ..Self::SPIRV
+        }
     }
 }

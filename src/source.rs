@@ -75,6 +75,11 @@ impl Include {
         let (bytes, text) = (text.as_ref(), decode(text.as_ref()));
         Self(syntax::IncludedFile { name: name.into(), saved: saved_form(bytes, &text), text: text.into_owned() })
     }
+
+    /// The bytes that it was made from.
+    pub(crate) fn bytes(&self) -> &[u8] {
+        self.0.saved.as_deref().unwrap_or(self.0.text.as_bytes())
+    }
 }
 
 /// Follows a byte-order mark. Bytes that are not UTF-8 become U+FFFD, which is harmless in a comment.

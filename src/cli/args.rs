@@ -69,6 +69,9 @@ pub struct Args {
     /// Report diagnostics and write no code
     #[arg(long, help_heading = "Output")]
     pub check: bool,
+    /// Apply the edits of the warnings that are on to the source files, and write no code
+    #[arg(long, conflicts_with_all = ["output", "out_dir", "emit", "assembly", "preprocess", "only_dependencies"], help_heading = "Output")]
+    pub fix: bool,
     /// The same as --emit spvasm
     #[arg(short = 'S', conflicts_with = "emit", help_heading = "Output")]
     pub assembly: bool,
@@ -97,7 +100,7 @@ pub struct Args {
     #[arg(long, help_heading = "Output")]
     pub strip: bool,
 
-    /// Define a macro; the default value is 1
+    /// Define a macro; without a value it is empty
     #[arg(short = 'D', value_name = "NAME[=VALUE]", help_heading = "Source")]
     pub defines: Vec<String>,
     /// Undefine a macro

@@ -109,17 +109,22 @@ pub fn write(path: &Path, bytes: &[u8]) -> io::Result<()> {
 
 /// Replaces a file in one step, so that no reader and no interruption ever finds half of it.
 pub fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    let (temporary, mut file) = create_beside(path)?;
+    let written = file.write_all(bytes);
+    drop(file);
+    written.and_then(|()| fs::rename(&temporary, path)).inspect_err(|_| _ = fs::remove_file(&temporary))
+}
+
+/// A new, hidden file in the folder of `path`.
+pub fn create_beside(path: &Path) -> io::Result<(PathBuf, File)> {
     static COUNTER: AtomicU32 = AtomicU32::new(0);
     static PROCESS: LazyLock<u32> = LazyLock::new(process::id);
-    let (temporary, mut file) = loop {
+    loop {
         let name = format!(".glsl-compile-{}-{}", *PROCESS, COUNTER.fetch_add(1, Ordering::Relaxed));
         let temporary = path.with_file_name(name);
         match File::create_new(&temporary) {
             Err(error) if error.kind() == ErrorKind::AlreadyExists => {}
-            file => break (temporary, file?),
+            file => return Ok((temporary, file?)),
         }
-    };
-    let written = file.write_all(bytes);
-    drop(file);
-    written.and_then(|()| fs::rename(&temporary, path)).inspect_err(|_| _ = fs::remove_file(&temporary))
+    }
 }

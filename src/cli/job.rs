@@ -65,6 +65,11 @@ impl<'j> Job<'j> {
         job
     }
 
+    /// The name, stage and bytes of each input; none if one could not be read.
+    pub fn into_sources(self) -> impl Iterator<Item = (String, Stage, Vec<u8>)> {
+        self.loaded.into_iter().map(|it| (it.name.into_owned(), it.stage, it.bytes))
+    }
+
     /// How much it holds of sources and outputs.
     pub fn bytes(&self) -> usize {
         self.loaded.iter().map(|it| &it.bytes).chain(&self.outputs).map(Vec::len).sum()

@@ -8,10 +8,12 @@ mod batch;
 mod compare;
 mod depfile;
 mod files;
+mod fix;
 mod job;
 mod output;
 mod plan;
 mod render;
+mod rewrite;
 mod schedule;
 mod spelling;
 mod stats;
@@ -110,5 +112,9 @@ fn try_run(arguments: impl Iterator<Item = OsString>, streams: &mut Streams<'_>)
     if let Some(shell) = args.completions {
         return files::write_stdout(streams.out, &completions(shell)).map(|()| Status::Success);
     }
-    batch::run(&Plan::new(args, &matches, streams.err_is_terminal)?, streams)
+    let plan = Plan::new(args, &matches, streams.err_is_terminal)?;
+    if plan.args.fix {
+        fix::run(&plan, streams)?;
+    }
+    batch::run(&plan, streams)
 }

@@ -44,7 +44,7 @@ impl Plan {
             Action::ListDependencies
         } else if args.preprocess {
             Action::Preprocess
-        } else if args.check || args.explain && !asks_for_code {
+        } else if args.check || args.fix || args.explain && !asks_for_code {
             Action::Check
         } else {
             Action::Emit(args.kind())
@@ -69,6 +69,7 @@ impl Plan {
         let refusals = [
             (inputs.is_empty(), "no input files"),
             (inputs.iter().filter(|it| files::is_dash(&it.path)).count() > 1, "standard input can be read only once"),
+            (args.fix && inputs.iter().any(|it| files::is_dash(&it.path)), "--fix edits files, and not standard input"),
             (has_several && args.output.is_some(), "-o names the output of one input; use --out-dir for several"),
             (has_several && args.vn.is_some(), "--vn names the array of one input"),
             (has_several && args.dependency_target.is_some(), "-MT names the target of one input"),
@@ -258,7 +259,7 @@ fn options(args: &Args, matches: &ArgMatches) -> Result<Options, String> {
     let mut macros: Vec<_> = defines.chain(undefines).collect();
     macros.sort();
     for (_, (defines, text)) in macros {
-        let (name, value) = text.split_once('=').unwrap_or((text, "1"));
+        let (name, value) = text.split_once('=').unwrap_or((text, ""));
         if defines { options.define(name, value) } else { options.undefine(text) }
     }
 

@@ -44,8 +44,8 @@ pub struct Declaration {
 #[derive(Clone)]
 pub struct Declarations {
     list: Vec<Declaration>,
-    editor: Editor,
-    sources: SourceMap,
+    pub(super) editor: Editor,
+    pub(super) sources: SourceMap,
 }
 
 /// No edit gives exactly the precisions that were asked for.

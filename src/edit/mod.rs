@@ -16,10 +16,12 @@
 //! ```
 //!
 //! [`Source::with_precisions`](crate::Source::with_precisions) tries a change without making it. A warning carries the
-//! edits that cure it in [`Message::edits`](crate::Message::edits).
+//! edits that cure it in [`Message::edits`](crate::Message::edits), and [`Compiler::fix`](crate::Compiler::fix) makes them all.
 
 mod cures;
 mod declarations;
+mod draft;
+mod fix;
 
 use std::fmt;
 use std::ops::Range;
@@ -28,8 +30,11 @@ pub use base::{DeclarationId, Precision};
 use base::{InFile, Replacement, SourceMap, Span};
 pub use glsl::declarations::DeclarationKind;
 
-pub(crate) use self::cures::Cures;
+pub(crate) use self::cures::{Cure, Cures};
 pub use self::declarations::{Declaration, Declarations, NoEdit};
+pub(crate) use self::draft::Draft;
+pub use self::draft::Rewrite;
+pub use self::fix::Fixed;
 
 /// A piece of a file as it was saved. Unlike a [`Place`](crate::Place), it ignores `#line`.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

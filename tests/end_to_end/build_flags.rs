@@ -9,7 +9,7 @@ use crate::support::{Folder, text};
 fn macros_apply_in_the_order_given() {
     let folder = Folder::with(&[("a.frag", "A B C D F(2) __VERSION__")]);
     let output = folder.stdout("-E a.frag -DA -D B=x=y -DC=1 -UC -UD -DD=4 -DF(x)=[x] -std=310es");
-    assert_eq!(text(&output), "#version 310 es\n#line 1\n1 x=y C 4 [2] 310\n");
+    assert_eq!(text(&output), "#version 310 es\n#line 1\nx=y C 4 [2] 310\n");
 }
 
 #[test]

@@ -205,9 +205,11 @@ fn the_dialect_is_vulkan_only_when_asked_for_or_needed() {
         ("either.vert", &format!("#version 310 es\n{body}")),
     ]);
     let is_vulkan = |arguments: &str| text(&folder.stdout(&format!("-E {arguments}"))).contains("7.0");
-    assert!(!is_vulkan("plain.vert") && !is_vulkan("either.vert") && !is_vulkan("-V --dialect gles either.vert"));
+    assert!(!is_vulkan("plain.vert") && !is_vulkan("-V --dialect gles either.vert"));
     assert!(
-        ["needs.vert", "late.vert", "-V either.vert", "--target-env=vulkan either.vert"].into_iter().all(is_vulkan)
+        ["needs.vert", "late.vert", "either.vert", "-V either.vert", "--target-env=vulkan either.vert"]
+            .into_iter()
+            .all(is_vulkan)
     );
     assert_eq!(folder.outcome("plain.vert needs.vert late.vert").0, 0);
     assert_eq!([folder.outcome("--dialect gles needs.vert").0, folder.outcome("-V plain.vert").0], [1, 1]);

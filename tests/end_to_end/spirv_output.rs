@@ -130,3 +130,10 @@ fn a_16_bit_value_that_is_only_stored_gets_no_debug_name() {
     let narrowed = assembly.0.lines().find(|line| line.contains("OpFConvert")).unwrap().split_whitespace().next();
     assert!(assembly.after("OpName").iter().all(|name| name.split(' ').next() != narrowed));
 }
+
+#[test]
+fn frag_data_reaches_its_highest_index_without_an_extension() {
+    let assembly = Assembly::of("", "a.frag", "void main() { gl_FragData[2] = vec4(1.0); }");
+    let length = assembly.after("OpTypeArray")[0].rsplit(' ').next().unwrap();
+    assert_eq!(assembly.definition(length), "OpConstant %uint 3");
+}

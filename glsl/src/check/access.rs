@@ -164,7 +164,7 @@ impl<'a> Checker<'a, '_> {
             Some((_, ArrayLength::Runtime)) if at >= 0 => return self.note_index_of_unsized(base, at as u32, span),
             _ => self.types.child_count(base.ty),
         };
-        if at < 0 || count.is_some_and(|count| at >= count.into()) {
+        if at < 0 || count.is_some_and(|count| at >= count.into()) && !self.grow_frag_data(base, at) {
             return self.error(Code::Index, span, format!("the index {at} is outside {}", self.show(base.ty))).fail();
         }
         Some(())

@@ -1,5 +1,5 @@
-//! Arrays that may get their size after their uses: per-vertex ones before the stage's layout declaration, and the
-//! clip and cull distances, whose highest index sizes them.
+//! Arrays that may get their size after their uses: per-vertex ones before the stage's layout declaration, and
+//! `gl_FragData` and the clip and cull distances, whose highest index sizes them.
 
 use base::{ArrayLength, Code, Qualifiers, Span, Stage, Storage, SystemValue, Type, is_per_vertex};
 
@@ -14,6 +14,8 @@ pub(super) struct LateSizes {
     pub vertices: Option<u32>,
     /// Clip and cull distances, of the inputs and then of the outputs. 0 means unused.
     distances: [[u32; 2]; 2],
+    /// The elements of `gl_FragData`, if the shader reaches past the first without `GL_EXT_draw_buffers`.
+    draw_buffers: Option<u32>,
 }
 
 /// Indexes [`LateSizes::distances`].
@@ -41,6 +43,18 @@ impl<'a> Checker<'a, '_> {
         self.distance_kind(array).map_or(Some(()), |kind| self.need_distances(kind, index.saturating_add(1), span))
     }
 
+    /// OpenGL ES 3 gives a 1.00 shader all its draw buffers. Says whether `array` is `gl_FragData` and can grow so.
+    #[cold]
+    pub(super) fn grow_frag_data(&mut self, array: &Expr<'a>, index: i64) -> bool {
+        let is_frag_data = matches!(array.kind, ExprKind::Variable(id) if self.variables[id].name == "gl_FragData");
+        let fits = is_frag_data && (0..self.options.limits.max_draw_buffers.into()).contains(&index);
+        if fits {
+            self.found_sizes.draw_buffers = self.found_sizes.draw_buffers.max(Some(index as u32 + 1));
+            self.has_late_use = true;
+        }
+        fits
+    }
+
     pub(super) fn need_distances(&mut self, (side, which): DistanceKind, count: u32, span: Span) -> Option<()> {
         let limits = self.options.limits;
         let mut counts = self.found_sizes.distances[side];
@@ -65,6 +79,9 @@ impl<'a> Checker<'a, '_> {
         let (Some(known), Some((element, length))) = (self.known_sizes, self.as_array(ty)) else { return ty };
         if let Some((side, which)) = distance_kind(storage, qualifiers.system) {
             return self.types.array(element, ArrayLength::Fixed(known.distances[side][which].max(1)));
+        }
+        if let (Some(count), Some(_)) = (known.draw_buffers, qualifiers.layout.location) {
+            return self.types.array(element, ArrayLength::Fixed(count));
         }
         let Type::Struct(id) = element else { return ty };
         let mut definition = self.types[id].clone();

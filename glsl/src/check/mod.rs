@@ -126,7 +126,7 @@ struct Checker<'a, 'c> {
     /// On the second walk, what the first one found.
     known_sizes: Option<LateSizes>,
     found_sizes: LateSizes,
-    /// Whether a per-vertex array was used before the layout that sized it.
+    /// Whether an array was used before it had its size.
     has_late_use: bool,
 }
 

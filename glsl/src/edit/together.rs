@@ -4,7 +4,7 @@ use base::{DeclarationId, Name, Precision, Qualifiers, Replacement, SourceMap, S
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Editor;
-use crate::declarations::Changes;
+use crate::declarations::{Changes, Declarations};
 use crate::tree::Shader;
 
 /// What a declaration has in common with its counterparts in other shaders. A member has its struct's or block's name
@@ -47,9 +47,10 @@ pub(super) fn shared_names(tree: &Shader<'_>, sources: &SourceMap) -> Vec<(Share
             }
         }
     }
-    for (id, declaration) in tree.declarations.table.entries() {
-        if let Some((file, offset)) = sources.file_and_offset(declaration.mention.span) {
-            names.push((SharedName::Text(file.into(), offset, declaration.name.into()), id));
+    let Declarations { table, prototypes } = &tree.declarations;
+    for (id, mention) in table.entries().map(|(id, it)| (id, it.mention)).chain(prototypes.iter().copied()) {
+        if let Some((file, offset)) = sources.file_and_offset(mention.span) {
+            names.push((SharedName::Text(file.into(), offset, table[id].name.into()), id));
         }
     }
     names
@@ -61,6 +62,8 @@ type Key = (usize, DeclarationId);
 /// Shaders that are edited together, because they may be linked or may include the same files.
 pub struct Together {
     editors: Vec<Editor>,
+    /// For each shader, a number that those which may be linked with it have too.
+    programs: Vec<usize>,
     /// Whether an input must have the precision of its output, as between separable programs.
     matches_varyings: bool,
     names_of: FxHashMap<Key, Vec<SharedName>>,
@@ -78,7 +81,9 @@ impl Together {
     /// Each round takes in all that is tied so far, so only a contrived shader needs more than two.
     const MOST_ROUNDS: usize = 16;
 
-    pub fn new(editors: Vec<Editor>, matches_varyings: bool) -> Self {
+    /// Each shader comes with the number of its program.
+    pub fn new(shaders: Vec<(usize, Editor)>, matches_varyings: bool) -> Self {
+        let (programs, editors): (Vec<_>, Vec<_>) = shaders.into_iter().unzip();
         let (mut names_of, mut bearers) = (FxHashMap::<_, Vec<_>>::default(), FxHashMap::<_, Vec<_>>::default());
         for (index, editor) in editors.iter().enumerate() {
             for (name, id) in &editor.shared_names {
@@ -86,7 +91,7 @@ impl Together {
                 bearers.entry(name.clone()).or_default().push((index, *id));
             }
         }
-        Self { editors, matches_varyings, names_of, bearers }
+        Self { editors, programs, matches_varyings, names_of, bearers }
     }
 
     /// Makes these declarations highp, and with them: the same uniform in other stages, the output that feeds an input,
@@ -134,7 +139,9 @@ impl Together {
         let stage = self.stage_of(key);
         let mut add = |name: &SharedName, is_related: &dyn Fn(Stage) -> bool| {
             let others = self.bearers.get(name).into_iter().flatten().filter(|other| other.0 != key.0);
-            found.extend(others.filter(|&&other| is_related(self.stage_of(other))));
+            let is_in_reach =
+                |other: Key| matches!(name, SharedName::Text(..)) || self.programs[other.0] == self.programs[key.0];
+            found.extend(others.filter(|&&other| is_in_reach(other) && is_related(self.stage_of(other))));
         };
         for name in self.names_of.get(&key).into_iter().flatten() {
             match name {

@@ -39,7 +39,7 @@ impl<'a> TranslationUnit<'a> {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Pragma<'a> {
     pub kind: PragmaKind<'a>,
-    /// The whole directive.
+    /// The whole directive or comment. For a `nowarn` comment after code, the empty span at the start of its line.
     pub span: Span,
 }
 

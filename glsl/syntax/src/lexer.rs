@@ -1,10 +1,16 @@
 //! Splits text into preprocessing tokens. Keywords are only names here.
 
+use std::ops::Range;
+
 use logos::{Filter, Lexer, Logos, Skip};
+
+/// The comments met so far that may stand for a pragma, as bytes of the text.
+pub type Annotations = Vec<Range<usize>>;
 
 macro_rules! kinds {
     ($($punctuator:ident = $spelling:tt,)*) => {
         #[derive(Logos, Clone, Copy, Debug, PartialEq, Eq)]
+        #[logos(extras = Annotations)]
         #[logos(skip r"[ \t\x0b\x0c]+")]
         #[logos(skip("//", skip_line_comment))]
         pub enum Kind {
@@ -100,6 +106,7 @@ pub fn block_comment_length(text: &[u8]) -> Option<usize> {
 
 fn skip_line_comment(lexer: &mut Lexer<'_, Kind>) -> Skip {
     lexer.bump(line_length(lexer.remainder().as_bytes()));
+    note_annotation(lexer);
     Skip
 }
 
@@ -107,5 +114,16 @@ fn skip_block_comment(lexer: &mut Lexer<'_, Kind>) -> Filter<()> {
     let rest = lexer.remainder().as_bytes();
     let length = block_comment_length(rest);
     lexer.bump(length.unwrap_or(rest.len()));
-    if length.is_some() { Filter::Skip } else { Filter::Emit(()) }
+    if length.is_none() {
+        return Filter::Emit(());
+    }
+    note_annotation(lexer);
+    Filter::Skip
+}
+
+fn note_annotation(lexer: &mut Lexer<'_, Kind>) {
+    let text = lexer.slice().as_bytes()[2..].trim_ascii_start();
+    if text.starts_with(b"range") || text.starts_with(b"nowarn") {
+        lexer.extras.push(lexer.span());
+    }
 }

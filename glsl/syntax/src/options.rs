@@ -6,6 +6,8 @@ use base::{Dialect, Stage, Version};
 pub struct Options<'o> {
     pub stage: Stage,
     pub dialect: Dialect,
+    /// Whether a source of 3.10 or later changes to the Vulkan dialect when it tests the macro `VULKAN`.
+    pub may_ask_for_vulkan: bool,
     /// Overrides the source's `#version`.
     pub version: Option<Version>,
     /// Turns the errors that shipped shaders often have into warnings.
@@ -19,7 +21,15 @@ pub struct Options<'o> {
 impl Options<'_> {
     /// Strict OpenGL ES.
     pub fn new(stage: Stage) -> Self {
-        Self { stage, dialect: Dialect::Gles, version: None, permissive: false, macros: &[], includer: None }
+        Self {
+            stage,
+            dialect: Dialect::Gles,
+            may_ask_for_vulkan: false,
+            version: None,
+            permissive: false,
+            macros: &[],
+            includer: None,
+        }
     }
 }
 

@@ -87,7 +87,7 @@ impl Preprocessor<'_, '_> {
             self.in_condition = false;
             values.map(|values| values[0] != 0)
         } else {
-            self.read_macro_name(span).map(|token| self.macros[token.index()].is_some() == (name == "ifdef"))
+            self.read_macro_name(span).map(|token| self.tested_macro(token).is_some() == (name == "ifdef"))
         };
         holds.map_or(State::Finished, |holds| if holds { State::Taking } else { State::Seeking })
     }

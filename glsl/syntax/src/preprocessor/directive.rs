@@ -12,6 +12,7 @@ use crate::token::Token;
 impl<'a> Preprocessor<'a, '_> {
     /// Carries out the directive that starts at `hash`.
     pub(super) fn directive(&mut self, hash: Span) {
+        self.read_annotations();
         let name = self.file.next();
         if matches!(name.kind, Kind::Newline | Kind::End) {
             return;
@@ -111,6 +112,31 @@ impl<'a> Preprocessor<'a, '_> {
         self.marks.push((self.output.len(), Mark::Directive("pragma", text, span)));
     }
 
+    /// Takes each comment so far whose whole text is that of a `range` or `nowarn` pragma for that pragma.
+    pub(super) fn read_annotations(&mut self) {
+        for comment in self.file.take_annotations() {
+            let whole = &self.file.text()[comment.clone()];
+            let text = whole.strip_prefix("//").unwrap_or_else(|| &whole[2..whole.len() - 2]).trim();
+            let mut span = self.file.span_of(comment.clone());
+            let kind = match parse_range(text) {
+                Some(range @ PragmaKind::Range { name, .. }) if name.split('.').all(is_name) => range,
+                _ if is_nowarn(text) => {
+                    let line = self.file.line_start(comment.start);
+                    // A pragma silences the code that follows it, so one at the end of a line moves to its start.
+                    if !self.file.text()[line..comment.start].trim_end().is_empty() {
+                        span = self.file.span_of(line..line);
+                    }
+                    PragmaKind::Other(text)
+                }
+                _ => continue,
+            };
+            let pragma = Pragma { kind, span };
+            if self.pragmas.last() != Some(&pragma) {
+                self.pragmas.push(pragma);
+            }
+        }
+    }
+
     /// `#line NUMBER`, then perhaps a source string number or a quoted file name.
     fn line(&mut self, directive: Span) {
         let start = self.scratch.len();
@@ -137,6 +163,16 @@ impl<'a> Preprocessor<'a, '_> {
         self.sources.renumber(last.span.start, numbers[0] as u32, source_string, name);
         self.marks.push((self.output.len(), Mark::Jump));
     }
+}
+
+pub(super) fn is_name(text: &str) -> bool {
+    text.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
+        && text.starts_with(|first: char| !first.is_ascii_digit())
+}
+
+fn is_nowarn(text: &str) -> bool {
+    let arguments = text.strip_prefix("nowarn").map(str::trim_start);
+    arguments.is_some_and(|arguments| arguments.is_empty() || arguments.starts_with('(') && arguments.ends_with(')'))
 }
 
 fn parse_range(text: &str) -> Option<PragmaKind<'_>> {

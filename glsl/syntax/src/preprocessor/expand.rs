@@ -208,6 +208,7 @@ impl<'a> Preprocessor<'a, '_> {
                 match kind {
                     Kind::End => break,
                     Kind::Name if self.in_condition && self.text(token) == "defined" => self.defined(token),
+                    Kind::Name if self.in_condition && self.tested_macro(token).is_none() => self.scratch.push(token),
                     Kind::Name if self.replace(&mut token) => {}
                     _ => self.scratch.push(token),
                 }
@@ -222,7 +223,8 @@ impl<'a> Preprocessor<'a, '_> {
         let parenthesized = self.next_if(Kind::OpenParen).is_some();
         match self.next_if(Kind::Name) {
             Some(name) if !parenthesized || self.next_if(Kind::CloseParen).is_some() => {
-                let result = self.number_token(self.macros[name.index()].is_some().into(), operator);
+                let is_defined = self.tested_macro(name).is_some();
+                let result = self.number_token(is_defined.into(), operator);
                 self.scratch.push(result);
             }
             _ => self.error(operator.span, "expected `NAME` or `(NAME)` after `defined`"),

@@ -29,17 +29,19 @@ struct Evaluator<'e, 'a, 'p> {
     rest: Range<usize>,
     /// The span of the last token taken.
     last: Span,
+    /// The expression before its macros were replaced.
+    written: Range<usize>,
 }
 
 impl Preprocessor<'_, '_> {
     /// Replaces the macros in `line` and computes the expressions there: at least one, and at most `most`.
     pub(super) fn evaluate(&mut self, line: Range<usize>, directive: Span, most: usize) -> Option<SmallVec<[i64; 2]>> {
         let errors_before = self.diagnostics.error_count();
-        let rest = self.expand_run(line);
+        let rest = self.expand_run(line.clone());
         if self.diagnostics.error_count() > errors_before {
             return None;
         }
-        let mut evaluator = Evaluator { preprocessor: self, rest, last: directive };
+        let mut evaluator = Evaluator { preprocessor: self, rest, last: directive, written: line };
         let mut values = SmallVec::new();
         while values.is_empty() || (values.len() < most && !evaluator.rest.is_empty()) {
             values.push(evaluator.binary(1, true, 0)?.bits);
@@ -65,10 +67,14 @@ impl Evaluator<'_, '_, '_> {
     }
 
     fn expected<T>(&mut self, what: &str) -> Option<T> {
-        match self.peek() {
-            Some(found) => self.fail(found.span, format!("expected {what}, found `{}`", self.preprocessor.text(found))),
-            None => self.fail(self.last, format!("expected {what} before the end of the line")),
-        }
+        let (span, message) = match self.peek() {
+            Some(found) => (found.span, format!("expected {what}, found `{}`", self.preprocessor.text(found))),
+            None => (self.last, format!("expected {what} before the end of the line")),
+        };
+        let empty = self.preprocessor.empty_option(self.written.clone());
+        let help = empty.map(|name| format!("`-D{name}` defines it as nothing: pass `-D{name}=1`"));
+        self.preprocessor.report(Diagnostic { help, ..Diagnostic::error(Code::Preprocessor, span, message) });
+        None
     }
 
     /// An operand that `&&` or `||` passes over is not `live`: only its syntax counts.

@@ -6,7 +6,7 @@ use base::{Span, line_ending_length};
 use bumpalo::Bump;
 use logos::{Lexer, Logos};
 
-use crate::lexer::{Kind, block_comment_length, line_length};
+use crate::lexer::{Annotations, Kind, block_comment_length, line_length};
 use crate::token::Token;
 
 #[derive(Clone)]
@@ -18,11 +18,13 @@ pub struct File<'a> {
     /// The offset of the first byte in the source map.
     start: u32,
     at_line_start: bool,
+    /// A byte that [`Self::line_start`] was asked about, and its answer.
+    known_line: (usize, usize),
 }
 
 impl<'a> File<'a> {
     pub fn new(name: &'a str, text: &'a str, start: u32, outer_conditionals: usize) -> Self {
-        Self { name, outer_conditionals, lexer: Kind::lexer(text), start, at_line_start: true }
+        Self { name, outer_conditionals, lexer: Kind::lexer(text), start, at_line_start: true, known_line: (0, 0) }
     }
 
     /// The next token, without its symbol.
@@ -57,6 +59,22 @@ impl<'a> File<'a> {
     #[inline]
     pub fn text(&self) -> &'a str {
         self.lexer.source()
+    }
+
+    pub fn span_of(&self, bytes: Range<usize>) -> Span {
+        Span { start: self.start + bytes.start as u32, end: self.start + bytes.end as u32 }
+    }
+
+    pub fn take_annotations(&mut self) -> Annotations {
+        std::mem::take(&mut self.lexer.extras)
+    }
+
+    /// Where the line that holds `byte` starts. Each call must ask about a later byte.
+    pub fn line_start(&mut self, byte: usize) -> usize {
+        let (from, known) = self.known_line;
+        let ending = memchr::memrchr2(b'\n', b'\r', &self.text().as_bytes()[from..byte]);
+        self.known_line = (byte, ending.map_or(known, |at| from + at + 1));
+        self.known_line.1
     }
 
     /// Moves forward to a byte of the text.

@@ -61,6 +61,7 @@ impl<'a> Preprocessor<'a, '_> {
 
     /// Ends the current file, and says whether another waits.
     pub(super) fn close_file(&mut self) -> bool {
+        self.read_annotations();
         self.close_conditionals();
         let Some(outer) = self.suspended.pop() else { return false };
         if mem::replace(&mut self.file, outer).name != COMMAND_LINE {

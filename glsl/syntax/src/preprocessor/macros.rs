@@ -3,7 +3,7 @@
 use std::cell::Cell;
 use std::ops::Range;
 
-use base::{Code, Diagnostic, Dialect, Extension, Language, Span};
+use base::{Code, Diagnostic, Dialect, Extension, Language, Span, Version};
 use rustc_hash::FxHashMap;
 
 use super::{COMMAND_LINE, Preprocessor};
@@ -137,6 +137,34 @@ impl<'a> Preprocessor<'a, '_> {
             }
         }
         Some(symbols.into_bump_slice())
+    }
+
+    /// The macro that a condition names. Asking for `VULKAN` may be what defines it.
+    pub(super) fn tested_macro(&mut self, name: Token) -> Option<&'a Macro<'a>> {
+        if self.macros[name.index()].is_none()
+            && self.options.may_ask_for_vulkan
+            && self.language.dialect != Dialect::Vulkan
+            && self.language.version >= Version::Es310
+            && self.text(name) == "VULKAN"
+        {
+            self.language.dialect = Dialect::Vulkan;
+            self.macros[name.index()] = predefined("VULKAN", &self.language).map(|it| &*self.arena.alloc(it));
+        }
+        self.macros[name.index()]
+    }
+
+    /// The first macro in a run of the scratch stack that the options define as nothing.
+    pub(super) fn empty_option(&self, run: Range<usize>) -> Option<&'a str> {
+        let is_empty_option = |definition: &Macro<'_>| {
+            matches!(definition.replacement, Replacement::Tokens([]))
+                && self.sources.file_and_offset(definition.span).is_some_and(|(file, _)| file == COMMAND_LINE)
+        };
+        let tokens = &self.scratch[run];
+        let is_operand_of_defined =
+            |at: usize| tokens[at.saturating_sub(2)..at].iter().any(|&it| self.text(it) == "defined");
+        let mut names =
+            tokens.iter().enumerate().filter(|&(at, it)| it.kind == Kind::Name && !is_operand_of_defined(at));
+        names.find(|(_, name)| self.macros[name.index()].is_some_and(is_empty_option)).map(|(_, &name)| self.text(name))
     }
 
     pub(super) fn undefine(&mut self, directive: Span) {

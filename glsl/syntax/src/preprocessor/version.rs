@@ -2,6 +2,7 @@
 
 use base::{Code, Diagnostic, Dialect, Extension, ExtensionSet, Span, Version};
 
+use super::directive::is_name;
 use super::{Mark, Preprocessor};
 use crate::lexer::Kind;
 
@@ -62,10 +63,6 @@ impl Preprocessor<'_, '_> {
 
     pub(super) fn extension(&mut self, hash: Span) {
         let (text, span) = self.read_line_text(hash);
-        let is_name = |name: &str| {
-            name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
-                && name.starts_with(|first: char| !first.is_ascii_digit())
-        };
         let parts = text.split_once(':').map(|(name, behavior)| (name.trim_ascii(), behavior.trim_ascii()));
         let Some((name, behavior @ ("require" | "enable" | "warn" | "disable"))) = parts.filter(|it| is_name(it.0))
         else {

@@ -1,0 +1,76 @@
+//! Saves edited sources over the user's files, and loses nothing in doing so.
+
+use std::collections::HashSet;
+use std::fs;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use super::files;
+use crate::edit::Rewrite;
+use crate::log::printable;
+
+/// New contents that wait beside their file. Dropping it removes them.
+struct Prepared {
+    temporary: PathBuf,
+    /// With links followed, so that a link stays a link.
+    target: PathBuf,
+}
+
+impl Drop for Prepared {
+    fn drop(&mut self) {
+        _ = fs::remove_file(&self.temporary);
+    }
+}
+
+/// Replaces each file in one step. The edits belong together, so no file is touched until all the new ones are written,
+/// and none at all if any has changed since it was read.
+pub fn save(rewrites: &[Rewrite]) -> Result<(), String> {
+    let failure = |rewrite: &Rewrite, error: io::Error| format!("cannot edit {}: {error}", printable(&rewrite.file));
+    let untouched = |rewrite, error| failure(rewrite, error) + "; no file was changed";
+    let prepared = rewrites.iter().map(|rewrite| prepare(rewrite).map_err(|error| untouched(rewrite, error)));
+    let prepared: Vec<Prepared> = prepared.collect::<Result<_, _>>()?;
+    let mut targets = HashSet::new();
+    for (rewrite, Prepared { target, .. }) in rewrites.iter().zip(&prepared) {
+        if !targets.insert(target) {
+            return Err(untouched(rewrite, io::Error::other("it is also edited under another name")));
+        }
+        if files::read(target).map_err(|error| untouched(rewrite, error))? != rewrite.before {
+            return Err(untouched(rewrite, io::Error::other("it has changed since it was read")));
+        }
+    }
+    let mut files = rewrites.iter().zip(&prepared);
+    files.try_for_each(|(rewrite, it)| fs::rename(&it.temporary, &it.target).map_err(|error| failure(rewrite, error)))
+}
+
+fn prepare(rewrite: &Rewrite) -> io::Result<Prepared> {
+    let target = Path::new(&rewrite.file).canonicalize()?;
+    let metadata = fs::metadata(&target)?;
+    // Renaming would get past either.
+    if !metadata.is_file() || metadata.permissions().readonly() {
+        return Err(io::Error::other("it is read-only, or not a plain file"));
+    }
+    let (temporary, mut file) = files::create_beside(&target)?;
+    let prepared = Prepared { temporary, target };
+    file.set_permissions(metadata.permissions())?;
+    file.write_all(&rewrite.after)?;
+    file.sync_all()?;
+    Ok(prepared)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn one_file_that_changed_meanwhile_keeps_all_as_they_are() {
+        let folder = tempfile::tempdir().unwrap();
+        let rewrites = [("a", "old"), ("b", "newer")].map(|(name, on_disk)| {
+            let path = folder.path().join(name);
+            fs::write(&path, on_disk).unwrap();
+            Rewrite { file: path.to_str().unwrap().into(), before: b"old".into(), after: b"edited".into() }
+        });
+        assert!(save(&rewrites).unwrap_err().contains("has changed since"));
+        assert_eq!(rewrites.map(|it| fs::read_to_string(it.file).unwrap()), ["old", "newer"]);
+        assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 2);
+    }
+}
