@@ -73,6 +73,7 @@ pub(crate) fn with_syntax_options<R>(
         stage: source.stage,
         dialect,
         may_ask_for_vulkan: options.dialect == Dialect::Auto && Profile::of(options.target.language).is_for_vulkan,
+        takes_desktop: options.dialect == Dialect::Auto,
         version: options.version,
         permissive: options.permissive,
         macros: &options.macros,
@@ -89,7 +90,7 @@ pub(crate) fn check<'a>(arena: &'a Bump, source: &Source<'_>, options: &Options,
         // What came before the source's test of `VULKAN` was held to the stricter rules.
         let has_changed_midway = tree.language.dialect == base::Dialect::Vulkan && checked.diagnostics.has_errors();
         options.dialect == Dialect::Auto
-            && tree.language.version >= Version::Es310
+            && (Version::Es310..=Version::Es320).contains(&tree.language.version)
             && (tree.needed_dialect != tree.language.dialect || has_changed_midway)
     };
     let mut checked =

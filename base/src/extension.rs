@@ -41,18 +41,18 @@ extensions! {
     ImageExternal = ["GL_OES_EGL_image_external"], Es100..=Es320, implies [];
     ImageExternalEssl3 = ["GL_OES_EGL_image_external_essl3"], Es300..=Es320, implies [];
     SeparateShaderObjects = ["GL_EXT_separate_shader_objects"], Es100..=Es320, implies [];
-    NonConstantGlobalInitializers = ["GL_EXT_shader_non_constant_global_initializers"], Es100..=Es320, implies [];
+    NonConstantGlobalInitializers = ["GL_EXT_shader_non_constant_global_initializers"], Es100..=Core460, implies [];
     BlendFuncExtended = ["GL_EXT_blend_func_extended"], Es300..=Es320, implies [];
     ClipCullDistance = ["GL_EXT_clip_cull_distance"], Es300..=Es320, implies [];
     NoPerspective = ["GL_NV_shader_noperspective_interpolation"], Es300..=Es320, implies [];
-    IntegerMix = ["GL_EXT_shader_integer_mix"], Es300..=Es320, implies [];
-    OvrMultiview = ["GL_OVR_multiview", "GL_OVR_multiview2"], Es300..=Es320, implies [];
-    BlendEquationAdvanced = ["GL_KHR_blend_equation_advanced"], Es300..=Es320, implies [];
+    IntegerMix = ["GL_EXT_shader_integer_mix"], Es300..=Core460, implies [];
+    OvrMultiview = ["GL_OVR_multiview", "GL_OVR_multiview2"], Es300..=Core460, implies [];
+    BlendEquationAdvanced = ["GL_KHR_blend_equation_advanced"], Es300..=Core460, implies [];
     SampleVariables = ["GL_OES_sample_variables"], Es300..=Es320, implies [];
     MultisampleInterpolation = ["GL_OES_shader_multisample_interpolation"], Es300..=Es320, implies [];
     ImageAtomic = ["GL_OES_shader_image_atomic"], Es310..=Es320, implies [];
     MultisampleArray = ["GL_OES_texture_storage_multisample_2d_array"], Es310..=Es320, implies [];
-    IoBlocks = ["GL_EXT_shader_io_blocks", "GL_OES_shader_io_blocks"], Es310..=Es320, implies [];
+    IoBlocks = ["GL_EXT_shader_io_blocks", "GL_OES_shader_io_blocks"], Es310..=Core460, implies [];
     GeometryShader = ["GL_EXT_geometry_shader", "GL_OES_geometry_shader"], Es310..=Es320, implies [IoBlocks];
     GeometryPointSize = ["GL_EXT_geometry_point_size", "GL_OES_geometry_point_size"], Es310..=Es320, implies [];
     TessellationShader =
@@ -68,18 +68,34 @@ extensions! {
         GpuShader5, BoundingBox, IoBlocks, TessellationShader, TextureBuffer, CubeMapArray
     ];
     ImplicitConversions = ["GL_EXT_shader_implicit_conversions"], Es310..=Es320, implies [];
-    Multiview = ["GL_EXT_multiview"], Es310..=Es320, implies [];
-    InvocationDensity = ["GL_EXT_fragment_invocation_density"], Es310..=Es320, implies [];
+    Multiview = ["GL_EXT_multiview"], Es310..=Core460, implies [];
+    InvocationDensity = ["GL_EXT_fragment_invocation_density"], Es310..=Core460, implies [];
     Float16 = ["GL_EXT_shader_explicit_arithmetic_types_float16", "GL_AMD_gpu_shader_half_float"],
-        Es310..=Es320, implies [];
-    Int16 = ["GL_EXT_shader_explicit_arithmetic_types_int16", "GL_AMD_gpu_shader_int16"], Es310..=Es320, implies [];
-    Float32 = ["GL_EXT_shader_explicit_arithmetic_types_float32"], Es310..=Es320, implies [];
-    Int32 = ["GL_EXT_shader_explicit_arithmetic_types_int32"], Es310..=Es320, implies [];
+        Es310..=Core460, implies [];
+    Int16 = ["GL_EXT_shader_explicit_arithmetic_types_int16", "GL_AMD_gpu_shader_int16"], Es310..=Core460, implies [];
+    Float32 = ["GL_EXT_shader_explicit_arithmetic_types_float32"], Es310..=Core460, implies [];
+    Int32 = ["GL_EXT_shader_explicit_arithmetic_types_int32"], Es310..=Core460, implies [];
     ExplicitArithmeticTypes =
-        ["GL_EXT_shader_explicit_arithmetic_types"], Es310..=Es320, implies [Float16, Int16, Float32, Int32];
-    Storage16 = ["GL_EXT_shader_16bit_storage"], Es310..=Es320, implies [];
-    IncludeDirective = ["GL_GOOGLE_include_directive"], Es100..=Es320, implies [CppStyleLine];
-    CppStyleLine = ["GL_GOOGLE_cpp_style_line_directive"], Es100..=Es320, implies [];
+        ["GL_EXT_shader_explicit_arithmetic_types"], Es310..=Core460, implies [Float16, Int16, Float32, Int32];
+    Storage16 = ["GL_EXT_shader_16bit_storage"], Es310..=Core460, implies [];
+    IncludeDirective = ["GL_GOOGLE_include_directive"], Es100..=Core460, implies [CppStyleLine];
+    CppStyleLine = ["GL_GOOGLE_cpp_style_line_directive"], Es100..=Core460, implies [];
+
+    // Of the extensions that became core, only these bring a keyword or a conversion to an older version.
+    DesktopGpuShader5 = ["GL_ARB_gpu_shader5"], Core140..=Core460, implies [];
+    DesktopTessellation = ["GL_ARB_tessellation_shader"], Core140..=Core460, implies [];
+    DesktopStorageBuffers = ["GL_ARB_shader_storage_buffer_object"], Core140..=Core460, implies [];
+    PartOfCore = [
+        "GL_ARB_separate_shader_objects", "GL_ARB_shading_language_420pack", "GL_ARB_arrays_of_arrays",
+        "GL_ARB_compute_shader", "GL_ARB_conservative_depth", "GL_ARB_cull_distance", "GL_ARB_derivative_control",
+        "GL_ARB_draw_instanced", "GL_ARB_enhanced_layouts", "GL_ARB_explicit_attrib_location",
+        "GL_ARB_explicit_uniform_location", "GL_ARB_fragment_coord_conventions", "GL_ARB_fragment_layer_viewport",
+        "GL_ARB_sample_shading", "GL_ARB_shader_atomic_counters", "GL_ARB_shader_bit_encoding",
+        "GL_ARB_shader_image_load_store", "GL_ARB_shader_image_size", "GL_ARB_shader_texture_image_samples",
+        "GL_ARB_shader_texture_lod", "GL_ARB_shading_language_packing", "GL_ARB_texture_cube_map_array",
+        "GL_ARB_texture_gather", "GL_ARB_texture_multisample", "GL_ARB_texture_query_levels",
+        "GL_ARB_texture_query_lod", "GL_ARB_uniform_buffer_object", "GL_ARB_viewport_array", "GL_EXT_texture_array"
+    ], Core140..=Core460, implies [];
 }
 
 impl Extension {
@@ -91,7 +107,7 @@ impl Extension {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct ExtensionSet(u64);
+pub struct ExtensionSet(u128);
 
 impl ExtensionSet {
     pub const NONE: Self = Self(0);

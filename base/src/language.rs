@@ -53,25 +53,54 @@ impl StageSet {
 }
 
 named_enum! {
-    /// A version of GLSL ES.
+    /// A version of GLSL ES, or of desktop GLSL for Vulkan. The desktop ones compare as later than all of the others.
     #[non_exhaustive]
     pub enum Version {
         Es100 = "1.00",
         Es300 = "3.00",
         Es310 = "3.10",
         Es320 = "3.20",
+        Core140 = "1.40",
+        Core150 = "1.50",
+        Core330 = "3.30",
+        Core400 = "4.0",
+        Core410 = "4.10",
+        Core420 = "4.20",
+        Core430 = "4.30",
+        Core440 = "4.40",
+        Core450 = "4.50",
+        Core460 = "4.60",
     }
 }
 
 impl Version {
+    /// The versions of GLSL ES.
+    pub const ES: &[Self] = &[Self::Es100, Self::Es300, Self::Es310, Self::Es320];
+
     /// The number in `#version`.
     pub const fn number(self) -> u32 {
-        match self {
-            Self::Es100 => 100,
-            Self::Es300 => 300,
-            Self::Es310 => 310,
-            Self::Es320 => 320,
-        }
+        let digits = self.name().as_bytes();
+        (digits[0] - b'0') as u32 * 100 + (digits[2] - b'0') as u32 * 10
+    }
+
+    /// The version that has this [`Self::number`].
+    pub fn from_number(number: u32) -> Option<Self> {
+        Self::ALL.iter().copied().find(|version| version.number() == number)
+    }
+
+    /// Whether it is a version of GLSL ES.
+    pub const fn is_es(self) -> bool {
+        self as u8 <= Self::Es320 as u8
+    }
+
+    /// Such as `GLSL ES 3.00` or `GLSL 4.50`.
+    pub fn title(self) -> String {
+        format!("GLSL {}{self}", if self.is_es() { "ES " } else { "" })
+    }
+
+    /// Such as `#version 300 es`.
+    pub fn directive(self) -> String {
+        format!("#version {}{}", self.number(), if self.is_es() && self != Self::Es100 { " es" } else { "" })
     }
 }
 

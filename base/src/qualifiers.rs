@@ -1,6 +1,6 @@
 //! What a declaration says about a variable or member, besides its type.
 
-use crate::{DeclarationId, Precision, Scalar, named_enum};
+use crate::{DeclarationId, ImageFormat, Precision, named_enum};
 
 named_enum! {
     pub enum Storage {
@@ -79,36 +79,6 @@ impl MemoryAccess {
     pub fn keywords(self) -> impl Iterator<Item = &'static str> {
         let all = ["coherent", "volatile", "restrict", "readonly", "writeonly"];
         self.iter().map(move |flag| all[flag.bits().trailing_zeros() as usize])
-    }
-}
-
-named_enum! {
-    /// The format qualifier of an image.
-    pub enum ImageFormat {
-        Rgba32f = "rgba32f",
-        Rgba16f = "rgba16f",
-        R32f = "r32f",
-        Rgba8 = "rgba8",
-        Rgba8Snorm = "rgba8_snorm",
-        Rgba32i = "rgba32i",
-        Rgba16i = "rgba16i",
-        Rgba8i = "rgba8i",
-        R32i = "r32i",
-        Rgba32ui = "rgba32ui",
-        Rgba16ui = "rgba16ui",
-        Rgba8ui = "rgba8ui",
-        R32ui = "r32ui",
-    }
-}
-
-impl ImageFormat {
-    /// The scalar type that a shader reads and writes.
-    pub fn scalar(self) -> Scalar {
-        match self {
-            Self::Rgba32f | Self::Rgba16f | Self::R32f | Self::Rgba8 | Self::Rgba8Snorm => Scalar::F32,
-            Self::Rgba32i | Self::Rgba16i | Self::Rgba8i | Self::R32i => Scalar::I32,
-            Self::Rgba32ui | Self::Rgba16ui | Self::Rgba8ui | Self::R32ui => Scalar::U32,
-        }
     }
 }
 

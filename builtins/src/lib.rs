@@ -1,8 +1,7 @@
-//! Every builtin function and variable of GLSL ES, as declarative rows, and what the operators compute.
+//! Every builtin function and variable of GLSL, as declarative rows, and what the operators compute.
 //!
 //! Internal to glsl-compile: only `ResourceLimits`, which that crate re-exports, is stable.
 
-mod availability;
 mod expand;
 mod fold;
 mod overload;
@@ -14,11 +13,10 @@ mod table;
 mod tests;
 mod variables;
 
-pub use availability::Availability;
 pub use base::{BinaryOp, UnaryOp};
 pub use expand::{binary, construct, unary};
 pub use fold::{Constant, Lanes, fold_binary, fold_call, fold_construct, fold_equal, fold_unary};
-pub use overload::{CONVERTING, Call, Mismatch, Rank, Ranks, best_overload, rank_argument, resolve};
+pub use overload::{Call, Mismatch, Rank, Ranks, best_overload, rank_argument, resolve};
 pub use resource_limits::ResourceLimits;
 pub use row::{
     Action, Columns, Demand, Expansion, Function, Parameter, ParameterPrecision, ResultPrecision, TextureRole,

@@ -1,10 +1,11 @@
 //! Implicit conversions, and the choice among the overloads of a function.
 
-use base::{Direction, Extension, ExtensionSet, Language, Scalar, Type, Types};
+use base::{Direction, Extension, ExtensionSet, Language, Scalar, Type, Types, feature};
 use smallvec::SmallVec;
 
 use crate::pattern::Bindings;
-use crate::{Availability, Function, overloads};
+use crate::{Function, overloads};
+use base::Feature;
 
 /// How well an argument fits a parameter, the best first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -18,21 +19,16 @@ pub enum Rank {
 /// One for each argument.
 pub type Ranks = SmallVec<[Rank; 8]>;
 
-/// Each of these brings the implicit conversions among the 32-bit types.
-pub const CONVERTING: ExtensionSet = {
-    use Extension::{Float16, Float32, ImplicitConversions, Int16, Int32};
-    ExtensionSet::of(&[ImplicitConversions, Float16, Int16, Float32, Int32])
-};
-
 /// Whether `from` becomes `to` without a constructor. Plain GLSL ES converts nothing.
-fn conversion_rank(from: Scalar, to: Scalar, extensions: ExtensionSet) -> Option<Rank> {
+fn conversion_rank(from: Scalar, to: Scalar, language: Language) -> Option<Rank> {
     use Scalar::{F16, F32, I16, I32, U16, U32};
     match (from, to) {
         _ if from == to => Some(Rank::Exact),
-        _ if !allows_arithmetic(from, extensions) || !allows_arithmetic(to, extensions) => None,
+        _ if !allows_arithmetic(from, language.extensions) || !allows_arithmetic(to, language.extensions) => None,
         (F16, F32) | (I16 | U16, I32) => Some(Rank::Promotion),
         (I16, U16) | (I16 | U16, U32 | F16 | F32) => Some(Rank::Conversion),
-        (I32, U32) | (I32 | U32, F32) if extensions.intersects(CONVERTING) => Some(Rank::Conversion),
+        (I32, U32) if language.has(feature::SIGNED_TO_UNSIGNED) => Some(Rank::Conversion),
+        (I32 | U32, F32) if language.has(feature::INTEGER_TO_FLOAT) => Some(Rank::Conversion),
         _ => None,
     }
 }
@@ -47,15 +43,15 @@ fn allows_arithmetic(scalar: Scalar, extensions: ExtensionSet) -> bool {
 }
 
 /// How well `argument` fits a parameter of any function. An `out` parameter converts the other way.
-pub fn rank_argument(argument: Type, parameter: Type, direction: Direction, extensions: ExtensionSet) -> Option<Rank> {
+pub fn rank_argument(argument: Type, parameter: Type, direction: Direction, language: Language) -> Option<Rank> {
     if argument == parameter {
         return Some(Rank::Exact);
     }
     let (argument, parameter) = (argument.shape()?, parameter.shape()?);
     match direction {
         _ if argument.with_scalar(parameter.scalar) != parameter => None,
-        Direction::In => conversion_rank(argument.scalar, parameter.scalar, extensions),
-        Direction::Out => conversion_rank(parameter.scalar, argument.scalar, extensions),
+        Direction::In => conversion_rank(argument.scalar, parameter.scalar, language),
+        Direction::Out => conversion_rank(parameter.scalar, argument.scalar, language),
         Direction::InOut => None,
     }
 }
@@ -81,7 +77,7 @@ pub enum Mismatch {
     /// No builtin of any language has this name.
     Unknown,
     /// This language has no builtin of this name, or lacks the overload that fits.
-    Unavailable(Availability),
+    Unavailable(Feature),
     NoOverload,
     Ambiguous,
 }
@@ -91,7 +87,7 @@ pub fn resolve(name: &str, arguments: &[Type], language: Language, types: &Types
     let rows = overloads(name);
     let same_count = || rows.iter().filter(|row| row.parameters.len() == arguments.len());
     let available = || same_count().filter(|row| row.availability.holds(language));
-    let site = Site { arguments, extensions: language.extensions, types };
+    let site = Site { arguments, language, types };
     if let Some(call) = available().find_map(|row| site.exact(row)) {
         return Ok(call);
     }
@@ -120,7 +116,7 @@ pub fn resolve(name: &str, arguments: &[Type], language: Language, types: &Types
 
 struct Site<'a> {
     arguments: &'a [Type],
-    extensions: ExtensionSet,
+    language: Language,
     types: &'a Types,
 }
 
@@ -148,7 +144,7 @@ impl Site<'_> {
             let (mut parameters, mut ranks) = (SmallVec::new(), Ranks::new());
             for (parameter, &argument) in function.parameters.iter().zip(self.arguments) {
                 let ty = bindings.instantiate(parameter.pattern, argument, self.types)?;
-                ranks.push(rank_argument(argument, ty, parameter.direction, self.extensions)?);
+                ranks.push(rank_argument(argument, ty, parameter.direction, self.language)?);
                 parameters.push(ty);
             }
             Some((self.finish(function, &bindings, parameters)?, ranks))
@@ -162,7 +158,7 @@ impl Site<'_> {
         parameters: SmallVec<[Type; 6]>,
     ) -> Option<Call> {
         let result = bindings.instantiate(function.result, Type::Void, self.types)?;
-        let allowed = bindings.scalar.is_none_or(|scalar| allows_arithmetic(scalar, self.extensions));
+        let allowed = bindings.scalar.is_none_or(|scalar| allows_arithmetic(scalar, self.language.extensions));
         allowed.then_some(Call { function, result, parameters })
     }
 }

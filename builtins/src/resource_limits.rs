@@ -1,19 +1,17 @@
 //! The implementation's limits, which a shader reads as the `gl_Max*` and `gl_Min*` constants.
 
-use base::Extension::{
-    BlendFuncExtended, ClipCullDistance, DrawBuffers, GeometryShader, SampleVariables, TessellationShader,
-};
+use base::Extension::{BlendFuncExtended, DrawBuffers, GeometryShader, SampleVariables, TessellationShader};
 use base::{Language, Scalar, Vector, Version};
 
-use crate::Availability;
-use crate::availability::{ES100, ES100_ONLY, ES300, ES310, ES320, with};
+use base::Feature;
+use base::feature::{CLIP_DISTANCES, ES100, ES100_ONLY, ES300, ES310, ES320, with};
 
-const GEOMETRY: Availability = ES320.or(GeometryShader);
-const TESSELLATION: Availability = ES320.or(TessellationShader);
+const GEOMETRY: Feature = ES320.or(GeometryShader);
+const TESSELLATION: Feature = ES320.or(TessellationShader);
 
 pub(crate) struct LimitRow {
     pub name: &'static str,
-    pub availability: Availability,
+    pub availability: Feature,
     pub value: fn(&ResourceLimits) -> Vector,
 }
 
@@ -154,9 +152,9 @@ limits! {
     gl_MaxTessGenLevel max_tess_gen_level: i32 = 64, TESSELLATION;
 
     gl_MaxSamples max_samples: i32 = 4, ES320.or(SampleVariables);
-    gl_MaxClipDistances max_clip_distances: i32 = 8, with(ClipCullDistance);
-    gl_MaxCullDistances max_cull_distances: i32 = 8, with(ClipCullDistance);
-    gl_MaxCombinedClipAndCullDistances max_combined_clip_and_cull_distances: i32 = 8, with(ClipCullDistance);
+    gl_MaxClipDistances max_clip_distances: i32 = 8, CLIP_DISTANCES;
+    gl_MaxCullDistances max_cull_distances: i32 = 8, CLIP_DISTANCES;
+    gl_MaxCombinedClipAndCullDistances max_combined_clip_and_cull_distances: i32 = 8, CLIP_DISTANCES;
     gl_MaxDualSourceDrawBuffersEXT max_dual_source_draw_buffers: i32 = 1, with(BlendFuncExtended);
     gl_MaxInputAttachments max_input_attachments: i32 = 8, ES310.vulkan();
 

@@ -8,8 +8,9 @@ use base::{
 };
 use smallvec::SmallVec;
 
+use crate::ResourceLimits;
 use crate::pattern::Pattern;
-use crate::{Availability, ResourceLimits};
+use base::Feature;
 
 /// A scalar or vector as one value, or a matrix as one for each column.
 pub type Columns = SmallVec<[Value; 4]>;
@@ -73,7 +74,7 @@ impl Demand {
     pub fn needs_constant(self, language: Language) -> bool {
         match self {
             Self::TexelOffset | Self::GatherOffsets | Self::Component => true,
-            Self::GatherOffset => !crate::availability::GPU_SHADER_5.holds(language),
+            Self::GatherOffset => !base::feature::GPU_SHADER_5.holds(language),
             _ => false,
         }
     }
@@ -139,6 +140,6 @@ pub struct Function {
     pub parameters: &'static [Parameter],
     pub result_precision: ResultPrecision,
     pub action: Action,
-    pub availability: Availability,
+    pub availability: Feature,
     pub(crate) result: Pattern,
 }

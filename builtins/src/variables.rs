@@ -9,9 +9,13 @@ use base::{
     Storage, StructType, SystemValue as System, Type, Types, Vector,
 };
 
-use crate::availability::{ES100, ES100_ONLY, ES300, ES310, ES320, with};
+use crate::ResourceLimits;
 use crate::resource_limits::LIMITS;
-use crate::{Availability, ResourceLimits};
+use base::Feature;
+use base::feature::{
+    CLIP_DISTANCES, ES100, ES100_ONLY, ES300, ES310, ES320, GEOMETRY_POINT_SIZE, HIGHP_BY_DEFAULT,
+    TESSELLATION_POINT_SIZE, with,
+};
 
 /// A builtin variable as one shader sees it.
 #[derive(Clone, Debug, PartialEq)]
@@ -29,7 +33,7 @@ pub struct Declaration {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Missing {
     Unknown,
-    Unavailable(Availability),
+    Unavailable(Feature),
     /// `gl_WorkGroupSize` before the declaration of the local size.
     NoWorkgroupSize,
 }
@@ -52,7 +56,7 @@ struct Row {
     precision: Option<Precision>,
     form: Form,
     system: Option<System>,
-    availability: Availability,
+    availability: Feature,
 }
 
 const BOOL: Form = Form::Plain(Type::BOOL);
@@ -70,12 +74,12 @@ const OUTER_LEVELS: Form = Form::Array(Type::FLOAT, |_| 4);
 const INNER_LEVELS: Form = Form::Array(Type::FLOAT, |_| 2);
 const CORNERS: Form = Form::Array(Type::vector(Scalar::F32, 4), |_| 2);
 
-const CONTROL: Availability = ES310.stages(&[TessControl]);
-const EVALUATION: Availability = ES310.stages(&[TessEvaluation]);
-const GEOMETRY: Availability = ES310.stages(&[Geometry]);
-const LAYERED: Availability = ES320.or(GeometryShader).fragment();
-const SAMPLES: Availability = ES320.or(SampleVariables).fragment();
-const CLIP_OUTPUT: Availability = with(ClipCullDistance).stages(&[Vertex, TessEvaluation, Geometry]);
+const CONTROL: Feature = ES310.stages(&[TessControl]);
+const EVALUATION: Feature = ES310.stages(&[TessEvaluation]);
+const GEOMETRY: Feature = ES310.stages(&[Geometry]);
+const LAYERED: Feature = ES320.or(GeometryShader).fragment();
+const SAMPLES: Feature = ES320.or(SampleVariables).fragment();
+const CLIP_OUTPUT: Feature = CLIP_DISTANCES.stages(&[Vertex, TessEvaluation, Geometry]);
 const GRAPHICS: &[base::Stage] = &[Vertex, TessControl, TessEvaluation, Geometry, Fragment];
 
 macro_rules! variables {
@@ -98,8 +102,8 @@ variables! {
     gl_Position: Output High = VEC4 => Position, ES100.stages(&[Vertex, TessEvaluation, Geometry]);
     gl_PointSize: Output Medium = FLOAT => PointSize, ES100_ONLY.vertex();
     gl_PointSize: Output High = FLOAT => PointSize, ES300.vertex();
-    gl_PointSize: Output High = FLOAT => PointSize, with(TessellationPointSize).stages(&[TessEvaluation]);
-    gl_PointSize: Output High = FLOAT => PointSize, with(GeometryPointSize).stages(&[Geometry]);
+    gl_PointSize: Output High = FLOAT => PointSize, TESSELLATION_POINT_SIZE.stages(&[TessEvaluation]);
+    gl_PointSize: Output High = FLOAT => PointSize, GEOMETRY_POINT_SIZE.stages(&[Geometry]);
     gl_VertexID: Input High = INT => VertexIndex, ES300.vertex().gles();
     gl_InstanceID: Input High = INT => InstanceId, ES300.vertex().gles();
     gl_VertexIndex: Input High = INT => VertexIndex, ES300.vertex().vulkan();
@@ -148,9 +152,9 @@ variables! {
     gl_Layer: Input High = INT => Layer, LAYERED;
 
     gl_ClipDistance: Output High = Form::Distances => ClipDistance, CLIP_OUTPUT;
-    gl_ClipDistance: Input High = Form::Distances => ClipDistance, with(ClipCullDistance).fragment();
+    gl_ClipDistance: Input High = Form::Distances => ClipDistance, CLIP_DISTANCES.fragment();
     gl_CullDistance: Output High = Form::Distances => CullDistance, CLIP_OUTPUT;
-    gl_CullDistance: Input High = Form::Distances => CullDistance, with(ClipCullDistance).fragment();
+    gl_CullDistance: Input High = Form::Distances => CullDistance, CLIP_DISTANCES.fragment();
     gl_ViewID_OVR: Input High = UINT => ViewIndex, with(OvrMultiview).stages(GRAPHICS);
     gl_ViewIndex: Input High = INT => ViewIndex, with(Multiview).stages(GRAPHICS);
 
@@ -185,7 +189,8 @@ pub fn variable(
     }
     let value = (row.value)(&limits.seen_by(language));
     // The specification gives highp to the compute sizes and to the one constant that only Vulkan has.
-    let precision = if value.ty.lanes > 1 || row.availability.dialect.is_some() { High } else { Medium };
+    let is_highp = value.ty.lanes > 1 || row.availability.dialect.is_some() || language.has(HIGHP_BY_DEFAULT);
+    let precision = if is_highp { High } else { Medium };
     let qualifiers = Qualifiers { precision: Some(precision), ..Qualifiers::default() };
     Ok(Declaration {
         name: row.name,
@@ -223,7 +228,8 @@ impl Context<'_> {
             }
         };
 
-        let mut qualifiers = Qualifiers { precision: row.precision, system: row.system, ..Qualifiers::default() };
+        let precision = if self.language.has(HIGHP_BY_DEFAULT) { row.precision.and(Some(High)) } else { row.precision };
+        let mut qualifiers = Qualifiers { precision, system: row.system, ..Qualifiers::default() };
         qualifiers.patch =
             matches!(row.system, Some(System::TessLevelOuter | System::TessLevelInner | System::BoundingBox));
         let is_integer = self.types.innermost(ty).shape().is_some_and(|shape| shape.scalar.is_int());
@@ -236,12 +242,12 @@ impl Context<'_> {
     }
 
     fn per_vertex(&mut self, storage: Storage) -> Type {
-        let Language { stage, extensions, .. } = self.language;
+        let stage = self.language.stage;
         let mut members = vec![member("gl_Position", Type::vector(Scalar::F32, 4), Some(System::Position))];
-        if extensions.contains(if stage == Geometry { GeometryPointSize } else { TessellationPointSize }) {
+        if self.language.has(if stage == Geometry { GEOMETRY_POINT_SIZE } else { TESSELLATION_POINT_SIZE }) {
             members.push(member("gl_PointSize", Type::FLOAT, Some(System::PointSize)));
         }
-        if extensions.contains(ClipCullDistance) {
+        if self.language.has(CLIP_DISTANCES) {
             let distances = self.types.array(Type::FLOAT, ArrayLength::Runtime);
             members.push(member("gl_ClipDistance", distances, Some(System::ClipDistance)));
             members.push(member("gl_CullDistance", distances, Some(System::CullDistance)));

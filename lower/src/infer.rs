@@ -3,7 +3,7 @@
 //! An operation takes the highest precision among its operands, which a walk upwards finds. One whose operands have
 //! none takes its consumer's, which a walk downwards finds. What is still without one after that runs at highp.
 
-use base::{Direction, Scalar, Type, with_stack};
+use base::{Direction, Precision, Scalar, Type, feature, with_stack};
 use builtins::{Function, ParameterPrecision, ResultPrecision};
 use glsl::tree::{Expr, ExprKind, FunctionId, Inferred, Shader, Stmt};
 
@@ -142,6 +142,12 @@ impl<'a> Inference<'_, '_, 'a> {
         highest
     }
 
+    /// A precision that GLSL ES gives to a builtin function's parameter or result.
+    fn fixed(&mut self, function: &'static Function, precision: Precision) -> Inferred {
+        let is_highp = self.shader.language.has(feature::HIGHP_BY_DEFAULT);
+        self.origins.builtin(function.name, if is_highp { Precision::High } else { precision })
+    }
+
     fn builtin(&mut self, function: &'static Function, arguments: &[&Expr<'a>]) -> (Inferred, Option<Inferred>) {
         let mut operation = Inferred::NONE;
         for (parameter, argument) in function.parameters.iter().zip(arguments) {
@@ -149,17 +155,17 @@ impl<'a> Inference<'_, '_, 'a> {
             operation = match parameter.precision {
                 _ if parameter.direction == Direction::Out => operation,
                 ParameterPrecision::Counts => higher(operation, actual),
-                ParameterPrecision::Fixed(formal) => higher(operation, self.origins.builtin(function.name, formal)),
+                ParameterPrecision::Fixed(formal) => higher(operation, self.fixed(function, formal)),
                 ParameterPrecision::Ignored => operation,
             };
         }
         match function.result_precision {
             ResultPrecision::OfOperation => (operation, None),
             ResultPrecision::Fixed(precision) => {
-                let result = self.origins.builtin(function.name, precision);
+                let result = self.fixed(function, precision);
                 // An operation on unqualified arguments is not bounded by its lowp result.
                 let is_unbounded = operation.precision.is_none() && precision.is_relaxed();
-                let highp = base::Precision::High;
+                let highp = Precision::High;
                 (
                     if is_unbounded { self.origins.builtin(function.name, highp) } else { higher(operation, result) },
                     Some(result),
@@ -198,7 +204,7 @@ impl<'a> Inference<'_, '_, 'a> {
             (ExprKind::Builtin(function, _), ..) => match function.parameters[position].precision {
                 ParameterPrecision::Counts => None,
                 ParameterPrecision::Ignored => Some(Inferred::NONE),
-                ParameterPrecision::Fixed(formal) => Some(self.origins.builtin(function.name, formal)),
+                ParameterPrecision::Fixed(formal) => Some(self.fixed(function, formal)),
             },
             _ => None,
         }

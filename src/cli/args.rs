@@ -16,7 +16,7 @@ glsl-compile [OPTIONS] FILE...
 const OTHER_FLAGS: &str = "\
 As in glslc:
   -fshader-stage=STAGE  The stage of the files that follow: vert, tesc, tese, geom, frag or comp
-  -std=VERSION          Overrides #version: 100, 300es, 310es or 320es
+  -std=VERSION          Overrides #version: 100, 300es, 310es, 320es, or 140 to 460 as in 450core
   -O, -Os, -O0          Optimise (the default), or do not
   -mfmt=bin|c|num       Write SPIR-V as binary, a C initialiser, or a list of numbers
   -M                    Print a make rule for each input, and do not compile
@@ -338,13 +338,14 @@ pub fn extensions(prefix: &str) -> String {
 }
 
 fn version(name: &str) -> Result<Version, &'static str> {
-    Ok(match name {
-        "100" | "100es" => Version::Es100,
-        "300es" => Version::Es300,
-        "310es" => Version::Es310,
-        "320es" => Version::Es320,
-        _ => return Err("expected 100, 300es, 310es or 320es; desktop GLSL is not supported"),
-    })
+    let number = name.trim_end_matches(|it: char| it.is_ascii_lowercase());
+    let fits = |version: &Version| match &name[number.len()..] {
+        "" => *version == Version::Es100 || !version.is_es(),
+        "es" => version.is_es(),
+        profile => profile == "core" && !version.is_es(),
+    };
+    let version = number.parse().ok().and_then(Version::from_number).filter(fits);
+    version.ok_or("expected 100, 300es, 310es or 320es, or one of 140 to 460 such as 450core")
 }
 
 pub fn range(text: &str) -> Result<(String, f64, f64), &'static str> {

@@ -85,7 +85,7 @@ fn wrong_usage_is_named_before_anything_is_written() {
         ("a.frag -o sub/../a.frag", "a.frag is an input"),
         ("a.frag -fhlsl-iomap", "`-fhlsl-iomap` is not supported"),
         ("a.frag --fast", "'--fast'"),
-        ("a.frag -std=450core", "desktop GLSL is not supported"),
+        ("a.frag -std=450compatibility", "one of 140 to 460"),
         ("a.frag --target-env=opengl", "desktop OpenGL is not supported"),
         ("a.frag -Wbogus", "`-Wbogus` names no warning"),
         ("a.frag --lower float,half", "`half` is not one of"),
@@ -196,7 +196,7 @@ fn check_gives_the_verdict_of_a_compile_and_not_of_a_link() {
 fn the_dialect_is_vulkan_only_when_asked_for_or_needed() {
     let body = "void main() {\n#ifdef VULKAN\ngl_PointSize = 7.0;\n#endif\n}";
     let folder = Folder::with(&[
-        ("plain.vert", &format!("#version 310 es\nuniform float sampler, set;\n{body}")),
+        ("plain.vert", "#version 310 es\nuniform float sampler, set; void main() {}"),
         ("needs.vert", &format!("#version 310 es\nlayout(push_constant) uniform P {{ float x; }};\n{body}")),
         (
             "late.vert",
@@ -205,7 +205,8 @@ fn the_dialect_is_vulkan_only_when_asked_for_or_needed() {
         ("either.vert", &format!("#version 310 es\n{body}")),
     ]);
     let is_vulkan = |arguments: &str| text(&folder.stdout(&format!("-E {arguments}"))).contains("7.0");
-    assert!(!is_vulkan("plain.vert") && !is_vulkan("-V --dialect gles either.vert"));
+    assert_eq!(folder.outcome("--check plain.vert").0, 0);
+    assert!(!is_vulkan("-V --dialect gles either.vert"));
     assert!(
         ["needs.vert", "late.vert", "either.vert", "-V either.vert", "--target-env=vulkan either.vert"]
             .into_iter()

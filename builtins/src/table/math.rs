@@ -6,8 +6,8 @@ use base::Scalar::{F16, F32, I16, I32, U16, U32};
 
 use super::words::*;
 use crate::Action::{Alu, Expand, ExpandFragile};
-use crate::availability::{ES100, ES300, ES310, GPU_SHADER_5, with};
 use crate::expand::{common, geometric, integer, matrix};
+use base::feature::{ES100, ES300, ES310, GPU_SHADER_5, with};
 
 macro_rules! bitcast {
     ($to:ident) => {

@@ -6,13 +6,13 @@ use base::{AtomicOp, Barrier, Derivative, InterpolateAt, Stage, TextureKind};
 
 use super::words::*;
 use crate::Action::{self, Atomic, Counter, Interpolate, Texture};
-use crate::Availability;
-use crate::availability::{ES300, ES310, ES320};
+use base::Feature;
+use base::feature::{ES300, ES310, ES320};
 
-const IMAGE_ATOMICS: Availability = ES320.or(ImageAtomic);
-const DERIVATIVES: Availability = ES300.or(StandardDerivatives).fragment();
-const INTERPOLATION: Availability = ES320.or(MultisampleInterpolation).fragment();
-const GEOMETRY: Availability = ES310.stages(&[Stage::Geometry]);
+const IMAGE_ATOMICS: Feature = ES320.or(ImageAtomic);
+const DERIVATIVES: Feature = ES300.or(StandardDerivatives).fragment();
+const INTERPOLATION: Feature = ES320.or(MultisampleInterpolation).fragment();
+const GEOMETRY: Feature = ES310.stages(&[Stage::Geometry]);
 
 const fn on_image(op: AtomicOp) -> Action {
     Texture(TextureKind::Atomic(op))

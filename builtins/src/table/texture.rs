@@ -4,16 +4,17 @@ use base::Extension::{ImageExternal, ImageExternalEssl3, ShaderTextureLod, Shado
 use base::TextureKind;
 
 use super::words::*;
-use crate::availability::{ES100_ONLY, ES300, ES310, GPU_SHADER_5, with};
-use crate::{Action, Availability};
+use crate::Action;
+use base::Feature;
+use base::feature::{CORE, ES100_ONLY, ES300, ES310, GPU_SHADER_5, with};
 
 const SAMPLE: Action = Action::Texture(TextureKind::Sample);
 const GATHER: Action = Action::Texture(TextureKind::Gather);
 const FETCH: Action = Action::Texture(TextureKind::Fetch);
 const SIZE: Action = Action::Texture(TextureKind::Size);
 
-const EXTERNAL: Availability = with(ImageExternalEssl3);
-const LOD: Availability = with(ShaderTextureLod);
+const EXTERNAL: Feature = with(ImageExternalEssl3);
+const LOD: Feature = with(ShaderTextureLod);
 
 super::functions! {
     textureSize(sampler: gsampler2D | gsampler3D | gsamplerCube | gsampler2DArray | gsamplerCubeArray, lod: level)
@@ -55,6 +56,7 @@ super::functions! {
     textureOffset(sampler: gsampler2D | gsampler3D | gsampler2DArray, P: coordinate, offset: offset, bias: bias)
         -> gvec4, ES300.fragment() => SAMPLE;
     textureOffset(sampler: sampler2DShadow, P: shadowCoordinate, offset: offset) -> float, ES300 => SAMPLE;
+    textureOffset(sampler: sampler2DArrayShadow, P: shadowCoordinate, offset: offset) -> float, CORE => SAMPLE;
     textureOffset(sampler: sampler2DShadow, P: shadowCoordinate, offset: offset, bias: bias)
         -> float, ES300.fragment() => SAMPLE;
 

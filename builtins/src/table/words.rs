@@ -7,7 +7,8 @@ use base::{Dimension, Direction, OpaqueKind, Precision, TextureOperand};
 use crate::pattern::Element::{self, Exactly, Texel};
 use crate::pattern::Size::{self, Any, Fixed, M, N};
 use crate::pattern::{Pattern, form};
-use crate::{Action, Availability, Demand, Function, Parameter, ParameterPrecision, ResultPrecision, TextureRole};
+use crate::{Action, Demand, Function, Parameter, ParameterPrecision, ResultPrecision, TextureRole};
+use base::Feature;
 
 #[derive(Clone, Copy)]
 pub enum Word {
@@ -47,7 +48,7 @@ pub const fn function(
     name: &'static str,
     parameters: &'static [Parameter],
     result: &[Word],
-    availability: Availability,
+    availability: Feature,
     action: Action,
 ) -> Function {
     let result = parameter("", result);

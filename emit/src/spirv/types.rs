@@ -57,6 +57,32 @@ fn image_format(format: ImageFormat) -> Format {
         ImageFormat::Rgba16ui => Format::Rgba16ui,
         ImageFormat::Rgba8ui => Format::Rgba8ui,
         ImageFormat::R32ui => Format::R32ui,
+        ImageFormat::Rg32f => Format::Rg32f,
+        ImageFormat::Rg16f => Format::Rg16f,
+        ImageFormat::R11fG11fB10f => Format::R11fG11fB10f,
+        ImageFormat::R16f => Format::R16f,
+        ImageFormat::Rgba16 => Format::Rgba16,
+        ImageFormat::Rgb10A2 => Format::Rgb10A2,
+        ImageFormat::Rg16 => Format::Rg16,
+        ImageFormat::Rg8 => Format::Rg8,
+        ImageFormat::R16 => Format::R16,
+        ImageFormat::R8 => Format::R8,
+        ImageFormat::Rgba16Snorm => Format::Rgba16Snorm,
+        ImageFormat::Rg16Snorm => Format::Rg16Snorm,
+        ImageFormat::Rg8Snorm => Format::Rg8Snorm,
+        ImageFormat::R16Snorm => Format::R16Snorm,
+        ImageFormat::R8Snorm => Format::R8Snorm,
+        ImageFormat::Rg32i => Format::Rg32i,
+        ImageFormat::Rg16i => Format::Rg16i,
+        ImageFormat::Rg8i => Format::Rg8i,
+        ImageFormat::R16i => Format::R16i,
+        ImageFormat::R8i => Format::R8i,
+        ImageFormat::Rg32ui => Format::Rg32ui,
+        ImageFormat::Rg16ui => Format::Rg16ui,
+        ImageFormat::Rg8ui => Format::Rg8ui,
+        ImageFormat::R16ui => Format::R16ui,
+        ImageFormat::R8ui => Format::R8ui,
+        ImageFormat::Rgb10A2ui => Format::Rgb10a2ui,
     }
 }
 
@@ -180,6 +206,9 @@ impl Emitter<'_> {
             Dimension::Buffer => (Dim::DimBuffer, pick(Capability::SampledBuffer, Capability::ImageBuffer)),
         };
         self.out.require(capability);
+        if format.is_some_and(ImageFormat::is_extended) {
+            self.out.require(Capability::StorageImageExtendedFormats);
+        }
         let operands = [
             self.out.value_type(VectorType::new(opaque.texel.wide(), 1)),
             dimension as u32,

@@ -26,6 +26,7 @@ mod profile;
 mod spelling;
 mod statement;
 mod syntax;
+mod unsupported;
 mod usage;
 mod walker;
 mod wgsl;
@@ -65,6 +66,7 @@ impl Target {
 
 pub fn write(module: &Module, target: Target) -> Result<String, Diagnostic> {
     let profile = target.profile();
+    unsupported::check(module, target)?;
     let module = legalise::legalise(module, profile);
     (profile.write)(&mut Draft::new(&module, profile))
 }

@@ -1,10 +1,9 @@
 //! Selecting from a value: members, swizzles, indices and lengths.
 
-use base::{ArrayLength, Code, Extension, OpaqueKind, Span, Stage, Storage, Type};
+use base::{ArrayLength, Code, OpaqueKind, Span, Stage, Storage, Type, feature};
 use syntax::ast::{self, Identifier};
 
 use super::Checker;
-use super::report::Feature;
 use super::scope::most_similar;
 use super::types::MemberPlace;
 use crate::tree::{Expr, ExprKind};
@@ -25,7 +24,9 @@ impl<'a> Checker<'a, '_> {
     pub(super) fn field(&mut self, base: &'a Expr<'a>, field: Identifier, span: Span) -> Option<&'a Expr<'a>> {
         let name = self.name(field);
         match base.ty {
-            Type::Numeric(shape) if shape.is_vector() => self.swizzle(base, shape, field, span),
+            Type::Numeric(shape) if shape.is_vector() || shape.is_scalar() && self.has(feature::SCALAR_SWIZZLES) => {
+                self.swizzle(base, shape, field, span)
+            }
             Type::Struct(id) => {
                 let Some(place) = self.members.get(&(id, field.symbol)).copied() else {
                     return self.builtin_member(base, id, field, span);
@@ -176,13 +177,18 @@ impl<'a> Checker<'a, '_> {
         self.variables[id].is_indexed_dynamically = true;
         let Some((_, length)) = self.as_array(base.ty) else { return Some(()) };
         let (storage, is_builtin) = (self.variables[id].storage, self.variables[id].is_builtin());
-        let newer = Feature::ES320.or(Extension::GpuShader5);
+        if length == ArrayLength::Runtime
+            && matches!(base.kind, ExprKind::Variable(_))
+            && self.implicitly_sized.contains_key(&id)
+        {
+            return self.index_of_unsized_is_dynamic(span);
+        }
+        let newer = feature::GPU_SHADER_5;
         let what = match self.types.innermost(base.ty) {
             Type::Opaque(opaque) => match opaque.kind {
                 OpaqueKind::Image => "an array of images",
                 OpaqueKind::AtomicCounter => return Some(()),
-                // 1.00 leaves it to the implementation which indices it supports.
-                _ if self.is_es100() => return Some(()),
+                _ if self.has(feature::UNCHECKED_SAMPLER_INDICES) => return Some(()),
                 _ => return self.require(newer, span, "an index that is not constant into an array of samplers"),
             },
             _ if storage == Storage::UniformBlock && self.is_block(base.ty) => {
@@ -193,19 +199,30 @@ impl<'a> Checker<'a, '_> {
                 "an array of fragment outputs"
             }
             _ if length == ArrayLength::Runtime && self.distance_kind(base).is_some() => {
-                return self
-                    .error(Code::Index, span, "this array has no size yet, so its index must be constant")
-                    .help("redeclare it with a size")
-                    .fail();
+                return self.index_of_unsized_is_dynamic(span);
             }
             _ => return Some(()),
         };
+        if self.has(feature::ANY_DYNAMIC_INDEX) {
+            return Some(());
+        }
         self.error(Code::Index, span, format!("the index into {what} must be a constant expression")).fail()
+    }
+
+    fn index_of_unsized_is_dynamic(&mut self, span: Span) -> Option<()> {
+        self.error(Code::Index, span, "this array has no size yet, so its index must be constant")
+            .help("redeclare it with a size")
+            .fail()
     }
 
     pub(super) fn length(&mut self, base: &'a ast::Expr<'a>, span: Span) -> Option<&'a Expr<'a>> {
         let base = self.place(base)?;
-        self.require(Feature::ES300, span, "`.length()`")?;
+        self.require(feature::ARRAY_VALUES, span, "`.length()`")?;
+        if let (Type::Numeric(_), Some(count)) = (base.ty, self.types.child_count(base.ty))
+            && self.has(feature::VECTOR_LENGTH)
+        {
+            return Some(self.literal(Type::INT, count, span));
+        }
         let Some((_, length)) = self.as_array(base.ty) else {
             let help = base.ty.as_vector().map(|_| "for the magnitude of a vector, write `length(v)`");
             let message = format!("only an array has `.length()`, not {}", self.show(base.ty));

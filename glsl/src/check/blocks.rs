@@ -1,15 +1,14 @@
 //! Interface blocks.
 
 use base::{
-    ArrayLength, BufferRules, Code, Dialect, Extension, Member, MemoryAccess, Packing, Qualifiers, Span, Stage,
-    Storage, StructId, Type,
+    ArrayLength, BufferRules, Code, Dialect, Member, MemoryAccess, Packing, Qualifiers, Span, Stage, Storage, StructId,
+    Type, feature,
 };
 use syntax::ast::{self, Identifier, QualifierWord as Word};
 
 use super::Checker;
 use super::layout::{Items, Key};
 use super::qualifiers::{Words, Written};
-use super::report::Feature;
 use super::scope::Entity;
 use super::types::member_names;
 use super::variables::VariableFacts;
@@ -96,11 +95,17 @@ impl<'a> Checker<'a, '_> {
         use Key::{Align, Binding, PushConstant, RowMajor, Set};
         let is_buffer = word == Word::Buffer;
         let (feature, what, mut storage, mut defaults) = match is_buffer {
-            true => (Feature::ES310, "a buffer block", Storage::Buffer, self.buffer_defaults),
-            false => (Feature::ES300, "a uniform block", Storage::UniformBlock, self.uniform_defaults),
+            true => (feature::BUFFER_BLOCKS, "a buffer block", Storage::Buffer, self.buffer_defaults),
+            false => (feature::UNIFORM_BLOCKS, "a uniform block", Storage::UniformBlock, self.uniform_defaults),
         };
         self.require(feature, span, what)?;
-        self.allow_only(written, Words::STORAGE.and(Words::LAYOUT).and(Words::MEMORY.when(is_buffer)), what);
+        self.allow_only(
+            written,
+            Words::STORAGE
+                .and(Words::LAYOUT)
+                .and(Words::MEMORY.when(is_buffer || self.has(feature::QUALIFIED_UNIFORM_BLOCKS))),
+            what,
+        );
         let keys = [Key::Packing, RowMajor, Binding, Set, Align, PushConstant];
         let items = self.layout_items(written, &keys[..keys.len() - usize::from(is_buffer)], what);
         if let Some(item) = items.get(PushConstant) {
@@ -116,7 +121,8 @@ impl<'a> Checker<'a, '_> {
             self.check_uniform_packing(&items);
         }
         self.check_align(&items);
-        let qualifiers = Qualifiers { layout: items.resolve(), ..written.resolve() };
+        let memory = if is_buffer { written.resolve().memory } else { MemoryAccess::empty() };
+        let qualifiers = Qualifiers { layout: items.resolve(), memory, ..written.resolve() };
         Some(Header { word, storage, qualifiers, defaults: defaults.overridden(&items) })
     }
 
@@ -138,8 +144,10 @@ impl<'a> Checker<'a, '_> {
         if self.faces_application(storage) || stage == Stage::Compute {
             return self.error(Code::Block, span, format!("a {stage} shader cannot have an `{word}` block")).fail();
         }
-        self.require(Feature::ES320.or(Extension::IoBlocks), span, "`in` and `out` blocks")?;
+        self.require(feature::IO_BLOCKS, span, "`in` and `out` blocks")?;
         let allowed = Words::STORAGE.and(Words::LAYOUT).with(&[Word::Precise]).and(self.patch_word(storage));
+        let inheritable = Words::INTERPOLATION.and(Words::SAMPLING).with(&[Word::Invariant]);
+        let allowed = allowed.and(inheritable.when(self.has(feature::QUALIFIED_IO_BLOCKS)));
         let what = if word == Word::In { "this `in` block" } else { "this `out` block" };
         self.allow_only(written, allowed, what);
         let qualifiers = Qualifiers { layout: self.varying_layout(written, storage).resolve(), ..written.resolve() };
@@ -164,8 +172,9 @@ impl<'a> Checker<'a, '_> {
         let ty = self.place_block(id, ty, header, span)?;
         let name = block.instance.map_or("", |instance| self.name(instance.name));
         let mut qualifiers = header.qualifiers;
-        // The members have inherited it.
+        // The members have inherited these.
         qualifiers.layout.align = None;
+        (qualifiers.interpolation, qualifiers.sampling) = Default::default();
         Some(self.add_variable(name, ty, header.storage, qualifiers, span, VariableFacts::default()))
     }
 
@@ -202,6 +211,13 @@ impl<'a> Checker<'a, '_> {
         qualifiers.memory |= inherited.memory;
         qualifiers.patch = inherited.patch;
         qualifiers.precise |= inherited.precise;
+        qualifiers.invariant |= inherited.invariant;
+        if !written.words.meets(Words::INTERPOLATION) {
+            qualifiers.interpolation = inherited.interpolation;
+        }
+        if !written.words.meets(Words::SAMPLING) {
+            qualifiers.sampling = inherited.sampling;
+        }
         self.has_write_only |= qualifiers.memory.contains(MemoryAccess::WRITEONLY);
         qualifiers
     }

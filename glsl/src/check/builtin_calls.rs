@@ -1,7 +1,7 @@
 //! Calls of builtin functions, and what their rows demand of the arguments.
 
-use base::{Barrier, Code, Dialect, Extension, ImageFormat, Span, Stage, Storage, Type};
-use builtins::{Action, Availability, Demand, Mismatch};
+use base::{Barrier, Code, Dialect, Feature, ImageFormat, Span, Stage, Storage, Type, feature};
+use builtins::{Action, Demand, Mismatch};
 use smallvec::SmallVec;
 use syntax::ast::{Identifier, Symbol};
 
@@ -9,7 +9,6 @@ use super::Checker;
 use super::constants::{all_constant, numeric_constant};
 use super::permissions::selection_path;
 use super::qualifiers::memory_word;
-use super::report::Feature;
 use super::scope::Entity;
 use crate::tree::{Expr, ExprKind};
 
@@ -59,17 +58,6 @@ impl<'a> Checker<'a, '_> {
         Some(self.node(ExprKind::Builtin(function, arguments), call.result, span, constant))
     }
 
-    /// Warns if a builtin is there only through an extension set to `warn`.
-    #[inline]
-    pub(super) fn note_extension_use(&mut self, availability: Availability, span: Span) {
-        if availability.extensions.intersects(self.unit.warned_extensions)
-            && availability.since.is_none_or(|since| since > self.language.version)
-            && let Some(extension) = availability.extensions.iter().find(|&it| self.language.extensions.contains(it))
-        {
-            self.uses(Feature::extension(extension), span);
-        }
-    }
-
     #[cold]
     fn unresolved<T>(
         &mut self,
@@ -113,7 +101,7 @@ impl<'a> Checker<'a, '_> {
 
     /// Reports a builtin function or variable that this language lacks.
     #[cold]
-    pub(super) fn unavailable<T>(&mut self, name: &str, availability: Availability, span: Span) -> Option<T> {
+    pub(super) fn unavailable<T>(&mut self, name: &str, availability: Feature, span: Span) -> Option<T> {
         let language = self.language;
         if availability.holds(base::Language { dialect: Dialect::Vulkan, ..language }) {
             return self.needs_vulkan(span, name).fail();
@@ -123,7 +111,7 @@ impl<'a> Checker<'a, '_> {
             "gl_FragColor" | "gl_FragData" => Some("declare an output, such as `out vec4 color;`".to_owned()),
             "gl_VertexID" if self.is_vulkan() => Some("use `gl_VertexIndex`".to_owned()),
             "gl_InstanceID" if self.is_vulkan() => Some("use `gl_InstanceIndex`".to_owned()),
-            _ if self.is_es100() => None,
+            _ if !self.has(feature::ES300) => None,
             _ => newer_name(name).map(|newer| format!("use `{newer}`")),
         };
         self.error(Code::Unavailable, span, format!("`{name}` {}", availability.explain(language))).help_if(help).fail()
@@ -142,7 +130,7 @@ impl<'a> Checker<'a, '_> {
             }
         }
         if demand == Demand::GatherOffset && argument.constant.is_none() {
-            self.uses(Feature::ES320.or(Extension::GpuShader5), span);
+            self.uses(feature::GPU_SHADER_5, span);
         }
         if let Some(word) = memory_word(self.memory_of(argument) & demand.forbidden_access()) {
             return self.error(Code::Call, span, format!("{what} cannot be `{word}`")).fail();
@@ -166,6 +154,11 @@ impl<'a> Checker<'a, '_> {
         selection_path(argument).all(|step| match step.kind {
             ExprKind::Variable(id) => {
                 self.variables[id].storage == Storage::Input && self.variables[id].qualifiers.system.is_none()
+            }
+            ExprKind::Member(..) | ExprKind::Index(..) | ExprKind::Swizzle(..)
+                if self.has(feature::PARTIAL_INTERPOLANTS) =>
+            {
+                true
             }
             ExprKind::Member(base, _) => self.is_block(base.ty),
             ExprKind::Index(base, _) => matches!(base.ty, Type::Array(_)),

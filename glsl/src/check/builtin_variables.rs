@@ -1,14 +1,13 @@
 //! Builtin variables, each declared at its first use.
 
 use base::{
-    Code, Extension, ExtensionSet, Language, Precision, Qualifiers, Scalar, Span, Stage, Storage, SystemValue, Type,
-    Types,
+    Code, ExtensionSet, Feature, Language, Precision, Qualifiers, Scalar, Span, Stage, Storage, SystemValue, Type,
+    Types, feature,
 };
 use builtins::Missing;
 use syntax::ast::{Identifier, Symbol};
 
 use super::Checker;
-use super::report::Feature;
 use super::scope::{Entity, most_similar};
 use super::variables::VariableFacts;
 use crate::tree::{Expr, ExprKind, VariableId};
@@ -76,7 +75,9 @@ impl<'a> Checker<'a, '_> {
         match missing {
             Missing::Unknown => {
                 let help = most_similar(text, builtins::variable_names()).map(|it| format!("did you mean `{it}`?"));
-                self.error(Code::Undeclared, name.span, format!("GLSL ES has no builtin `{text}`")).help_if(help).fail()
+                self.error(Code::Undeclared, name.span, format!("{} has no builtin `{text}`", self.family()))
+                    .help_if(help)
+                    .fail()
             }
             Missing::Unavailable(availability) => self.unavailable(text, availability, name.span),
             Missing::NoWorkgroupSize => self
@@ -147,13 +148,12 @@ impl<'a> Checker<'a, '_> {
 
     /// The extension that gives `gl_in` and `gl_out` a member of this name.
     pub(super) fn member_feature(&self, name: &str) -> Option<Feature> {
-        let extension = match name {
-            "gl_PointSize" if self.language.stage == Stage::Geometry => Extension::GeometryPointSize,
-            "gl_PointSize" => Extension::TessellationPointSize,
-            "gl_ClipDistance" | "gl_CullDistance" => Extension::ClipCullDistance,
-            _ => return None,
-        };
-        Some(Feature::extension(extension))
+        match name {
+            "gl_PointSize" if self.language.stage == Stage::Geometry => Some(feature::GEOMETRY_POINT_SIZE),
+            "gl_PointSize" => Some(feature::TESSELLATION_POINT_SIZE),
+            "gl_ClipDistance" | "gl_CullDistance" => Some(feature::CLIP_DISTANCES),
+            _ => None,
+        }
     }
 
     #[cold]

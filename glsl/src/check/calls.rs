@@ -10,7 +10,7 @@ use super::call_graph::CallSite;
 use super::qualifiers::memory_word;
 use super::report::counted;
 use super::scope::Entity;
-use crate::tree::{Expr, ExprKind, FunctionId};
+use crate::tree::{Expr, ExprKind, FunctionId, Parameter};
 
 /// How many overloads a message lists.
 const MOST_CANDIDATES: usize = 8;
@@ -77,8 +77,7 @@ impl<'a> Checker<'a, '_> {
         let types: SmallVec<[Type; 8]> = arguments.iter().map(|argument| argument.ty).collect();
         let id = match self.overload_taking(latest, &types) {
             Some(id) => id,
-            // Only 1.00 lets a shader add overloads to a builtin function.
-            None if self.is_builtin_function(name.symbol) => return self.builtin_call(name, Some(arguments), span),
+            None if self.means_builtin(name, latest, &types) => return self.builtin_call(name, Some(arguments), span),
             None => self.converting_overload(latest, arguments, span)?,
         };
         for (argument, parameter) in arguments.iter_mut().zip(self.functions[id].parameters) {
@@ -92,6 +91,21 @@ impl<'a> Checker<'a, '_> {
         self.call_sites.push(CallSite { caller: self.context.function, callee: id, span: name.span });
         let result = Some(self.functions[id].result).filter(|&ty| ty != Type::Error)?;
         Some(self.node(ExprKind::Call(id, arguments), result, span, None))
+    }
+
+    /// Whether a call means the builtin, when the shader's own overloads of that name do not fit it exactly.
+    fn means_builtin(&self, name: Identifier, latest: FunctionId, arguments: &[Type]) -> bool {
+        let fits = |id: FunctionId| {
+            let parameters = self.functions[id].parameters;
+            let fits = |(parameter, &argument): (&Parameter, _)| {
+                let formal = self.variables[parameter.variable].ty;
+                builtins::rank_argument(argument, formal, parameter.direction, self.language).is_some()
+            };
+            parameters.len() == arguments.len() && parameters.iter().zip(arguments).all(fits)
+        };
+        let builtin = || builtins::resolve(self.name(name), arguments, self.language, &self.types);
+        self.is_builtin_function(name.symbol)
+            && (!self.overloads(latest).any(fits) || builtin().is_ok_and(|call| *call.parameters == *arguments))
     }
 
     /// An argument for a parameter of type `ty`, which it is known to convert to or from.
@@ -135,7 +149,7 @@ impl<'a> Checker<'a, '_> {
         let rank = |id: FunctionId, index: usize| -> Option<Rank> {
             let parameter = self.functions[id].parameters[index];
             let (argument, formal) = (arguments[index].ty, self.variables[parameter.variable].ty);
-            builtins::rank_argument(argument, formal, parameter.direction, self.language.extensions)
+            builtins::rank_argument(argument, formal, parameter.direction, self.language)
         };
         let same_count = || self.overloads(latest).filter(|&id| self.functions[id].parameters.len() == arguments.len());
         let candidates: Vec<(FunctionId, Ranks)> = same_count()

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use base::{Code, Span, Storage, limits};
+use base::{Code, Span, Storage, feature, limits};
 use builtins::Constant;
 use smallvec::{SmallVec, smallvec};
 
@@ -67,7 +67,9 @@ impl<'a> Checker<'a, '_> {
             _ if only_specialized => {
                 "this depends on a specialisation constant, whose value is not known yet".to_owned()
             }
-            ExprKind::Variable(id) if self.facts[id].is_const => "a `const` parameter is only read-only".to_owned(),
+            ExprKind::Variable(id) if self.facts[id].is_const => {
+                format!("`{}` is only read-only: its value is not constant", self.variables[id].name)
+            }
             ExprKind::Variable(id) if self.variables[id].name.is_empty() => "this is in a block".to_owned(),
             ExprKind::Variable(id) => format!("`{}` is not `const`", self.variables[id].name),
             ExprKind::Call(..) => "a call of a user's function is never constant".to_owned(),
@@ -99,7 +101,7 @@ impl<'a> Checker<'a, '_> {
                 ExprKind::Length(array) => {
                     self.storage_of(array) != Some(Storage::Buffer) || self.types.child_count(array.ty).is_some()
                 }
-                ExprKind::Sequence(..) if !self.is_es100() => false,
+                ExprKind::Sequence(..) if !self.has(feature::CONSTANT_SEQUENCES) => false,
                 ExprKind::Assign { .. } | ExprKind::Step { .. } | ExprKind::Call(..) => false,
                 _ => {
                     if let ExprKind::Builtin(..) = expr.kind {

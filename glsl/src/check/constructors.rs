@@ -1,10 +1,10 @@
 //! Constructors of every type.
 
-use base::{ArrayLength, Code, Opaque, OpaqueKind, Shape, Span, Type};
+use base::{ArrayLength, Code, Opaque, OpaqueKind, Shape, Span, Type, feature};
 
 use super::Checker;
 use super::constants::{all_constant, numeric_constant};
-use super::report::{Feature, counted};
+use super::report::counted;
 use crate::tree::{Expr, ExprKind};
 
 impl<'a> Checker<'a, '_> {
@@ -68,7 +68,7 @@ impl<'a> Checker<'a, '_> {
         span: Span,
     ) -> Option<&'a Expr<'a>> {
         if let Some((element, length)) = self.as_array(ty) {
-            self.require(Feature::ES300, span, "array constructors")?;
+            self.require(feature::ARRAY_VALUES, span, "array constructors")?;
             let Some(first) = arguments.first() else {
                 return self.error(Code::Constructor, span, "an array constructor needs at least one argument").fail();
             };
@@ -78,7 +78,7 @@ impl<'a> Checker<'a, '_> {
             ty = self.array_type(element, length, span)?;
         }
         // 1.00 can pass an array to a constructor, although it cannot copy one otherwise.
-        if !self.is_es100() || self.types.contains_opaque(ty) {
+        if self.has(feature::ARRAY_VALUES) || self.types.contains_opaque(ty) {
             self.check_copyable(ty, span, "constructed")?;
         }
         let wanted = self.types.child_count(ty)? as usize;

@@ -3,7 +3,7 @@
 use std::cell::Cell;
 use std::fmt;
 
-use base::{Code, Direction, Span, Storage, Type, with_stack};
+use base::{Code, Direction, Span, Storage, Type, feature, with_stack};
 use syntax::ast::{self, Identifier};
 
 use super::Checker;
@@ -65,6 +65,7 @@ impl<'a> Checker<'a, '_> {
             Index(base, index) => self.index(base, index, span),
             Length(base) => self.length(base, span),
             Call(callee, arguments) => self.call(callee, arguments, span),
+            List(_) => unreachable!("the grammar has lists only in initialisers"),
             Unary(op, operand) => self.value(operand).and_then(|operand| self.unary(op, operand, span)),
             Binary(op, left, right) => {
                 let (left, right) = (self.value(left), self.value(right));
@@ -134,7 +135,7 @@ impl<'a> Checker<'a, '_> {
     /// Whether a value of type `from` can stand where `to` is wanted.
     #[inline]
     pub(super) fn converts(&self, from: Type, to: Type) -> bool {
-        from == to || builtins::rank_argument(from, to, Direction::In, self.language.extensions).is_some()
+        from == to || builtins::rank_argument(from, to, Direction::In, self.language).is_some()
     }
 
     /// Makes an implicit conversion explicit.
@@ -153,12 +154,8 @@ impl<'a> Checker<'a, '_> {
     /// Warns if only an extension set to `warn` converts `from`. A 16-bit type had its warning where it was named.
     #[cold]
     pub(super) fn note_conversion(&mut self, from: Type, span: Span) {
-        let warned = self.unit.warned_extensions;
-        if from.shape().is_some_and(|shape| !shape.scalar.is_16_bit())
-            && !self.language.extensions.without(warned).intersects(builtins::CONVERTING)
-            && let Some(extension) = warned.iter().find(|&extension| builtins::CONVERTING.contains(extension))
-        {
-            self.diagnostics.push(extension.use_warning(span));
+        if from.shape().is_some_and(|shape| !shape.scalar.is_16_bit()) {
+            self.note_extension_use(feature::INTEGER_TO_FLOAT, span);
         }
     }
 

@@ -1,6 +1,6 @@
 //! Function declarations and definitions.
 
-use base::{Code, Direction, Qualifiers, Span, Storage, Type, limits};
+use base::{Code, Direction, Qualifiers, Span, Storage, Type, feature, limits};
 use smallvec::SmallVec;
 use syntax::ast::{self, QualifierWord as Word};
 
@@ -49,9 +49,11 @@ impl<'a> Checker<'a, '_> {
     fn function_body(&mut self, id: FunctionId, body: &'a [ast::Stmt<'a>]) {
         self.context = Context { function: Some(id), ..Context::default() };
         self.has_returned = false;
-        // Only in 1.00 can a local variable hide a parameter.
-        let body =
-            if self.is_es100() { self.scoped(|checker| checker.statements(body)) } else { self.statements(body) };
+        let body = if self.has(feature::HIDDEN_PARAMETERS) {
+            self.scoped(|checker| checker.statements(body))
+        } else {
+            self.statements(body)
+        };
         self.context = Context::default();
         self.functions[id].body = Some(body);
         let Function { name, result, span, .. } = self.functions[id];
@@ -69,7 +71,7 @@ impl<'a> Checker<'a, '_> {
         let (written, span) = (self.gather(function.qualifiers, false), function.result.span);
         self.allow_only(&written, Words::COMMON, WHAT);
         qualifiers.precise = written.has(Word::Precise);
-        let ty = match self.is_es100() {
+        let ty = match self.has(feature::STRUCT_DEFINED_IN_RESULT) {
             true => self.type_specifier(function.result)?,
             false => self.existing_type(function.result, WHAT)?,
         };
@@ -132,7 +134,10 @@ impl<'a> Checker<'a, '_> {
             let problem = match self.signature_difference(&self.functions[id], &function) {
                 _ if !is_prototype && self.functions[id].body.is_some() => "is already defined".to_owned(),
                 Some(difference) => format!("was declared with {difference}"),
-                None if is_prototype && self.is_es100() && self.function_facts[id].has_prototype => {
+                None if is_prototype
+                    && !self.has(feature::REPEATED_PROTOTYPES)
+                    && self.function_facts[id].has_prototype =>
+                {
                     "already has a prototype, and GLSL ES 1.00 allows only one".to_owned()
                 }
                 None => {
@@ -148,7 +153,10 @@ impl<'a> Checker<'a, '_> {
             self.error(Code::Redeclared, span, format!("`{name}({signature})` {problem}"))
                 .label(declared, "declared here");
         }
-        if self.is_es100() && builtins::resolve(name, &types, self.language, &self.types).is_ok() {
+        if self.has(feature::OVERLOADED_BUILTINS)
+            && !self.has(feature::REDEFINED_BUILTINS)
+            && builtins::resolve(name, &types, self.language, &self.types).is_ok()
+        {
             self.error(Code::Redeclared, span, format!("`{name}` is already a builtin function with these parameters"))
                 .help("choose another name");
         }

@@ -1,14 +1,17 @@
 //! Arrays that may get their size after their uses: per-vertex ones before the stage's layout declaration, and
 //! `gl_FragData` and the clip and cull distances, whose highest index sizes them.
 
-use base::{ArrayLength, Code, Qualifiers, Span, Stage, Storage, SystemValue, Type, is_per_vertex};
+use base::{ArrayLength, Code, Qualifiers, Span, Stage, Storage, SystemValue, Type, feature, is_per_vertex};
+
+use rustc_hash::FxHashMap;
+use syntax::ast::Site;
 
 use super::Checker;
 use super::types::Holds;
 use crate::tree::{Expr, ExprKind};
 
 /// Sizes that a shader may settle after using the array.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Default)]
 pub(super) struct LateSizes {
     /// Of per-vertex inputs in a geometry shader, or outputs in a tessellation control shader.
     pub vertices: Option<u32>,
@@ -16,6 +19,8 @@ pub(super) struct LateSizes {
     distances: [[u32; 2]; 2],
     /// The elements of `gl_FragData`, if the shader reaches past the first without `GL_EXT_draw_buffers`.
     draw_buffers: Option<u32>,
+    /// For each array that is declared without a size, what its constant indices need.
+    implicit: FxHashMap<Site, u32>,
 }
 
 /// Indexes [`LateSizes::distances`].
@@ -40,7 +45,28 @@ impl<'a> Checker<'a, '_> {
     }
 
     pub(super) fn note_index_of_unsized(&mut self, array: &Expr<'a>, index: u32, span: Span) -> Option<()> {
+        if let ExprKind::Variable(id) = array.kind
+            && let Some(site) = self.implicitly_sized.get(&id)
+        {
+            self.found_sizes.implicit.entry(*site).and_modify(|size| *size = index.saturating_add(1).max(*size));
+        }
         self.distance_kind(array).map_or(Some(()), |kind| self.need_distances(kind, index.saturating_add(1), span))
+    }
+
+    /// The type of a variable without an initialiser, and whether its indices have yet to give it a size.
+    pub(super) fn with_implicit_size(&mut self, ty: Type, site: Site, span: Span, what: &str) -> Option<(Type, bool)> {
+        let Some((element, ArrayLength::Runtime)) =
+            self.as_array(ty).filter(|_| self.has(feature::IMPLICIT_ARRAY_SIZES))
+        else {
+            return Some((self.require_sized(ty, span, what)?, false));
+        };
+        self.require_sized(element, span, what)?;
+        if let Some(&size) = self.known_sizes.as_ref().and_then(|known| known.implicit.get(&site)) {
+            return Some((self.array_type(element, ArrayLength::Fixed(size), span)?, false));
+        }
+        self.found_sizes.implicit.insert(site, 1);
+        self.has_late_use = true;
+        Some((ty, true))
     }
 
     /// OpenGL ES 3 gives a 1.00 shader all its draw buffers. Says whether `array` is `gl_FragData` and can grow so.
@@ -76,11 +102,12 @@ impl<'a> Checker<'a, '_> {
 
     /// The type of a builtin, with the sizes that the first walk found. A block loses the distances that are unused.
     pub(super) fn with_late_sizes(&mut self, ty: Type, storage: Storage, qualifiers: &Qualifiers) -> Type {
-        let (Some(known), Some((element, length))) = (self.known_sizes, self.as_array(ty)) else { return ty };
+        let (Some(known), Some((element, length))) = (&self.known_sizes, self.as_array(ty)) else { return ty };
+        let (distances, draw_buffers) = (known.distances, known.draw_buffers);
         if let Some((side, which)) = distance_kind(storage, qualifiers.system) {
-            return self.types.array(element, ArrayLength::Fixed(known.distances[side][which].max(1)));
+            return self.types.array(element, ArrayLength::Fixed(distances[side][which].max(1)));
         }
-        if let (Some(count), Some(_)) = (known.draw_buffers, qualifiers.layout.location) {
+        if let (Some(count), Some(_)) = (draw_buffers, qualifiers.layout.location) {
             return self.types.array(element, ArrayLength::Fixed(count));
         }
         let Type::Struct(id) = element else { return ty };
@@ -89,7 +116,7 @@ impl<'a> Checker<'a, '_> {
         definition.members.retain_mut(|member| {
             member.ty = self.with_late_sizes(member.ty, storage, &member.qualifiers);
             let kind = distance_kind(storage, member.qualifiers.system);
-            !may_shrink || kind.is_none_or(|(side, which)| known.distances[side][which] > 0)
+            !may_shrink || kind.is_none_or(|(side, which)| distances[side][which] > 0)
         });
         let block = Type::Struct(self.add_struct(definition));
         self.types.array(block, self.vertex_count(storage).map_or(length, ArrayLength::Fixed))
@@ -116,6 +143,6 @@ impl<'a> Checker<'a, '_> {
         };
         let storage = if self.language.stage == Stage::Geometry { Storage::Input } else { Storage::Output };
         (self.has_late_use || self.variables.iter().any(is_unsized))
-            .then(|| LateSizes { vertices: self.vertex_count(storage), ..self.found_sizes })
+            .then(|| LateSizes { vertices: self.vertex_count(storage), ..self.found_sizes.clone() })
     }
 }

@@ -1,12 +1,11 @@
 //! The contents of `layout(...)`: which names exist, and where each may stand.
 
-use base::{Code, Extension, ImageFormat, Layout, Packing, Primitive, Spacing, Span, Winding};
+use base::{Code, ImageFormat, Layout, Packing, Primitive, Spacing, Span, Winding, feature};
 use smallvec::SmallVec;
 use syntax::ast::{self, LayoutItem, QualifierKind};
 
 use super::Checker;
 use super::qualifiers::Written;
-use super::report::Feature;
 
 /// What an item sets. Of two items with the same key, the later one counts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -37,6 +36,8 @@ pub(super) enum Key {
     LocalSizeId(usize),
     Views,
     BlendSupport,
+    /// What Vulkan always does.
+    OriginUpperLeft,
 }
 
 const BLEND_EQUATIONS: [&str; 16] = [
@@ -82,6 +83,7 @@ fn meaning(name: &str) -> Option<(Key, Option<u32>)> {
         "push_constant" => (Key::PushConstant, Some(1)),
         "row_major" => (Key::RowMajor, Some(1)),
         "column_major" => (Key::RowMajor, Some(0)),
+        "origin_upper_left" => (Key::OriginUpperLeft, Some(1)),
         "point_mode" => (Key::PointMode, Some(1)),
         "early_fragment_tests" => (Key::EarlyFragmentTests, Some(1)),
         _ => {
@@ -95,6 +97,16 @@ fn meaning(name: &str) -> Option<(Key, Option<u32>)> {
             (key, Some(value))
         }
     })
+}
+
+/// What a qualifier of desktop GLSL is for, if it is one that has no [`meaning`] here.
+fn unsupported(name: &str) -> Option<&'static str> {
+    match name {
+        "xfb_buffer" | "xfb_offset" | "xfb_stride" => Some("transform feedback layouts"),
+        "stream" => Some("several vertex streams"),
+        "pixel_center_integer" => Some("integer pixel centres, which Vulkan lacks"),
+        _ => None,
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -170,10 +182,16 @@ impl<'a> Checker<'a, '_> {
 
     fn layout_item(&mut self, item: &LayoutItem<'a>, allowed: &[Key], what: &str) -> Option<Item<'a>> {
         let (name, span) = (self.name(item.name), item.name.span);
-        let Some((key, implied)) = meaning(name) else {
+        let ignoring_case =
+            || meaning(&name.to_ascii_lowercase()).filter(|_| self.has(feature::CASE_INSENSITIVE_LAYOUT));
+        let Some((key, implied)) = meaning(name).or_else(ignoring_case) else {
+            if let Some(what) = unsupported(name).filter(|_| !self.language.version.is_es()) {
+                let message = format!("`{name}` needs support for {what}; this compiler has none");
+                return self.error(Code::Unsupported, span, message).fail();
+            }
             let lowercase = name.to_ascii_lowercase();
             return self
-                .error(Code::Layout, span, format!("GLSL ES has no layout qualifier `{name}`"))
+                .error(Code::Layout, span, format!("{} has no layout qualifier `{name}`", self.family()))
                 .help_if(
                     meaning(&lowercase).map(|_| format!("layout qualifiers are case-sensitive: write `{lowercase}`")),
                 )
@@ -200,11 +218,14 @@ impl<'a> Checker<'a, '_> {
             {
                 return self.needs_vulkan(span, name).fail();
             }
-            Key::Binding | Key::Offset | Key::EarlyFragmentTests => Some(Feature::ES310),
-            Key::Packing if value == Packing::Std430 as u32 => Some(Feature::ES310),
-            Key::Index => Some(Feature::extension(Extension::BlendFuncExtended)),
-            Key::Views => Some(Feature::extension(Extension::OvrMultiview)),
-            Key::BlendSupport => Some(Feature::ES320.or(Extension::BlendEquationAdvanced)),
+            Key::Binding | Key::Offset => Some(feature::EXPLICIT_BINDINGS),
+            Key::Packing if value == Packing::Std430 as u32 => Some(feature::EXPLICIT_BINDINGS),
+            Key::Format if ImageFormat::ALL[value as usize].is_extended() => Some(feature::ALL_IMAGE_FORMATS),
+            Key::EarlyFragmentTests => Some(feature::EARLY_FRAGMENT_TESTS),
+            Key::Index => Some(feature::DUAL_SOURCE_BLENDING),
+            Key::Views => Some(feature::NUM_VIEWS),
+            Key::BlendSupport => Some(feature::ADVANCED_BLENDING),
+            Key::OriginUpperLeft => Some(feature::REDECLARED_FRAG_COORD),
             _ => None,
         };
         if !allowed.contains(&key) {
@@ -223,7 +244,7 @@ impl<'a> Checker<'a, '_> {
             let message = format!("`{name}` is {value}, but must be from 0 to {}", i32::MAX);
             return self.error(Code::Layout, written.span, message).fail();
         };
-        if !matches!(written.kind, ast::ExprKind::Literal(..)) {
+        if !matches!(written.kind, ast::ExprKind::Literal(..)) && !self.has(feature::LAYOUT_EXPRESSIONS) {
             self.error(Code::Layout, written.span, format!("the value of `{name}` must be an integer literal"))
                 .help(format!("write `{name} = {value}`, or define a macro"))
                 .tolerable(Code::LayoutExpression);

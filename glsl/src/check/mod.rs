@@ -14,6 +14,7 @@ mod constructors;
 mod declarations;
 mod expressions;
 mod functions;
+mod initializer_lists;
 mod late_sizes;
 mod layout;
 mod operators;
@@ -32,17 +33,16 @@ mod variables;
 mod varyings;
 
 use base::{
-    Code, Diagnostics, Dialect, Extension, IdVec, Language, Span, Stage, StageLayout, Storage, StructId, Types, Version,
+    Code, Diagnostics, Dialect, Extension, IdVec, Language, Span, Stage, StageLayout, Storage, StructId, Types, feature,
 };
 use bumpalo::Bump;
 use rustc_hash::FxHashMap;
-use syntax::ast::{Declaration, PragmaKind, Symbol, TranslationUnit};
+use syntax::ast::{Declaration, PragmaKind, Site, Symbol, TranslationUnit};
 
 use self::blocks::BlockDefaults;
 use self::call_graph::CallSite;
 use self::functions::FunctionFacts;
 use self::late_sizes::LateSizes;
-use self::report::Feature;
 pub(crate) use self::report::{counted, tolerate};
 use self::scope::Scopes;
 use self::statements::Context;
@@ -126,6 +126,8 @@ struct Checker<'a, 'c> {
     /// On the second walk, what the first one found.
     known_sizes: Option<LateSizes>,
     found_sizes: LateSizes,
+    /// The declarator of each variable whose size its indices are still deciding.
+    implicitly_sized: FxHashMap<VariableId, Site>,
     /// Whether an array was used before it had its size.
     has_late_use: bool,
 }
@@ -181,6 +183,7 @@ impl<'a, 'c> Checker<'a, 'c> {
             has_write_only: false,
             known_sizes,
             found_sizes: LateSizes::default(),
+            implicitly_sized: FxHashMap::default(),
             has_late_use: false,
         }
     }
@@ -234,11 +237,9 @@ impl<'a, 'c> Checker<'a, 'c> {
     fn check_stage_exists(&mut self) {
         let (feature, what) = match self.language.stage {
             Stage::Vertex | Stage::Fragment => return,
-            Stage::Compute => (Feature::ES310, "compute shaders"),
-            Stage::Geometry => (Feature::ES320.or(Extension::GeometryShader), "geometry shaders"),
-            Stage::TessControl | Stage::TessEvaluation => {
-                (Feature::ES320.or(Extension::TessellationShader), "tessellation shaders")
-            }
+            Stage::Compute => (feature::COMPUTE_SHADERS, "compute shaders"),
+            Stage::Geometry => (feature::GEOMETRY_SHADERS, "geometry shaders"),
+            Stage::TessControl | Stage::TessEvaluation => (feature::TESSELLATION_SHADERS, "tessellation shaders"),
             other => unreachable!("no version has the {other} stage"),
         };
         self.require(feature, self.unit.end, what);
@@ -258,7 +259,7 @@ impl<'a, 'c> Checker<'a, 'c> {
         let Some(pragma) = self.unit.pragmas.iter().find(|pragma| pragma.kind == PragmaKind::InvariantAll) else {
             return false;
         };
-        if self.language.stage == Stage::Fragment && matches!(self.language.version, Version::Es300 | Version::Es310) {
+        if self.language.stage == Stage::Fragment && self.has(feature::NO_FRAGMENT_INVARIANT_ALL) {
             self.error(Code::Qualifier, pragma.span, "`invariant(all)` cannot be used in a fragment shader");
         }
         for variable in self.variables.iter_mut().filter(|variable| variable.storage == Storage::Output) {

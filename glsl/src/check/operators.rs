@@ -1,11 +1,10 @@
 //! The operators: which types each takes and gives, and their values on constants.
 
-use base::{BinaryOp, Code, Scalar, Shape, Span, Type, UnaryOp};
+use base::{BinaryOp, Code, Scalar, Shape, Span, Type, UnaryOp, feature};
 use syntax::ast;
 
 use super::Checker;
 use super::constants::numeric_constant;
-use super::report::Feature;
 use super::types::Holds;
 use crate::tree::{Expr, ExprKind};
 
@@ -66,7 +65,7 @@ type Pair<'a> = (&'a Expr<'a>, &'a Expr<'a>);
 impl<'a> Checker<'a, '_> {
     pub(super) fn unary(&mut self, op: UnaryOp, operand: &'a Expr<'a>, span: Span) -> Option<&'a Expr<'a>> {
         if op == UnaryOp::BitNot {
-            self.require(Feature::ES300, span, "the operator `~`")?;
+            self.require(feature::INTEGER_OPERATORS, span, "the operator `~`")?;
         }
         let fits = operand.ty.shape().is_some_and(|shape| match op {
             UnaryOp::Plus | UnaryOp::Negate => shape.scalar != Scalar::Bool,
@@ -106,8 +105,8 @@ impl<'a> Checker<'a, '_> {
     /// The result of an operator on numbers or bools, and its operands after implicit conversion.
     #[inline]
     fn binary_operands(&mut self, op: BinaryOp, written: Pair<'a>, span: Span) -> Option<(Shape, Pair<'a>)> {
-        if self.is_es100() && is_for_integers(op) {
-            return self.lacks(Feature::ES300, span, &format!("the operator `{op}`")).fail();
+        if is_for_integers(op) && !self.has(feature::INTEGER_OPERATORS) {
+            return self.lacks(feature::INTEGER_OPERATORS, span, &format!("the operator `{op}`")).fail();
         }
         let (left, right) = if is_shift(op) { written } else { self.with_common_scalar(written) };
         let Some(shape) = left.ty.shape().zip(right.ty.shape()).and_then(|(left, right)| result_shape(op, left, right))
@@ -180,9 +179,9 @@ impl<'a> Checker<'a, '_> {
             Type::Void => "it has no value",
             _ if holds.contains(Holds::OPAQUE) => "it is or holds an opaque type",
             _ if holds.contains(Holds::SPECIALIZED_ARRAY) => "a specialisation constant sets its size",
-            _ if holds.contains(Holds::ARRAY) && self.is_es100() => {
+            _ if holds.contains(Holds::ARRAY) && !self.has(feature::ARRAY_VALUES) => {
                 let what = format!("{} to be {done}, as it is or holds an array", self.show(ty));
-                return self.lacks(Feature::ES300, span, &what).fail();
+                return self.lacks(feature::ARRAY_VALUES, span, &what).fail();
             }
             _ => return Some(()),
         };
@@ -243,7 +242,7 @@ impl<'a> Checker<'a, '_> {
                 .error(Code::Operator, opaque.span, format!("`,` cannot be applied to {}", self.show(opaque.ty)))
                 .fail();
         }
-        let constant = first.constant.and(second.constant).filter(|_| self.is_es100());
+        let constant = first.constant.and(second.constant).filter(|_| self.has(feature::CONSTANT_SEQUENCES));
         Some(self.node(ExprKind::Sequence(first, second), second.ty, span, constant))
     }
 

@@ -1,6 +1,6 @@
 //! Default precisions, and the precision that a declaration ends up with.
 
-use base::{Code, Dimension, Opaque, OpaqueKind, Precision, Qualifiers, Span, Stage, Type};
+use base::{Code, Dimension, Opaque, OpaqueKind, Precision, Qualifiers, Span, Stage, Type, feature};
 use syntax::ast;
 
 use super::Checker;
@@ -81,6 +81,9 @@ impl<'a> Checker<'a, '_> {
     }
 
     pub(super) fn predeclare_precisions(&mut self) {
+        if self.has(feature::HIGHP_BY_DEFAULT) {
+            return self.scopes.set_every_precision(Precision::High);
+        }
         let is_fragment = self.language.stage == Stage::Fragment;
         let sampler = Opaque::of(OpaqueKind::Combined);
         let defaults = [
@@ -89,7 +92,10 @@ impl<'a> Checker<'a, '_> {
             (Type::Opaque(sampler), Some(Precision::Low)),
             (Type::Opaque(Opaque { dimension: Dimension::Cube, ..sampler }), Some(Precision::Low)),
             (Type::Opaque(Opaque { dimension: Dimension::External, ..sampler }), Some(Precision::Low)),
-            (Type::Opaque(Opaque { shadow: true, ..sampler }), self.is_es100().then_some(Precision::Low)),
+            (
+                Type::Opaque(Opaque { shadow: true, ..sampler }),
+                self.has(feature::LOWP_SHADOW_SAMPLERS).then_some(Precision::Low),
+            ),
             (Type::Opaque(Opaque::of(OpaqueKind::AtomicCounter)), Some(Precision::High)),
         ];
         for (ty, precision) in defaults {

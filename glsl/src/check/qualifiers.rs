@@ -1,6 +1,6 @@
 //! The qualifiers of one declaration: their order, their repetition, and where each may stand.
 
-use base::{Code, Interpolation, MemoryAccess, Precision, Qualifiers, Sampling, Span, Version};
+use base::{Code, Interpolation, MemoryAccess, Precision, Qualifiers, Sampling, Span, feature};
 use syntax::ast::{Qualifier, QualifierKind, QualifierWord as Word};
 
 use super::Checker;
@@ -155,7 +155,7 @@ impl<'a> Checker<'a, '_> {
             }
         }
         if list.len() > 1 {
-            self.check_sequence(list, is_parameter, self.language.version < Version::Es310);
+            self.check_sequence(list, is_parameter, !self.has(feature::ANY_QUALIFIER_ORDER));
         }
         written
     }

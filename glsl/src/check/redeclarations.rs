@@ -1,24 +1,23 @@
 //! Redeclarations of builtin variables, and of `gl_PerVertex`.
 
-use base::{ArrayLength, Code, Extension, Qualifiers, Stage, Storage, Type, Version};
+use base::{ArrayLength, Code, Qualifiers, Stage, Storage, Type, feature};
 use syntax::ast::{self, Identifier, QualifierWord as Word};
 
 use super::Checker;
 use super::blocks::Header;
 use super::builtin_variables::is_per_vertex_output;
 use super::late_sizes::{DistanceKind, distance_kind};
+use super::layout::Key;
 use super::qualifiers::Words;
 use crate::tree::Redeclaration;
 
 impl<'a> Checker<'a, '_> {
     pub(super) fn is_redeclarable(&self, name: Identifier) -> bool {
-        let extensions = self.language.extensions;
         match self.name(name).strip_prefix("gl_") {
-            Some("Position" | "PointSize") => {
-                extensions.contains(Extension::SeparateShaderObjects) || self.language.version >= Version::Es310
-            }
-            Some("ClipDistance" | "CullDistance") => extensions.contains(Extension::ClipCullDistance),
-            Some("FragDepth") => self.language.version == Version::Es320,
+            Some("Position" | "PointSize") => self.has(feature::REDECLARED_POSITION),
+            Some("ClipDistance" | "CullDistance") => self.has(feature::CLIP_DISTANCES),
+            Some("FragDepth") => self.has(feature::REDECLARED_DEPTH),
+            Some("FragCoord") => self.has(feature::REDECLARED_FRAG_COORD),
             _ => false,
         }
     }
@@ -32,7 +31,10 @@ impl<'a> Checker<'a, '_> {
         let written = self.gather(declaration.qualifiers, false);
         let storage = self.storage(&written)?;
         let invariant = Words::of(&[Word::Invariant]).when(storage == Storage::Output);
-        self.allow_only(&written, Words::COMMON.and(Words::STORAGE).and(invariant), "a builtin variable");
+        let keys: &[Key] = if self.name(declarator.name) == "gl_FragCoord" { &[Key::OriginUpperLeft] } else { &[] };
+        let allowed = Words::COMMON.and(Words::STORAGE).and(invariant).and(Words::LAYOUT.when(!keys.is_empty()));
+        self.allow_only(&written, allowed, "a builtin variable")?;
+        self.layout_items(&written, keys, "this builtin variable");
         if let Some(block) = self.per_vertex_outputs {
             let message = format!("`{}` can now be redeclared only inside `gl_PerVertex`", self.name(declarator.name));
             return self.error(Code::Redeclared, declarator.name.span, message).label(block, "redeclared here").fail();

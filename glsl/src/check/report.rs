@@ -1,6 +1,6 @@
 //! Reporting errors, and the rules of the form "this needs a later version or an extension".
 
-use base::{Code, Diagnostic, Diagnostics, Dialect, Extension, Span, Type, Version};
+use base::{Code, Diagnostic, Diagnostics, Dialect, Feature, Language, Span, Type};
 
 use super::Checker;
 
@@ -54,35 +54,6 @@ pub(crate) fn tolerate(error: Diagnostic, code: Code, permissive: bool) -> Diagn
     Diagnostic { code, ..error }.tolerated(permissive)
 }
 
-/// Where a feature comes from: a version, an extension, or either.
-#[derive(Clone, Copy)]
-pub(super) struct Feature {
-    since: Option<Version>,
-    extension: Option<Extension>,
-}
-
-impl Feature {
-    pub const ES300: Self = Self { since: Some(Version::Es300), extension: None };
-    pub const ES310: Self = Self { since: Some(Version::Es310), extension: None };
-    pub const ES320: Self = Self { since: Some(Version::Es320), extension: None };
-
-    pub const fn extension(extension: Extension) -> Self {
-        Self { since: None, extension: Some(extension) }
-    }
-
-    pub const fn or(self, extension: Extension) -> Self {
-        Self { extension: Some(extension), ..self }
-    }
-
-    /// What a shader of `version` must say to get it.
-    pub fn way_to(self, version: Version) -> String {
-        let later = self.since.map(|since| format!("`#version {} es`", since.number()));
-        let extension = self.extension.filter(|extension| later.is_none() || extension.exists_in(version));
-        let extension = extension.map(|extension| format!("`#extension {} : enable`", extension.names()[0]));
-        format!("it needs {}", later.into_iter().chain(extension).collect::<Vec<_>>().join(" or "))
-    }
-}
-
 /// `count` and the noun, in the plural unless there is one.
 pub(crate) fn counted(count: impl TryInto<u64>, noun: &str) -> String {
     let count = count.try_into().unwrap_or(u64::MAX);
@@ -109,8 +80,13 @@ impl Checker<'_, '_> {
     }
 
     #[inline]
-    pub(super) fn is_es100(&self) -> bool {
-        self.language.version == Version::Es100
+    pub(super) fn has(&self, feature: Feature) -> bool {
+        self.language.has(feature)
+    }
+
+    /// The language's name in a message.
+    pub(super) fn family(&self) -> &'static str {
+        if self.language.version.is_es() { "GLSL ES" } else { "GLSL" }
     }
 
     #[inline]
@@ -121,16 +97,23 @@ impl Checker<'_, '_> {
     /// Whether the shader may use `feature`. A use that comes through an extension set to `warn` gets its warning.
     #[inline]
     pub(super) fn uses(&mut self, feature: Feature, span: Span) -> bool {
-        if feature.since.is_some_and(|since| self.language.version >= since) {
-            return true;
+        let has_it = self.has(feature);
+        if has_it {
+            self.note_extension_use(feature, span);
         }
-        let Some(extension) = feature.extension.filter(|&it| self.language.extensions.contains(it)) else {
-            return false;
-        };
-        if self.unit.warned_extensions.contains(extension) {
+        has_it
+    }
+
+    /// Warns if `feature` is there only through an extension set to `warn`.
+    #[inline]
+    pub(super) fn note_extension_use(&mut self, feature: Feature, span: Span) {
+        let warned = self.unit.warned_extensions;
+        if feature.extensions.intersects(warned)
+            && !feature.holds(Language { extensions: self.language.extensions.without(warned), ..self.language })
+            && let Some(extension) = warned.iter().find(|&extension| feature.extensions.contains(extension))
+        {
             self.diagnostics.push(extension.use_warning(span));
         }
-        true
     }
 
     /// Reports `what` unless the shader may use `feature`.
@@ -142,7 +125,7 @@ impl Checker<'_, '_> {
     #[cold]
     pub(super) fn lacks(&mut self, feature: Feature, span: Span, what: &str) -> Report<'_> {
         let version = self.language.version;
-        self.error(Code::Unavailable, span, format!("GLSL ES {version} does not allow {what}"))
+        self.error(Code::Unavailable, span, format!("{} does not allow {what}", version.title()))
             .help(feature.way_to(version))
     }
 

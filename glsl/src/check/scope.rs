@@ -1,6 +1,6 @@
 //! What each name means, and the default precisions. Both follow the nesting of scopes.
 
-use base::{Code, DeclarationId, Dimension, OpaqueKind, Precision, Scalar, Span, Storage, StructId, Type};
+use base::{Code, DeclarationId, Dimension, OpaqueKind, Precision, Scalar, Span, Storage, StructId, Type, feature};
 use smallvec::SmallVec;
 use syntax::ast::{Identifier, Symbol};
 
@@ -132,6 +132,10 @@ impl Scopes {
         }
     }
 
+    pub fn set_every_precision(&mut self, precision: Precision) {
+        self.precisions.fill(Some(precision));
+    }
+
     /// Gives a type that has no default precision one that outlasts every scope.
     pub fn set_precision_globally(&mut self, slot: usize, precision: Precision) {
         self.precisions[slot] = Some(precision);
@@ -184,7 +188,7 @@ impl<'a> Checker<'a, '_> {
             return;
         }
         // From 3.00 on, the builtin functions share the global scope.
-        if self.scopes.is_global() && !self.is_es100() && self.is_builtin_function(name.symbol) {
+        if self.scopes.is_global() && !self.has(feature::OVERLOADED_BUILTINS) && self.is_builtin_function(name.symbol) {
             let report = self
                 .error(Code::Redeclared, name.span, format!("`{text}` is already declared as a builtin function"))
                 .help("choose another name");

@@ -1,6 +1,6 @@
 //! Declarations that have only qualifiers: `layout(...) in;`, `layout(...) out;` and the defaults of blocks.
 
-use base::{Code, Primitive, Spacing, Stage, Winding};
+use base::{Code, Primitive, Spacing, Stage, Winding, feature};
 use syntax::ast::{self, QualifierWord as Word};
 
 use super::Checker;
@@ -130,7 +130,7 @@ impl<'a> Checker<'a, '_> {
         let (size, has_sizes) =
             (sizes(&self.stage_items), items.0.iter().any(|it| matches!(it.key, Key::LocalSize(_))));
         let earlier = self.layout.workgroup_size.replace(size).filter(|&earlier| earlier != [1; 3]);
-        if has_sizes && earlier.is_some_and(|earlier| earlier != sizes(items)) {
+        if has_sizes && earlier.is_some_and(|earlier| earlier != sizes(items)) && !self.has(feature::SPLIT_LOCAL_SIZE) {
             self.error(Code::Layout, span, "every declaration of the local size must give the same three sizes")
                 .tolerable(Code::SplitLocalSize);
         }

@@ -1,11 +1,10 @@
 //! Statements.
 
-use base::{Code, Span, Stage, Type, Version, with_stack};
+use base::{Code, Span, Stage, Type, feature, with_stack};
 use smallvec::SmallVec;
 use syntax::ast::{self, StmtKind};
 
 use super::Checker;
-use super::report::Feature;
 use super::scope::Entity;
 use crate::tree::{Case, Expr, ExprKind, FunctionId, If, Loop, Stmt, Switch};
 
@@ -159,7 +158,7 @@ impl<'a> Checker<'a, '_> {
     }
 
     fn switch(&mut self, switch: &'a ast::Switch<'a>, span: Span) -> Option<Stmt<'a>> {
-        self.require(Feature::ES300, span, "`switch`")?;
+        self.require(feature::SWITCH, span, "`switch`")?;
         let selector = self.value(switch.selector).and_then(|selector| match selector.ty {
             Type::INT | Type::UINT => Some(selector),
             ty => {
@@ -178,8 +177,7 @@ impl<'a> Checker<'a, '_> {
         if let Some(first) = body.first().filter(|first| !is_label(first)) {
             self.error(Code::ControlFlow, first.span, "a `switch` cannot have a statement before its first label");
         }
-        // 3.10 alone dropped this rule.
-        if let Some(last) = body.last().filter(|last| is_label(last) && self.language.version != Version::Es310) {
+        if let Some(last) = body.last().filter(|last| is_label(last) && !self.has(feature::TRAILING_LABELS)) {
             self.error(Code::ControlFlow, last.span, "the last label of a `switch` needs a statement after it")
                 .help("add `break;`");
         }

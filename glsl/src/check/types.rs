@@ -2,14 +2,13 @@
 
 use base::{
     ArrayLength, Code, Extension, Member, Opaque, OpaqueKind, Packing, Qualifiers, Scalar, Span, StructId, StructType,
-    Type, limits,
+    Type, feature, limits,
 };
 use syntax::ast::{self, Identifier, TypeName};
 
 use super::Checker;
 use super::declarations::Declared;
 use super::qualifiers::Words;
-use super::report::Feature;
 use super::scope::Entity;
 use crate::declarations::DeclarationKind;
 
@@ -120,7 +119,7 @@ impl<'a> Checker<'a, '_> {
             return self.error(Code::Array, span, "there are no arrays of `void`").fail();
         }
         if let Some((_, inner)) = self.as_array(element) {
-            self.require(Feature::ES310, span, "arrays of arrays")?;
+            self.require(feature::ARRAYS_OF_ARRAYS, span, "arrays of arrays")?;
             if inner.is_specialized() {
                 let message = "only the outermost size of an array can be a specialisation constant";
                 return self.error(Code::Array, span, message).fail();
@@ -290,10 +289,8 @@ impl<'a> Checker<'a, '_> {
     pub(super) fn require_16_bit_arithmetic(&mut self, ty: Type, span: Span, what: &str) -> Option<()> {
         if self.language.extensions.contains(Extension::Storage16) {
             for (held, extension) in [(Holds::FLOAT16, Extension::Float16), (Holds::INT16, Extension::Int16)] {
-                if self.holds(ty).contains(held) && !self.uses(Feature::extension(extension), span) {
-                    return self
-                        .lacks(Feature::extension(extension), span, &format!("{what} {}", self.show(ty)))
-                        .fail();
+                if self.holds(ty).contains(held) && !self.uses(feature::with(extension), span) {
+                    return self.lacks(feature::with(extension), span, &format!("{what} {}", self.show(ty))).fail();
                 }
             }
         }

@@ -1,11 +1,10 @@
 //! Uniforms outside blocks: locations, bindings, images, atomic counters and subpass inputs.
 
-use base::{Code, ImageFormat, Layout, MemoryAccess, Opaque, OpaqueKind, Span, Stage, Type};
+use base::{Code, ImageFormat, Layout, MemoryAccess, Opaque, OpaqueKind, Span, Stage, Type, feature};
 
 use super::Checker;
 use super::layout::Key;
 use super::qualifiers::Words;
-use super::report::Feature;
 use super::variables::Shared;
 use crate::claims::Space;
 use crate::tally::element_count;
@@ -39,7 +38,7 @@ impl<'a> Checker<'a, '_> {
         if written.words.meets(Words::LAYOUT) {
             let items = self.layout_items(&written, keys, what);
             if let Some(location) = items.get(Location) {
-                self.require(Feature::ES310, location.span, "a `location` on a uniform");
+                self.require(feature::UNIFORM_LOCATIONS, location.span, "a `location` on a uniform");
             }
             shared.qualifiers.layout = items.resolve();
         }
@@ -52,13 +51,20 @@ impl<'a> Checker<'a, '_> {
 
     fn check_opaque_layout(&mut self, opaque: Opaque, layout: &Layout, memory: MemoryAccess, span: Span) {
         use ImageFormat::{R32f, R32i, R32ui};
-        let is_one_way = memory.intersects(MemoryAccess::READONLY | MemoryAccess::WRITEONLY);
+        let takes_any_format =
+            memory.intersects(MemoryAccess::READONLY | MemoryAccess::WRITEONLY) || self.has(feature::READ_WRITE_IMAGES);
         let message = match (opaque.kind, layout.format) {
+            (OpaqueKind::Image, None) if self.has(feature::FORMATLESS_STORES) => {
+                match memory.contains(MemoryAccess::WRITEONLY) {
+                    true => return,
+                    false => "an image needs a format, as in `layout(rgba8)`, unless it is `writeonly`".to_owned(),
+                }
+            }
             (OpaqueKind::Image, None) => "an image needs a format, as in `layout(rgba8)`".to_owned(),
             (_, Some(format)) if format.scalar() != opaque.texel => {
                 format!("`{opaque}` cannot have the format `{format}`")
             }
-            (_, Some(format)) if !is_one_way && !matches!(format, R32f | R32i | R32ui) => {
+            (_, Some(format)) if !takes_any_format && !matches!(format, R32f | R32i | R32ui) => {
                 format!("an image with the format `{format}` must be `readonly` or `writeonly`")
             }
             (OpaqueKind::AtomicCounter, _) if layout.binding.is_none() => {

@@ -1,12 +1,11 @@
 //! Variable declarations and their initialisers.
 
-use base::{Code, Extension, Qualifiers, Span, Stage, Storage, Type};
+use base::{Code, Qualifiers, Span, Stage, Storage, Type, feature};
 use syntax::ast::{self, Identifier, QualifierWord as Word};
 
 use super::Checker;
 use super::layout::Key;
 use super::qualifiers::{Words, Written};
-use super::report::Feature;
 use super::scope::Entity;
 use crate::claims::{Claim, Space};
 use crate::tree::{Expr, Stmt, Variable, VariableId};
@@ -65,7 +64,7 @@ impl<'a> Checker<'a, '_> {
         for declarator in declaration.declarators {
             let id = match &mut shared {
                 Some(shared) => self.declarator(shared, declarator),
-                None => declarator.initializer.and_then(|initializer| self.value(initializer)).and(None),
+                None => declarator.initializer.and_then(|initializer| self.initializer(initializer, None)).and(None),
             };
             self.declare(declarator.name, id.map_or(Entity::Broken, Entity::Variable));
         }
@@ -100,10 +99,10 @@ impl<'a> Checker<'a, '_> {
         let (problem, help) = match word {
             _ if !is_global => ("cannot qualify a local variable", Some("declare it outside any function")),
             Word::Uniform => return Some(Storage::Uniform),
-            Word::Attribute | Word::Varying if !self.is_es100() => {
+            Word::Attribute | Word::Varying if !self.has(feature::ATTRIBUTE_AND_VARYING) => {
                 ("was removed after GLSL ES 1.00", Some("write `in` or `out`"))
             }
-            Word::In | Word::Out if self.is_es100() => (
+            Word::In | Word::Out if !self.has(feature::IN_AND_OUT) => (
                 "can qualify only a parameter in GLSL ES 1.00",
                 Some("start the shader with `#version 300 es`, or write `attribute` or `varying`"),
             ),
@@ -156,7 +155,7 @@ impl<'a> Checker<'a, '_> {
     fn declarator(&mut self, shared: &mut Shared<'a>, declarator: &'a ast::Declarator<'a>) -> Option<VariableId> {
         let (name, span) = (self.name(declarator.name), declarator.name.span);
         let declared = self.with_dimensions(shared.ty, declarator.dimensions);
-        let initializer = declarator.initializer.map(|initializer| self.value(initializer));
+        let initializer = declarator.initializer.map(|initializer| self.initializer(initializer, declared));
         let (mut ty, mut qualifiers) = (declared?, shared.qualifiers);
         let facts = VariableFacts { is_const: shared.written.has(Word::Const), ..VariableFacts::default() };
         if ty == Type::Void {
@@ -182,14 +181,16 @@ impl<'a> Checker<'a, '_> {
                 .error(Code::Initializer, span, format!("`{name}` is `const`, so it needs an initialiser"))
                 .fail();
         }
-        ty = match shared.storage {
-            Storage::Input | Storage::Output => self.varying(shared.storage, &qualifiers, ty, span)?,
-            _ => self.require_sized(ty, span, "a variable without an initialiser")?,
+        let awaits_size;
+        (ty, awaits_size) = match shared.storage {
+            Storage::Input | Storage::Output => (self.varying(shared.storage, &qualifiers, ty, span)?, false),
+            _ => self.with_implicit_size(ty, declarator.site, span, "a variable without an initialiser")?,
         };
         if shared.storage == Storage::Uniform {
             qualifiers.layout = self.place_uniform(shared, ty, span);
         }
         let id = self.add_variable(name, ty, shared.storage, qualifiers, span, facts);
+        self.implicitly_sized.extend(awaits_size.then_some((id, declarator.site)));
         if shared.storage == Storage::Local {
             self.pending.push(Stmt::Declare(id, None));
         }
@@ -224,10 +225,12 @@ impl<'a> Checker<'a, '_> {
             if self.is_specialization_constant(value) {
                 self.facts[id].is_specialized = is_const;
                 self.specialized_values.extend(is_const.then_some((id, value)));
+            } else if storage == Storage::Local && self.has(feature::READ_ONLY_LOCALS) {
+                // It is only read-only, like a `const` parameter.
             } else if is_const {
                 let report = self.not_constant(value, format_args!("the initialiser of the `const` variable `{name}`"));
                 return report.help_if((storage == Storage::Local).then_some("remove `const`")).fail();
-            } else if !self.uses(Feature::extension(Extension::NonConstantGlobalInitializers), value.span) {
+            } else if !self.uses(feature::GLOBAL_INITIALIZERS, value.span) {
                 self.not_constant(value, format_args!("the initialiser of the global `{name}`"))
                     .help("assign it at the start of `main`")
                     .tolerable(Code::GlobalInitializer);

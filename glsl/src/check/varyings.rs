@@ -1,14 +1,12 @@
 //! Inputs and outputs: which qualifiers and types each stage allows, their sizes and their locations.
 
-use base::{
-    ArrayLength, Code, Extension, Interpolation, Qualifiers, Scalar, Span, Stage, Storage, Type, Version, is_per_vertex,
-};
+use base::{ArrayLength, Code, Interpolation, Qualifiers, Scalar, Span, Stage, Storage, Type, feature, is_per_vertex};
 use syntax::ast::QualifierWord as Word;
 
 use super::Checker;
 use super::layout::{Items, Key};
 use super::qualifiers::{Words, Written};
-use super::report::{Feature, counted};
+use super::report::counted;
 use super::types::Holds;
 use super::variables::Shared;
 use crate::claims::Space;
@@ -36,7 +34,7 @@ impl<'a> Checker<'a, '_> {
 
     pub(super) fn can_be_invariant(&self, storage: Storage) -> bool {
         storage == Storage::Output
-            || storage == Storage::Input && self.is_es100() && self.language.stage == Stage::Fragment
+            || storage == Storage::Input && self.has(feature::INVARIANT_INPUTS) && !self.faces_application(storage)
     }
 
     pub(super) fn patch_word(&self, storage: Storage) -> Words {
@@ -70,8 +68,7 @@ impl<'a> Checker<'a, '_> {
         let items = self.layout_items(written, keys, varying_name(self.language.stage, storage));
         match (items.get(Key::Location), items.get(Key::Index)) {
             (Some(location), _) if !self.faces_application(storage) => {
-                let feature = Feature::ES310.or(Extension::SeparateShaderObjects);
-                self.require(feature, location.span, "a `location` between two stages");
+                self.require(feature::VARYING_LOCATIONS, location.span, "a `location` between two stages");
             }
             (None, Some(index)) => drop(self.error(Code::Layout, index.span, "`index` needs a `location` beside it")),
             (_, Some(index)) if index.value > 1 => drop(self.error(Code::Layout, index.span, "`index` must be 0 or 1")),
@@ -98,10 +95,12 @@ impl<'a> Checker<'a, '_> {
     fn varying_form_problem(&self, storage: Storage, ty: Type) -> Option<&'static str> {
         let (element, is_array) = self.as_array(ty).map_or((ty, false), |(element, _)| (element, true));
         let faces_application = self.faces_application(storage);
-        match element {
-            _ if is_array && faces_application && storage == Storage::Input => Some("an array"),
+        let (may_nest, only_floats) = (self.has(feature::NESTED_VARYINGS), !self.has(feature::NON_FLOAT_VARYINGS));
+        match if may_nest { self.types.innermost(element) } else { element } {
+            _ if is_array && faces_application && storage == Storage::Input && !may_nest => Some("an array"),
             Type::Array(_) => Some("an array of arrays"),
-            Type::Struct(_) if faces_application || self.is_es100() => Some("a struct"),
+            Type::Struct(_) if faces_application || only_floats => Some("a struct"),
+            Type::Struct(_) if may_nest => None,
             Type::Struct(_) if is_array => Some("an array of structs"),
             Type::Struct(_) if self.holds(element).contains(Holds::ARRAY) => Some("a struct that holds an array"),
             Type::Struct(_) if self.holds(element).contains(Holds::NESTED_STRUCT) => {
@@ -110,7 +109,7 @@ impl<'a> Checker<'a, '_> {
             Type::Numeric(shape) if shape.is_matrix() && faces_application && storage == Storage::Output => {
                 Some("a matrix")
             }
-            Type::Numeric(shape) if shape.scalar != Scalar::F32 && self.is_es100() => {
+            Type::Numeric(shape) if shape.scalar != Scalar::F32 && only_floats => {
                 Some("anything but floats in GLSL ES 1.00")
             }
             _ => None,
@@ -122,7 +121,7 @@ impl<'a> Checker<'a, '_> {
         let what = varying_name(stage, storage);
         let needs_flat = match (stage, storage) {
             (Stage::Fragment, Storage::Input) => true,
-            (Stage::Vertex, Storage::Output) => self.language.version == Version::Es300,
+            (Stage::Vertex, Storage::Output) => !self.has(feature::SMOOTH_INTEGER_OUTPUTS),
             _ => false,
         };
         if holds.intersects(Holds::BOOL | Holds::OPAQUE) {
@@ -176,7 +175,7 @@ impl<'a> Checker<'a, '_> {
             (_, Storage::Output) => self.layout.output_vertices,
             _ => Some(self.options.limits.max_patch_vertices as u32),
         };
-        declared.or_else(|| self.known_sizes?.vertices)
+        declared.or_else(|| self.known_sizes.as_ref()?.vertices)
     }
 
     pub(super) fn claim_locations(&mut self, storage: Storage, index: Option<u32>, first: u32, count: u64, span: Span) {
@@ -201,7 +200,9 @@ impl<'a> Checker<'a, '_> {
             variable.storage = Storage::Private;
             variable.qualifiers = Qualifiers { precision: variable.qualifiers.precision, ..Qualifiers::default() };
         }
-        if let (Some(write), Some(tests)) = (self.depth_write, self.stage_items.get(Key::EarlyFragmentTests)) {
+        if let (Some(write), Some(tests)) = (self.depth_write, self.stage_items.get(Key::EarlyFragmentTests))
+            && !self.has(feature::IGNORED_DEPTH_WRITES)
+        {
             self.error(Code::NotWritable, write, "a shader with `early_fragment_tests` cannot write `gl_FragDepth`")
                 .label(tests.span, "requested here");
         }

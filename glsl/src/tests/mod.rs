@@ -17,7 +17,8 @@ fn compile<'a>(
     options: &Options<'_>,
     diagnostics: &mut Diagnostics,
 ) -> Option<Shader<'a>> {
-    let parsing = syntax::Options { dialect, permissive: options.permissive, ..syntax::Options::new(stage) };
+    let parsing =
+        syntax::Options { dialect, takes_desktop: true, permissive: options.permissive, ..syntax::Options::new(stage) };
     let unit = syntax::parse(arena, &mut SourceMap::default(), "test", source, &parsing, diagnostics)?;
     Some(crate::check(arena, &unit, options, diagnostics))
 }

@@ -5,13 +5,13 @@
 //! A line is `SOURCE => ok`, `SOURCE => warns: TEXT` or `SOURCE => TEXT`, where the one and only diagnostic holds TEXT.
 //! In SOURCE, `|||` parts the stages, `\n` is a new line, and what follows `main:` is the body of `main`.
 
-use base::{Diagnostic, Diagnostics, Dialect, Severity, Stage};
+use base::{Diagnostic, Diagnostics, Dialect, Severity, Stage, Version};
 use bumpalo::Bump;
 
 use crate::Options;
 
 fn source(heading: &[&str], text: &str) -> String {
-    let mut source = format!("#version {}{}\n", heading[0], if heading[0] == "100" { "" } else { " es" });
+    let mut source = Version::from_number(heading[0].parse().unwrap()).unwrap().directive() + "\n";
     for extension in heading.iter().filter(|word| word.starts_with("GL_")) {
         source += &format!("#extension {extension} : require\n");
     }
@@ -92,4 +92,9 @@ fn interfaces() {
 #[test]
 fn linking() {
     run(include_str!("linking.txt"));
+}
+
+#[test]
+fn desktop_glsl() {
+    run(include_str!("desktop.txt"));
 }

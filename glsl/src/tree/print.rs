@@ -14,7 +14,7 @@ const MOST_LANES: usize = 16;
 pub fn print(shader: &Shader<'_>) -> String {
     let mut printer = Printer { shader, text: String::new(), depth: 0 };
     let base::Language { stage, version, dialect, .. } = shader.language;
-    printer.line(format_args!("{stage} shader, GLSL ES {version}, {dialect} dialect"));
+    printer.line(format_args!("{stage} shader, {}, {dialect} dialect", version.title()));
     for (_, definition) in shader.types.structs() {
         printer.structure(definition);
     }

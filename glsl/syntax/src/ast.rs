@@ -294,6 +294,8 @@ pub enum ExprKind<'a> {
     Length(&'a Expr<'a>),
     /// A constructor or, if the callee is a name with no dimensions, perhaps a function. `f(void)` has no arguments.
     Call(&'a TypeSpecifier<'a>, &'a [&'a Expr<'a>]),
+    /// `{a, b}`, which only an initialiser or another list holds. It is never empty.
+    List(&'a [&'a Expr<'a>]),
     Unary(UnaryOp, &'a Expr<'a>),
     Binary(BinaryOp, &'a Expr<'a>, &'a Expr<'a>),
     And(&'a Expr<'a>, &'a Expr<'a>),

@@ -2,9 +2,8 @@
 
 use base::Extension::*;
 use base::Version::*;
-use base::{
-    Dialect, Dimension, Extension, ExtensionSet, Language, Opaque, OpaqueKind, Precision, Scalar, Type, Version,
-};
+use base::feature::{CORE, ES100_ONLY, ES300, ES310, NEVER};
+use base::{Dimension, Extension, Feature, Language, Opaque, OpaqueKind, Precision, Scalar, Type, Version};
 
 use crate::ast::QualifierWord;
 use crate::parser::Class;
@@ -27,49 +26,61 @@ pub enum Word {
 #[derive(Clone, Copy)]
 pub struct Keyword {
     word: Word,
-    /// The first and last versions in which it is a keyword without an extension.
-    pub versions: Option<(Version, Version)>,
-    pub extensions: ExtensionSet,
-    pub vulkan_only: bool,
-    /// The first and last versions in which it is reserved, unless it is a keyword.
-    reserved: Option<(Version, Version)>,
+    /// Where it is a keyword.
+    pub feature: Feature,
+    /// Where it is reserved, unless it is a keyword.
+    reserved: Feature,
+    /// What it would be in desktop GLSL, if that is something that this compiler lacks.
+    pub unsupported: Option<&'static str>,
 }
 
 impl Keyword {
+    const fn new(feature: Feature, word: Word) -> Self {
+        Self { word, feature, reserved: NEVER, unsupported: None }
+    }
+
     const fn since(first: Version, word: Word) -> Self {
-        Self { versions: Some((first, Es320)), ..Self::with(&[], word) }
+        Self::new(CORE.es_since(first), word)
     }
 
     const fn with(extensions: &[Extension], word: Word) -> Self {
-        Self { word, versions: None, extensions: ExtensionSet::of(extensions), vulkan_only: false, reserved: None }
+        Self::new(NEVER.or_any(extensions), word)
     }
 
     const fn or_with(self, extensions: &[Extension]) -> Self {
-        Self { extensions: ExtensionSet::of(extensions), ..self }
+        Self { feature: self.feature.or_any(extensions), ..self }
     }
 
+    const fn core_since(self, first: Version) -> Self {
+        Self { feature: self.feature.core_since(first), ..self }
+    }
+
+    /// In GLSL ES.
     const fn reserved_since(self, first: Version) -> Self {
-        Self { reserved: Some((first, Es320)), ..self }
+        Self { reserved: NEVER.es_since(first), ..self }
     }
 
     const fn reserved(first: Version) -> Self {
-        Self::with(&[], Word::Invalid).reserved_since(first)
+        Self { reserved: CORE.es_since(first), ..Self::new(NEVER, Word::Invalid) }
+    }
+
+    const fn unsupported(self, what: &'static str) -> Self {
+        Self { unsupported: Some(what), ..self }
     }
 
     pub fn meaning(&self, language: &Language) -> Word {
-        let covers =
-            |range: Option<(Version, Version)>| range.is_some_and(|(a, b)| (a..=b).contains(&language.version));
-        if self.vulkan_only && language.dialect != Dialect::Vulkan {
-            Word::Name
-        } else if covers(self.versions) || language.extensions.intersects(self.extensions) {
+        if language.has(self.feature) {
             self.word
-        } else if covers(self.reserved) {
+        } else if language.has(self.reserved) {
             Word::Invalid
         } else {
             Word::Name
         }
     }
 }
+
+const DOUBLES: &str = "double precision";
+const RECTANGLES: &str = "rectangle textures, which Vulkan lacks";
 
 /// The entry for `name`, if any language gives it a meaning.
 pub fn find(name: &str) -> Option<Keyword> {
@@ -84,7 +95,7 @@ fn plain(name: &str) -> Option<Keyword> {
     use QualifierWord::*;
     let keyword = |first, class| Keyword::since(first, Word::Keyword(class));
     let qualifier = |first, word| Keyword::since(first, Word::Qualifier(word));
-    let retired = |word| Keyword { versions: Some((Es100, Es100)), ..qualifier(Es100, word).reserved_since(Es300) };
+    let retired = |word| Keyword { reserved: ES300, ..Keyword::new(ES100_ONLY, Word::Qualifier(word)) };
     Some(match name {
         "if" => keyword(Es100, Class::If),
         "else" => keyword(Es100, Class::Else),
@@ -120,27 +131,38 @@ fn plain(name: &str) -> Option<Keyword> {
         "centroid" => qualifier(Es300, Centroid),
         "smooth" => qualifier(Es300, Smooth),
         "flat" => qualifier(Es300, Flat).reserved_since(Es100),
-        "buffer" => qualifier(Es310, Buffer),
+        "buffer" => qualifier(Es310, Buffer).core_since(Core430).or_with(&[DesktopStorageBuffers]),
         "shared" => qualifier(Es310, Shared),
         "coherent" => qualifier(Es310, Coherent).reserved_since(Es300),
         "volatile" => qualifier(Es310, Volatile).reserved_since(Es100),
         "restrict" => qualifier(Es310, Restrict).reserved_since(Es300),
         "readonly" => qualifier(Es310, ReadOnly).reserved_since(Es300),
         "writeonly" => qualifier(Es310, WriteOnly).reserved_since(Es300),
-        "sample" => qualifier(Es320, Sample).or_with(&[MultisampleInterpolation]).reserved_since(Es300),
-        "patch" => qualifier(Es320, Patch).or_with(&[TessellationShader]).reserved_since(Es300),
-        "precise" => qualifier(Es320, Precise).or_with(&[GpuShader5]).reserved_since(Es310),
-        "noperspective" => {
-            Keyword::with(&[Extension::NoPerspective], Word::Qualifier(NoPerspective)).reserved_since(Es300)
-        }
+        "sample" => qualifier(Es320, Sample)
+            .core_since(Core400)
+            .or_with(&[MultisampleInterpolation, DesktopGpuShader5])
+            .reserved_since(Es300),
+        "patch" => qualifier(Es320, Patch)
+            .core_since(Core400)
+            .or_with(&[TessellationShader, DesktopTessellation])
+            .reserved_since(Es300),
+        "precise" => qualifier(Es320, Precise)
+            .core_since(Core400)
+            .or_with(&[GpuShader5, DesktopGpuShader5])
+            .reserved_since(Es310),
+        "noperspective" => Keyword::with(&[Extension::NoPerspective], Word::Qualifier(NoPerspective))
+            .core_since(Core140)
+            .reserved_since(Es300),
 
-        "packed" => Keyword { reserved: Some((Es100, Es100)), ..Keyword::reserved(Es100) },
+        "packed" => Keyword { reserved: ES100_ONLY, ..Keyword::reserved(Es100) },
+        "double" => Keyword::reserved(Es100).unsupported(DOUBLES),
+        "subroutine" => Keyword::reserved(Es300).unsupported("subroutines"),
         "asm" | "class" | "union" | "enum" | "typedef" | "template" | "this" | "goto" | "inline" | "noinline"
-        | "public" | "static" | "extern" | "external" | "interface" | "long" | "short" | "double" | "half"
-        | "fixed" | "unsigned" | "superp" | "input" | "output" | "sizeof" | "cast" | "namespace" | "using" => {
+        | "public" | "static" | "extern" | "external" | "interface" | "long" | "short" | "half" | "fixed"
+        | "unsigned" | "superp" | "input" | "output" | "sizeof" | "cast" | "namespace" | "using" => {
             Keyword::reserved(Es100)
         }
-        "resource" | "subroutine" | "common" | "partition" | "active" | "filter" => Keyword::reserved(Es300),
+        "resource" | "common" | "partition" | "active" | "filter" => Keyword::reserved(Es300),
         _ => return None,
     })
 }
@@ -168,8 +190,10 @@ fn numeric_type(name: &str) -> Option<Keyword> {
         (b"f32", _) => Keyword::with(&[Float32], ty32(Scalar::F32)),
         (b"i32", false) => Keyword::with(&[Int32], ty32(Scalar::I32)),
         (b"u32", false) => Keyword::with(&[Int32], ty32(Scalar::U32)),
-        (b"h" | b"d" | b"f", false) => Keyword::reserved(Es100),
-        (b"d", true) => Keyword::reserved(Es310),
+        (b"h" | b"f", false) => Keyword::reserved(Es100),
+        (b"d", false) => Keyword::reserved(Es100).unsupported(DOUBLES),
+        (b"d", true) => Keyword::reserved(Es310).unsupported(DOUBLES),
+        (b"f64", _) => Keyword::with(&[ExplicitArithmeticTypes], Word::Invalid).unsupported(DOUBLES),
         _ => return None,
     })
 }
@@ -185,6 +209,7 @@ fn scalar_prefix(name: &str) -> Option<&'static str> {
         "int16_t" => "i16",
         "uint16_t" => "u16",
         "float32_t" => "f32",
+        "float64_t" => "f64",
         "int32_t" => "i32",
         "uint32_t" => "u32",
         _ => return None,
@@ -193,7 +218,7 @@ fn scalar_prefix(name: &str) -> Option<&'static str> {
 
 fn opaque_type(name: &str) -> Option<Keyword> {
     use OpaqueKind::*;
-    let vulkan = |opaque| Keyword { vulkan_only: true, ..Keyword::since(Es310, Word::Type(Type::Opaque(opaque))) };
+    let vulkan = |opaque| Keyword::new(ES310.vulkan(), Word::Type(Type::Opaque(opaque)));
     let (texel, rest) = match name.as_bytes() {
         b"atomic_uint" => {
             let counter = Word::Type(Type::Opaque(Opaque::of(AtomicCounter)));
@@ -231,9 +256,12 @@ fn opaque_type(name: &str) -> Option<Keyword> {
         }
         (Texture, "2D" | "3D" | "Cube" | "2DArray" | "2DMS" | "2DMSArray" | "CubeArray" | "Buffer")
         | (SubpassInput, "" | "MS") => vulkan(opaque),
-        (Combined, "1D" | "1DShadow" | "2DRect" | "2DRectShadow" | "3DRect") if is_float => Keyword::reserved(Es100),
-        (Combined | Image, "1D" | "1DArray" | "1DArrayShadow") | (Combined, "2DRect") => Keyword::reserved(Es300),
-        (Image, "2DRect" | "2DMS" | "2DMSArray") => Keyword::reserved(Es310),
+        (Combined, "2DRect" | "2DRectShadow") if is_float => Keyword::reserved(Es100).unsupported(RECTANGLES),
+        (Combined, "2DRect") => Keyword::reserved(Es300).unsupported(RECTANGLES),
+        (Image, "2DRect") => Keyword::reserved(Es310).unsupported(RECTANGLES),
+        (Combined, "1D" | "1DShadow" | "3DRect") if is_float => Keyword::reserved(Es100),
+        (Combined | Image, "1D" | "1DArray" | "1DArrayShadow") => Keyword::reserved(Es300),
+        (Image, "2DMS" | "2DMSArray") => Keyword::reserved(Es310),
         _ => return None,
     })
 }

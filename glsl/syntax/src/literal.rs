@@ -2,7 +2,8 @@
 
 use std::num::IntErrorKind;
 
-use base::{Extension, Language, Scalar, Version};
+use base::feature::LITERAL_SUFFIXES;
+use base::{Extension, Language, Scalar};
 
 /// Why a number is refused; it completes a sentence that starts with the number.
 pub type Refusal = &'static str;
@@ -34,7 +35,7 @@ pub fn value(text: &str, language: &Language) -> Result<(Scalar, u32), Refusal> 
     let (value, suffix) = integer(text)?;
     let scalar = match suffix {
         "" => Scalar::I32,
-        "u" | "U" if language.version == Version::Es100 => return Err("is unsigned, which needs `#version 300 es`"),
+        "u" | "U" if !language.has(LITERAL_SUFFIXES) => return Err("is unsigned, which needs `#version 300 es`"),
         "u" | "U" => Scalar::U32,
         "s" | "S" | "us" | "US" if !language.extensions.contains(Extension::Int16) => {
             return Err("needs GL_EXT_shader_explicit_arithmetic_types_int16");
@@ -54,13 +55,14 @@ pub fn value(text: &str, language: &Language) -> Result<(Scalar, u32), Refusal> 
 fn float(text: &str, language: &Language) -> Result<(Scalar, u32), Refusal> {
     let digits = text.trim_end_matches(|c: char| c.is_ascii_alphabetic());
     match &text[digits.len()..] {
-        "f" | "F" if language.version == Version::Es100 => Err("has a suffix, which needs `#version 300 es`"),
+        "f" | "F" if !language.has(LITERAL_SUFFIXES) => Err("has a suffix, which needs `#version 300 es`"),
         "" | "f" | "F" => digits.parse::<f32>().map(|value| (Scalar::F32, value.to_bits())).map_err(|_| MALFORMED),
         "hf" | "HF" if !language.extensions.contains(Extension::Float16) => {
             Err("needs GL_EXT_shader_explicit_arithmetic_types_float16")
         }
         "hf" | "HF" => digits.parse().map(|value| (Scalar::F16, Scalar::F16.lane_from_float(value))).or(Err(MALFORMED)),
-        "lf" | "LF" => Err("is a double, which GLSL ES does not have"),
+        "lf" | "LF" if language.version.is_es() => Err("is a double, which GLSL ES does not have"),
+        "lf" | "LF" => Err("is a double, which this compiler does not support"),
         _ => Err(MALFORMED),
     }
 }

@@ -8,6 +8,8 @@ pub struct Options<'o> {
     pub dialect: Dialect,
     /// Whether a source of 3.10 or later changes to the Vulkan dialect when it tests the macro `VULKAN`.
     pub may_ask_for_vulkan: bool,
+    /// Whether a desktop `#version` changes to the Vulkan dialect. In the other, it is an error.
+    pub takes_desktop: bool,
     /// Overrides the source's `#version`.
     pub version: Option<Version>,
     /// Turns the errors that shipped shaders often have into warnings.
@@ -25,6 +27,7 @@ impl Options<'_> {
             stage,
             dialect: Dialect::Gles,
             may_ask_for_vulkan: false,
+            takes_desktop: false,
             version: None,
             permissive: false,
             macros: &[],

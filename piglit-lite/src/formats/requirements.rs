@@ -7,16 +7,18 @@ use crate::case::{Stop, skip};
 
 /// The `#version` line.
 pub fn version_line(version: Version) -> String {
-    format!("#version {}{}\n", version.number(), if version == Version::Es100 { "" } else { " es" })
+    version.directive() + "\n"
 }
 
 pub fn version_numbered(number: u32) -> Option<Version> {
-    Version::ALL.iter().copied().find(|version| version.number() == number)
+    Version::from_number(number).filter(|version| version.is_es())
 }
 
 /// Whether the compiler has an extension. piglit sometimes leaves out the `GL_`.
 pub fn has_extension(name: &str) -> bool {
-    Extension::from_name(name).or_else(|| Extension::from_name(&format!("GL_{name}"))).is_some()
+    Extension::from_name(name)
+        .or_else(|| Extension::from_name(&format!("GL_{name}")))
+        .is_some_and(|extension| Version::ES.iter().any(|&version| extension.exists_in(version)))
 }
 
 /// Skips unless the compiler has an extension, or with `!` before the name, lacks it.

@@ -3,8 +3,7 @@
 use std::sync::Arc;
 
 use base::{
-    Dimension, ImageFormat, Opaque, OpaqueKind, Scalar, Stage, TextureKind, TextureOp, TextureOperand as Operand,
-    Value, Vector,
+    Dimension, ImageFormat, Opaque, OpaqueKind, Stage, TextureKind, TextureOp, TextureOperand as Operand, Value, Vector,
 };
 
 use super::address::Space;
@@ -29,21 +28,7 @@ impl Access<'_> {
 
 /// A texel as an image of `format` would give it back.
 fn quantize(format: Option<ImageFormat>, texel: Lanes) -> Lanes {
-    let normalized = |low: f32, steps: f32| {
-        texel.map(|lane| (((f32::from_bits(lane).max(low).min(1.0) * steps).round_ties_even() + 0.0) / steps).to_bits())
-    };
-    match format {
-        Some(ImageFormat::Rgba16f) => texel.map(|lane| Scalar::F16.lane_from_float(f32::from_bits(lane).into())),
-        Some(ImageFormat::Rgba8) => normalized(0.0, 255.0),
-        Some(ImageFormat::Rgba8Snorm) => normalized(-1.0, 127.0),
-        Some(ImageFormat::Rgba16i) => texel.map(|lane| lane as i16 as u32),
-        Some(ImageFormat::Rgba8i) => texel.map(|lane| lane as i8 as u32),
-        Some(ImageFormat::Rgba16ui) => texel.map(|lane| lane & 0xffff),
-        Some(ImageFormat::Rgba8ui) => texel.map(|lane| lane & 0xff),
-        Some(ImageFormat::R32f) => [texel[0], 0, 0, 1.0_f32.to_bits()],
-        Some(ImageFormat::R32i | ImageFormat::R32ui) => [texel[0], 0, 0, 1],
-        Some(ImageFormat::Rgba32f | ImageFormat::Rgba32i | ImageFormat::Rgba32ui) | None => texel,
-    }
+    format.map_or(texel, |format| format.decode(format.encode(texel)))
 }
 
 impl Wave<'_> {

@@ -23,8 +23,8 @@ pub(super) fn type_name(draft: &Draft, opaque: Opaque, format: Option<ImageForma
         Dimension::D2 | Dimension::External => ("Texture2D", opaque.arrayed),
     };
     let range = match format {
-        Some(ImageFormat::Rgba8) => "unorm ",
-        Some(ImageFormat::Rgba8Snorm) => "snorm ",
+        Some(format) if format.normalized_minimum() == Some(0.0) => "unorm ",
+        Some(format) if format.normalized_minimum().is_some() => "snorm ",
         _ => "",
     };
     let texel = draft.type_name(VectorType::new(opaque.texel, channels(format)));

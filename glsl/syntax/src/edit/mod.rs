@@ -48,7 +48,7 @@ struct Request<'s> {
 impl Sites {
     /// `input` must have parsed.
     pub fn find(input: &Preprocessed<'_>, sources: &SourceMap) -> Self {
-        let offsets = Offsets::new(sources, input.language.version);
+        let offsets = Offsets::new(sources, input.language);
         let lists = lists::read(input, sources, &Tracer::new(input, sources, &offsets));
         let list_of = lists.iter().enumerate().flat_map(|(index, list)| list.sites().map(move |site| (site, index)));
         let is_macro = |word: &Precision| input.definitions.iter().any(|it| it.name.text(&input.names) == word.name());

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use base::{SourceMap, Span, Version};
+use base::{Language, SourceMap, Span, feature};
 use rustc_hash::FxHashMap;
 
 use crate::preprocessor::moved_words;
@@ -16,12 +16,12 @@ pub struct Offsets {
 }
 
 impl Offsets {
-    pub fn new(sources: &SourceMap, version: Version) -> Self {
+    pub fn new(sources: &SourceMap, language: Language) -> Self {
         let (mut offsets, mut first_copies) = (Self::default(), FxHashMap::default());
         for (name, text, start) in sources.files() {
             offsets.copies.push((start, *first_copies.entry(name).or_insert(start)));
             let offset = |byte: usize| start + byte as u32;
-            let words = moved_words(text).filter(|_| version != Version::Es100);
+            let words = moved_words(text).filter(|_| language.has(feature::JOINED_LINES));
             offsets.moved.extend(words.map(|(to, word)| (offset(to)..offset(to + word.len()), offset(word.start))));
         }
         offsets

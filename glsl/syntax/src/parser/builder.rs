@@ -1,6 +1,6 @@
 //! The grammar's actions for declarations and statements, and the stacks that its lists are built on.
 
-use base::{Code, Diagnostic, Diagnostics, Precision, Span, Type, limits};
+use base::{Code, Diagnostic, Diagnostics, Language, Precision, Span, Type, feature, limits};
 use bumpalo::Bump;
 use bumpalo::collections::Vec as ArenaVec;
 
@@ -68,6 +68,7 @@ pub struct Builder<'a, 'p> {
     pub words: &'p [Word],
     pub spellings: &'p [&'a str],
     pub diagnostics: Diagnostics,
+    pub language: Language,
     permissive: bool,
     has_passed_limit: bool,
     /// The `{` of each block that is open.
@@ -89,12 +90,19 @@ pub struct Builder<'a, 'p> {
 }
 
 impl<'a, 'p> Builder<'a, 'p> {
-    pub fn new(arena: &'a Bump, words: &'p [Word], spellings: &'p [&'a str], permissive: bool) -> Self {
+    pub fn new(
+        arena: &'a Bump,
+        words: &'p [Word],
+        spellings: &'p [&'a str],
+        language: Language,
+        permissive: bool,
+    ) -> Self {
         Self {
             arena,
             words,
             spellings,
             diagnostics: Diagnostics::default(),
+            language,
             permissive,
             has_passed_limit: false,
             open_blocks: ArenaVec::with_capacity_in(8, arena),
@@ -128,6 +136,9 @@ impl<'a, 'p> Builder<'a, 'p> {
     }
 
     pub fn stray_semicolon(&mut self, semicolon: Terminal) {
+        if self.language.has(feature::EXTRA_SEMICOLONS) {
+            return;
+        }
         let error =
             Diagnostic::error(Code::ExtraSemicolon, semicolon.span, "a `;` cannot stand alone outside a function");
         self.diagnostics.push(error.tolerated(self.permissive));

@@ -51,17 +51,17 @@ fn describe(expected: &[String]) -> String {
 
 /// How to get a keyword that the language lacks.
 fn requirement(name: &str, keyword: &Keyword, language: &Language) -> Option<String> {
-    let version = keyword.versions.filter(|(first, _)| *first > language.version);
-    let extension = keyword.extensions.iter().find(|extension| extension.exists_in(language.version));
+    let version = keyword.feature.first_like(language.version).filter(|&first| first > language.version);
+    let extension = keyword.feature.extensions.iter().find(|extension| extension.exists_in(language.version));
     let ways = [
-        version.map(|(first, _)| format!("`#version {} es`", first.number())),
+        version.map(|first| format!("`{}`", first.directive())),
         extension.map(|extension| format!("`#extension {} : require`", extension.names()[0])),
     ];
     let ways: Vec<String> = ways.into_iter().flatten().collect();
     match name {
         "attribute" => Some("write `in`, as `attribute` ended with GLSL ES 1.00".into()),
         "varying" => Some("write `in` or `out`, as `varying` ended with GLSL ES 1.00".into()),
-        _ if ways.is_empty() || keyword.vulkan_only => None,
+        _ if ways.is_empty() || keyword.feature.dialect.is_some() => None,
         _ => Some(format!("as a keyword, `{name}` needs {}", ways.join(" or "))),
     }
 }
@@ -117,10 +117,10 @@ impl Explainer<'_> {
         let class_before = |distance: usize| at.checked_sub(distance).map(|index| terminals[index].class);
         let help = match (class_before(2), class_before(1), found.class) {
             (_, Some(Class::Assign), Class::OpenBrace) => {
-                Some("GLSL ES has no initialiser lists: write a constructor, such as `float[](1.0, 2.0)`".into())
+                Some("only a declaration takes a list: write a constructor, such as `float[](1.0, 2.0)`".into())
             }
             (Some(Class::OpenParen), Some(Class::Type), Class::CloseParen) => {
-                before.map(|ty| format!("GLSL ES has no casts: write `{}(value)`", self.text(ty)))
+                before.map(|ty| format!("GLSL has no casts: write `{}(value)`", self.text(ty)))
             }
             (_, Some(Class::CloseParen), Class::OpenBrace) if open_block.is_some() && expects(expected, ";") => {
                 Some("a function cannot be defined inside another: is a `}` missing above?".into())
@@ -139,8 +139,18 @@ impl Explainer<'_> {
     fn explain_invalid(&self, found: Terminal) -> Diagnostic {
         let text = self.text(found);
         match found.kind {
+            Kind::Name
+                if let Some(what) = keywords::find(text).and_then(|keyword| keyword.unsupported)
+                    && !self.language.version.is_es() =>
+            {
+                Diagnostic::error(
+                    Code::Unsupported,
+                    found.span,
+                    format!("`{text}` needs support for {what}; this compiler has none"),
+                )
+            }
             Kind::Name => {
-                let message = format!("`{text}` is a reserved word in GLSL ES {}", self.language.version);
+                let message = format!("`{text}` is a reserved word in {}", self.language.version.title());
                 let help = keywords::find(text).and_then(|keyword| requirement(text, &keyword, &self.language));
                 Diagnostic { help, ..Diagnostic::error(Code::ReservedWord, found.span, message) }
             }

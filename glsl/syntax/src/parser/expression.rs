@@ -129,6 +129,15 @@ impl<'a> Builder<'a, '_> {
         self.node(ExprKind::Call(ty, arguments), ty.span.union(close.span), inner)
     }
 
+    pub fn list(&mut self, open: Terminal, items: Start, close: Terminal) -> Node<'a> {
+        if !self.language.has(base::feature::INITIALIZER_LISTS) {
+            self.error(open.span, "GLSL ES has no initialiser lists: write a constructor, such as `float[](1.0, 2.0)`");
+        }
+        let items = self.arguments.finish(items);
+        let inner = items.iter().map(|item| item.depth).max().unwrap_or(0);
+        self.node(ExprKind::List(items), open.span.union(close.span), inner)
+    }
+
     pub fn expression_as_type(&mut self, expression: Node<'a>, more: Option<Start>) -> &'a TypeSpecifier<'a> {
         match more {
             Some(_) => self.as_type(expression, more, "expected an index between the `[]` after this"),

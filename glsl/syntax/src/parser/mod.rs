@@ -179,7 +179,7 @@ pub fn parse<'a>(
     let words = &*arena.alloc_slice_fill_iter(names.iter().map(|name| meaning(name, &input.language)));
     let classes = &*arena.alloc_slice_fill_iter(words.iter().map(word_class));
     let terminals = input.tokens.iter().map(|&token| Terminal::new(token, classes));
-    let mut builder = Builder::new(arena, words, names, permissive);
+    let mut builder = Builder::new(arena, words, names, input.language, permissive);
     if grammar::UnitParser::new().parse(&mut builder, terminals.clone()).is_err() {
         let explainer = errors::Explainer { language: input.language, names, sources };
         recovery::report_all(terminals.collect(), words, &explainer, permissive, diagnostics);

@@ -30,7 +30,7 @@ pub fn report_all(
     let (mut arena, mut mended_up_to, mut parsed) = (Bump::new(), 0, 0);
     loop {
         arena.reset();
-        let mut builder = Builder::new(&arena, words, explainer.names, permissive);
+        let mut builder = Builder::new(&arena, words, explainer.names, explainer.language, permissive);
         let mut taken = 0;
         let result = grammar::UnitParser::new().parse(&mut builder, terminals.iter().copied().inspect(|_| taken += 1));
         parsed += taken;

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use base::{Code, Diagnostic, Span, limits, with_stack};
+use base::{Code, Diagnostic, Span, feature, limits, with_stack};
 use logos::Logos;
 use smallvec::SmallVec;
 
@@ -136,7 +136,7 @@ impl<'a> Preprocessor<'a, '_> {
                 }
             }
         }
-        if let Some(paste) = definition.unreported_paste.take() {
+        if let Some(paste) = definition.unreported_paste.take().filter(|_| !self.language.has(feature::TOKEN_PASTING)) {
             let error = Diagnostic::error(Code::TokenPaste, paste, "GLSL ES has no `##` operator");
             self.tolerate(error.with_label(span, "the macro is used here"));
         }

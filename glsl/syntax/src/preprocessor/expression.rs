@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use base::{Code, Diagnostic, Span, limits, with_stack};
+use base::{Code, Diagnostic, Span, feature, limits, with_stack};
 use smallvec::SmallVec;
 
 use super::Preprocessor;
@@ -111,7 +111,7 @@ impl Evaluator<'_, '_, '_> {
                 }
                 _ => self.fail(token.span, format!("`{text}` is not an integer that the preprocessor can use")),
             },
-            Name if live => {
+            Name if live && !self.preprocessor.language.has(feature::UNDEFINED_IS_ZERO) => {
                 let error = Diagnostic::error(Code::UndefinedMacro, token.span, format!("`{text}` is not defined"));
                 let help = format!("GLSL ES does not read it as 0: define it, or test `defined({text})` first");
                 self.preprocessor.tolerate(error.with_help(help));

@@ -2,7 +2,7 @@
 
 use std::mem;
 
-use base::{Code, Diagnostic, Span, Version, limits};
+use base::{Code, Diagnostic, Span, feature, limits};
 
 use super::file::{File, join_lines};
 use super::{Mark, Preprocessor};
@@ -47,7 +47,7 @@ impl<'a> Preprocessor<'a, '_> {
     }
 
     fn open(&self, name: &'a str, text: &'a str, start: u32) -> File<'a> {
-        let text = if self.language.version == Version::Es100 { text } else { join_lines(self.arena, text) };
+        let text = if self.language.has(feature::JOINED_LINES) { join_lines(self.arena, text) } else { text };
         File::new(name, text, start, self.conditionals.len())
     }
 

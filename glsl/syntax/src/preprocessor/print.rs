@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use base::{SourceMap, Span, Version};
+use base::{SourceMap, Span};
 use logos::Logos;
 
 use super::{Mark, Preprocessed};
@@ -21,8 +21,7 @@ struct Printer<'s> {
 
 impl Preprocessed<'_> {
     pub fn to_text(&self, sources: &SourceMap) -> String {
-        let profile = if self.language.version == Version::Es100 { "" } else { " es" };
-        let text = format!("#version {}{profile}\n", self.language.version.number());
+        let text = self.language.version.directive() + "\n";
         let mut printer = Printer { sources, text, line: 2, has_jumped: false };
         let mut marks = self.marks.iter().peekable();
         let mut last = "";

@@ -1,12 +1,12 @@
 //! `#version` and `#extension`.
 
-use base::{Code, Diagnostic, Dialect, Extension, ExtensionSet, Span, Version};
+use base::{Code, Diagnostic, Dialect, Extension, ExtensionSet, Span, Version, feature};
 
 use super::directive::is_name;
 use super::{Mark, Preprocessor};
 use crate::lexer::Kind;
 
-const VERSIONS: &str = "the versions are `100`, `300 es`, `310 es` and `320 es`";
+const VERSIONS: &str = "the versions are `100`, `300 es`, `310 es` and `320 es`, and for Vulkan `140` to `460`";
 
 impl Preprocessor<'_, '_> {
     /// Finds the `#version` of the main file, ahead of everything else.
@@ -30,11 +30,11 @@ impl Preprocessor<'_, '_> {
                     self.tolerate(error.with_label(first.span, "this comes first"));
                 }
                 match self.options.version.map_or_else(|| parse_version(text, span), Ok) {
-                    Ok(version) => self.language.version = version,
+                    Ok(version) => self.set_version(version, span),
                     Err(error) => self.stop(*error),
                 }
                 // The specification forbids this, but piglit's tests rely on it.
-                if hash == first.span && !is_on_first_line && self.language.version != Version::Es100 {
+                if hash == first.span && !is_on_first_line && !self.language.has(feature::INDENTED_VERSION) {
                     let warning =
                         Diagnostic::warning(Code::LateVersion, span, "this `#version` is not at the very start");
                     self.report(warning.with_note("WebGL and some drivers allow no comment or blank line before it"));
@@ -44,8 +44,21 @@ impl Preprocessor<'_, '_> {
             // Strict mode meets a late `#version` in its turn, which spares most shaders this search.
             hash = if self.options.permissive { self.file.skip_to_directive() } else { None };
             if hash.is_none() {
-                self.language.version = self.options.version.unwrap_or(Version::Es100);
+                self.set_version(self.options.version.unwrap_or(Version::Es100), Span::NONE);
                 return;
+            }
+        }
+    }
+
+    /// Desktop GLSL is taken only as Vulkan's.
+    fn set_version(&mut self, version: Version, span: Span) {
+        self.language.version = version;
+        if !version.is_es() {
+            self.language.dialect = Dialect::Vulkan;
+            if self.options.dialect == Dialect::Gles && !self.options.takes_desktop {
+                let message =
+                    format!("{} is desktop GLSL, which is supported only in the Vulkan dialect", version.title());
+                self.stop(Diagnostic::error(Code::Version, span, message).with_help("leave out `--dialect gles`"));
             }
         }
     }
@@ -73,7 +86,9 @@ impl Preprocessor<'_, '_> {
             let error = Diagnostic::error(Code::LateExtension, span, "`#extension` must come before any code");
             // Vulkan shaders are written for glslang, which lets it stand anywhere.
             let is_accepted = self.options.permissive || self.language.dialect == Dialect::Vulkan;
-            self.report(error.with_label(first.span, "the code starts here").tolerated(is_accepted));
+            if self.language.version.is_es() {
+                self.report(error.with_label(first.span, "the code starts here").tolerated(is_accepted));
+            }
             // The checker may yet find that this is a Vulkan shader.
             self.harmless_errors += usize::from(!is_accepted && !self.stopped);
         }
@@ -89,7 +104,7 @@ impl Preprocessor<'_, '_> {
             None if name == "GL_KHR_vulkan_glsl" && self.language.dialect == Dialect::Vulkan => ExtensionSet::NONE,
             known => {
                 let message = match known {
-                    Some(_) => format!("`{name}` does not exist in GLSL ES {version}"),
+                    Some(_) => format!("`{name}` does not exist in {}", version.title()),
                     None => format!("`{name}` is not supported"),
                 };
                 let make = if behavior == "require" { Diagnostic::error } else { Diagnostic::warning };
@@ -109,6 +124,7 @@ impl Preprocessor<'_, '_> {
 fn parse_version(text: &str, span: Span) -> Result<Version, Box<Diagnostic>> {
     let error = |message: String| Diagnostic::error(Code::Version, span, message);
     let (number, profile) = text.split_once(' ').unwrap_or((text, ""));
+    let desktop = Version::ALL.iter().copied().find(|it| !it.is_es() && it.number().to_string() == number);
     Err(Box::new(match (number, profile) {
         ("100", "") => return Ok(Version::Es100),
         ("300", "es") => return Ok(Version::Es300),
@@ -117,20 +133,13 @@ fn parse_version(text: &str, span: Span) -> Result<Version, Box<Diagnostic>> {
         ("300" | "310" | "320", "") => {
             error(format!("version {number} needs the word `es`")).with_help(format!("write `#version {number} es`"))
         }
-        (
-            "110" | "120" | "130" | "140" | "150" | "330" | "400" | "410" | "420" | "430" | "440" | "450" | "460",
-            "" | "core" | "compatibility",
-        ) => {
-            let nearest = match number {
-                "110" | "120" => "100",
-                "130" | "140" | "150" | "330" => "300 es",
-                _ => "320 es",
-            };
-            error(format!("`#version {text}` is desktop GLSL, and only GLSL ES is supported")).with_help(format!(
-                "write `#version {nearest}` and, in a fragment shader, `precision highp float;`; \
-                 or compile this file with glslc"
-            ))
+        _ if let Some(version) = desktop.filter(|_| matches!(profile, "" | "core")) => return Ok(version),
+        (_, "compatibility") if desktop.is_some() => {
+            error("the compatibility profile is not supported, and Vulkan has none".into())
+                .with_help(format!("write `#version {number}`"))
         }
+        ("110" | "120" | "130", "") => error(format!("`#version {number}` is desktop GLSL from before Vulkan"))
+            .with_help("write `#version 450` for Vulkan, or `#version 100` or `#version 300 es` for OpenGL ES"),
         _ => error("unknown version".into()).with_help(VERSIONS),
     }))
 }

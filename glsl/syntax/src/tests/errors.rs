@@ -32,8 +32,8 @@ void main() {
         8:23: expected `,` or `)`, found `;`
         9:13: expected an expression, found `)`
         10:20: expected `;`, found `i`
-        11:18: expected an expression, found `{` [GLSL ES has no initialiser lists: write a constructor, such as `float[](1.0, 2.0)`]
-        12:15: expected `(`, found `)` [GLSL ES has no casts: write `float(value)`]
+        11:18: GLSL ES has no initialiser lists: write a constructor, such as `float[](1.0, 2.0)`
+        12:15: expected `(`, found `)` [GLSL has no casts: write `float(value)`]
         13:9: `1f` needs a decimal point to be a float
         14:9: the character U+00E9 can only be in a comment
         15:10: expected a name, found the keyword `in`

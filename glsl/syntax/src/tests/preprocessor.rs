@@ -120,7 +120,10 @@ fn versions() {
         ("// c\n#version 320 es\n__VERSION__", "320"),
         ("\u{feff}#version 100\n__VERSION__\0", "100"),
         ("#version 300", "1:1: version 300 needs the word `es` [write `#version 300 es`]"),
-        ("#version 100 es", "1:1: unknown version [the versions are `100`, `300 es`, `310 es` and `320 es`]"),
+        (
+            "#version 100 es",
+            "1:1: unknown version [the versions are `100`, `300 es`, `310 es` and `320 es`, and for Vulkan `140` to `460`]",
+        ),
         ("#version 100\n#version 100", "2:1: a shader has only one `#version`"),
     ]);
     assert!(tokens_with("#version 450 core", &strict()).contains("is desktop GLSL"));

@@ -34,7 +34,7 @@ fn words_change_class_with_the_version() {
                 Word::Invalid => 'r',
                 _ => 'k',
             };
-            assert_eq!(Version::ALL.iter().map(class).collect::<String>(), expected, "{name}");
+            assert_eq!(Version::ES.iter().map(class).collect::<String>(), expected, "{name}");
         }
     }
 }

@@ -124,7 +124,7 @@ impl Test {
             let (holds, number) = (words.comparison()?, (words.float()? * 100.0).round());
             let known = |version: &Version| holds(version.number().into(), number);
             let exact = version_numbered(number as u32).filter(known);
-            let Some(version) = exact.or(Version::ALL.iter().copied().find(known)) else {
+            let Some(version) = exact.or(Version::ES.iter().copied().find(known)) else {
                 return skip(format!("needs {}", words.line));
             };
             self.version = version;
