@@ -5,7 +5,7 @@ use expect_test::{Expect, expect};
 use glsl_compile_nir::text::{parse, print};
 use glsl_compile_nir::{Module, Op, Regrouping, Workspace, regroup_lanes, validate};
 use pretty_assertions::assert_eq;
-use simulate::interpreter::{Attribute, Lanes, Program, Resources};
+use simulate::interpreter::{Attribute, Lanes, Memory, Program, VertexId};
 
 const SCALARS: Regrouping = Regrouping { scalarize: true, pack_pairs: false };
 const PAIRS: Regrouping = Regrouping { scalarize: false, pack_pairs: true };
@@ -14,11 +14,8 @@ const BOTH: Regrouping = Regrouping { scalarize: true, pack_pairs: true };
 fn outputs(module: &Module) -> Vec<Vec<Lanes>> {
     let mut random = fastrand::Rng::with_seed(5);
     let values = (0..64).map(|_| [(); 4].map(|()| Scalar::F16.lane_from_float(random.f64() * 8.0 - 3.0))).collect();
-    let vertices = Program::new(module).unwrap().shade_vertices(
-        64,
-        &[Attribute { location: 0, values }],
-        &mut Resources::default(),
-    );
+    let (ids, attributes) = (VertexId::first(64), [Attribute::new(0, values)]);
+    let vertices = Program::new(module).unwrap().shade_vertices(&ids, &attributes, &mut Memory::default(), None);
     vertices.unwrap().into_iter().map(|vertex| vertex.varyings).collect()
 }
 

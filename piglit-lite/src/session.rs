@@ -139,7 +139,7 @@ impl<'s> Session<'s> {
             };
             self.attributes.retain(|attribute| attribute.location != location);
             let values = vertices.iter().map(|numbers| lanes(numbers.as_ref())).collect();
-            self.attributes.push(Attribute { location, values });
+            self.attributes.push(Attribute::new(location, values));
         }
         true
     }

@@ -1,9 +1,8 @@
-//! What a fragment shader wrote, before a render target clamps or rounds it.
+//! The pixels of a draw or a frame, before a screen clamps or rounds them.
 
 use base::Vector;
 
 use crate::Picture;
-use crate::interpreter::Trap;
 
 const GREY: [u8; 3] = [64; 3];
 const MAGENTA: [u8; 3] = [255, 0, 255];
@@ -37,11 +36,23 @@ pub struct Drawing {
     pub size: [u32; 2],
     /// With the bottom row first.
     pub pixels: Vec<Pixel>,
-    /// What stopped it.
-    pub trap: Option<Trap>,
+    /// How many fragments had a NaN in their colour.
+    pub nan: usize,
+    /// How many had an infinity.
+    pub infinite: usize,
 }
 
 impl Drawing {
+    pub fn new(size: [u32; 2], pixels: Vec<Pixel>) -> Self {
+        let count = |test| pixels.iter().filter(|pixel| pixel.has(test)).count();
+        Self { size, nan: count(f32::is_nan), infinite: count(f32::is_infinite), pixels }
+    }
+
+    /// What stands for a drawing whose shader did not get to its end.
+    pub fn unfinished(size: [u32; 2]) -> Self {
+        Self::new(size, vec![Pixel::Unfinished; size[0] as usize * size[1] as usize])
+    }
+
     pub fn picture(&self) -> Picture {
         Picture::from_bottom_up(self.size, &self.pixels, |&pixel| match pixel {
             Pixel::Empty => GREY,

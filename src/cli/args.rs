@@ -10,7 +10,7 @@ use crate::{Capabilities, Dialect, LowerPrecision, Options, Polyfills, SpirvVers
 
 const USAGE: &str = "\
 glsl-compile [OPTIONS] FILE...
-       glsl-compile compare [OPTIONS] [FILE.vert] FILE.frag
+       glsl-compile compare [OPTIONS] [FILE.vert] FILE.frag | FILE.scene
        glsl-compile stats-diff OLD.json NEW.json";
 
 const OTHER_FLAGS: &str = "\

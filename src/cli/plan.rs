@@ -265,17 +265,23 @@ fn options(args: &Args, matches: &ArgMatches) -> Result<Options, String> {
 
     options.warnings.silent = args.no_warnings || args.only_dependencies;
     args.range.iter().for_each(|(name, low, high)| options.warnings.declare_range(name, *low, *high));
-    for flag in &args.warnings {
+    choose_warnings(&args.warnings, &mut options.warnings)?;
+    Ok(options)
+}
+
+/// Applies the `-W` flags, each given without that prefix.
+pub fn choose_warnings(flags: &[String], warnings: &mut Warnings) -> Result<(), String> {
+    for flag in flags {
         let (name, is_on) = flag.strip_prefix("no-").map_or((flag.as_str(), true), |name| (name, false));
         match name {
-            "all" => options.warnings.all = is_on,
-            "error" => options.warnings.as_errors = is_on,
-            _ if options.warnings.set(name, is_on) => {}
+            "all" => warnings.all = is_on,
+            "error" => warnings.as_errors = is_on,
+            _ if warnings.set(name, is_on) => {}
             _ => {
                 let names: Vec<_> = Warnings::names().collect();
                 return Err(format!("`-W{flag}` names no warning; they are {}", names.join(", ")));
             }
         }
     }
-    Ok(options)
+    Ok(())
 }

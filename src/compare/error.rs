@@ -3,10 +3,11 @@
 use std::fmt;
 
 use analysis::words::printable;
+use simulate::Stopped;
 use simulate::interpreter::Trap;
 
-use super::BlamedLine;
-use crate::{Module, Program, Stage};
+use super::lines::trap_line;
+use crate::{Program, Stage};
 
 /// Why a comparison could not be made.
 #[derive(Clone, Debug, PartialEq)]
@@ -23,10 +24,12 @@ pub enum Error {
     Unsuitable(String),
     /// Even at 32 bits the shader does not get to its end, for this reason.
     Unfinished(String),
+    /// The bytes are not a scene that this release can read, for this reason.
+    BadScene(String),
 }
 
 impl Error {
-    pub(super) fn of(error: simulate::Error, program: &Program) -> Self {
+    pub(crate) fn of(error: simulate::Error, program: &Program) -> Self {
         let name_of = |stage| program.module(stage).map_or("", |module| &module.name);
         Self::Unsuitable(match error {
             simulate::Error::UnknownName { name, known } => return Self::UnknownName { name, known },
@@ -35,15 +38,15 @@ impl Error {
             }
             simulate::Error::NoOutput(Some(location)) => format!("no output has location {location}"),
             simulate::Error::NoOutput(None) => format!("{} writes no colour to compare", name_of(Stage::Fragment)),
-            simulate::Error::Trap(stage, trap) => format!("cannot run {}: {trap}", name_of(stage)),
         })
     }
 
-    pub(super) fn unfinished(trap: Trap, module: &Module) -> Self {
-        Self::Unfinished(match trap {
-            Trap::OutOfSteps { .. } => format!("{trap} ({})", printable(&BlamedLine::of_trap(module, trap).place())),
-            Trap::TooLarge => trap.to_string(),
-        })
+    pub(crate) fn unfinished(stopped: Stopped, program: &Program) -> Self {
+        let place = trap_line(program, stopped).map(|(_, line)| line.place()).unwrap_or_default();
+        match stopped.trap {
+            Trap::OutOfSteps { .. } => Self::Unfinished(format!("{} ({})", stopped.trap, printable(&place))),
+            Trap::TooLarge => Self::Unsuitable(format!("cannot run {}: {}", printable(&place), stopped.trap)),
+        }
     }
 }
 
@@ -57,6 +60,7 @@ impl fmt::Display for Error {
                     known.join(", ")
                 )
             }
+            Self::BadScene(reason) => printable(reason).fmt(f),
             Self::Unsuitable(reason) => f.write_str(reason),
             Self::Unfinished(reason) => write!(f, "even at 32 bits, {reason}"),
         }

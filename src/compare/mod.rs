@@ -21,23 +21,29 @@
 //! assert_eq!((late.lines[0].file.as_str(), late.lines[0].line), ("wave.frag", 2));
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
+//!
+//! With the `scenes` feature, `ScenePair` does the same for the recorded frames of an application.
 
+pub(crate) mod compiled;
 mod error;
 mod lines;
-mod threads;
+mod pair;
+#[cfg(feature = "scenes")]
+mod scene;
+pub(crate) mod threads;
 
 use std::fmt;
 use std::num::NonZeroUsize;
 
 pub use error::Error;
 pub use lines::{BlamedLine, SourceFile, SourceLine};
-use simulate::inputs::Feeder;
+pub use pair::Pair;
+#[cfg(feature = "scenes")]
+pub use scene::{Scene, ScenePair};
 pub use simulate::inputs::{Image, Inputs};
-use simulate::{Difference, Quad, Stages};
 pub use simulate::{Figures, Picture};
-use threads::Threads;
 
-use crate::{Capabilities, Compiler, Log, LowerPrecision, Module, Options, Program, Source, Stage};
+use crate::{Capabilities, LowerPrecision, Options};
 
 /// The longest side of a picture.
 pub const MOST_PIXELS: u32 = 4096;
@@ -50,6 +56,9 @@ pub fn phone() -> Options {
     options
 }
 
+/// Hears, on any of the threads, how many steps are done and how many there can be.
+pub type Progress<'p> = &'p (dyn Fn(u64, u64) + Sync);
+
 /// What to draw, and how. Start from [`Setup::default`], and set fields.
 #[derive(Clone)]
 #[non_exhaustive]
@@ -58,17 +67,29 @@ pub struct Setup<'s> {
     pub size: [u32; 2],
     /// Which output to draw; by default the first.
     pub location: Option<u32>,
-    /// Whatever is not given here is guessed from its name and type.
+    /// Whatever is not given here follows its declared range, or else is guessed from its name and type.
     pub inputs: Inputs,
+    /// The one frame of a scene to draw, from 0; by default all.
+    pub frame: Option<usize>,
+    /// The error above which a pixel counts in [`Figures::over_bound`].
+    pub max_error: Option<f32>,
     /// By default only the calling thread works. No result depends on the number.
     pub threads: NonZeroUsize,
-    /// Hears, on any of the threads, how many steps are done and how many there are.
-    pub progress: Option<&'s (dyn Fn(u64, u64) + Sync)>,
+    /// By default nobody.
+    pub progress: Option<Progress<'s>>,
 }
 
 impl Default for Setup<'_> {
     fn default() -> Self {
-        Self { size: [512; 2], location: None, inputs: Inputs::default(), threads: NonZeroUsize::MIN, progress: None }
+        Self {
+            size: [512; 2],
+            location: None,
+            inputs: Inputs::default(),
+            frame: None,
+            max_error: None,
+            threads: NonZeroUsize::MIN,
+            progress: None,
+        }
     }
 }
 
@@ -78,14 +99,7 @@ impl fmt::Debug for Setup<'_> {
     }
 }
 
-/// One program, compiled at both widths.
-#[derive(Clone, Debug)]
-pub struct Pair {
-    wide: Program,
-    narrow: Program,
-}
-
-/// What drawing a [`Pair`] showed.
+/// What drawing at both widths showed.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Comparison {
@@ -100,59 +114,36 @@ pub struct Comparison {
     pub pictures: [Picture; 3],
     /// The source, with the blamed expressions marked.
     pub files: Vec<SourceFile>,
+    /// The programs of a scene that spoil its picture, the worst first.
+    pub programs: Vec<BlamedProgram>,
+    /// Each frame of a scene that was drawn.
+    pub frames: Vec<FrameFigures>,
+    /// Where a scene may differ from its application, in words.
+    pub notes: Vec<String>,
 }
 
-impl Pair {
-    /// Compiles a fragment shader, with its vertex shader if it needs one: once at 32 bits, and once as `options` say.
-    /// [`phone`] shows the worst that 16 bits can do, and [`Options::default`] what this compiler's own code does.
-    pub fn build(compiler: &mut Compiler, sources: &[Source<'_>], options: &Options) -> Result<Self, Log> {
-        let wide = compiler.build(sources, &Options { lower_precision: LowerPrecision::None, ..options.clone() })?;
-        Ok(Self { wide, narrow: compiler.build(sources, options)? })
-    }
-
-    /// The warnings of the compile.
-    pub fn log(&self) -> &Log {
-        self.wide.log()
-    }
-
-    /// Draws both on a quad that fills the picture.
-    pub fn compare(&self, setup: &Setup<'_>) -> Result<Comparison, Error> {
-        if !setup.size.iter().all(|side| (1..=MOST_PIXELS).contains(side)) {
-            return Err(Error::Unsuitable(format!("each side of the picture must be from 1 to {MOST_PIXELS}")));
-        }
-        let in_words = |error| Error::of(error, &self.wide);
-        let mut feeder = Feeder::new(&setup.inputs, setup.size);
-        let wide = Quad::new(stages(&self.wide)?, &mut feeder, setup.location).map_err(in_words)?;
-        let narrow = Quad::new(stages(&self.narrow)?, &mut feeder, setup.location).map_err(in_words)?;
-        let inputs = feeder.finish().map_err(in_words)?;
-
-        let workers = Threads::new(setup, 2 * u64::from(setup.size[1]));
-        let expected = wide.draw(&workers);
-        if let Some(trap) = expected.trap {
-            return Err(Error::unfinished(trap, fragment(&self.wide)?));
-        }
-        let actual = narrow.draw(&workers);
-        let difference = Difference::between(&expected, &actual);
-
-        let module = fragment(&self.narrow)?;
-        let lines = match actual.trap {
-            Some(trap) => vec![BlamedLine::of_trap(module, trap)],
-            None => lines::worst(module, &wide.blame(&narrow, &difference.worst_pixels())),
-        };
-        Ok(Comparison {
-            figures: difference.figures,
-            files: lines::listing(module, &lines),
-            lines,
-            inputs,
-            pictures: [expected.picture(), actual.picture(), difference.picture()],
-        })
-    }
+/// A program of a scene that spoils the picture even when no other has 16 bits.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct BlamedProgram {
+    /// Among the scene's programs, from 0.
+    pub index: usize,
+    /// The path of its vertex shader in the archive.
+    pub vertex: String,
+    /// That of its fragment shader.
+    pub fragment: String,
+    /// Its share of the blame, from 0 to 1.
+    pub share: f64,
 }
 
-fn fragment(program: &Program) -> Result<&Module, Error> {
-    program.module(Stage::Fragment).ok_or_else(|| Error::Unsuitable("there is no fragment shader".into()))
-}
-
-fn stages(program: &Program) -> Result<Stages<'_>, Error> {
-    Ok(Stages { vertex: program.module(Stage::Vertex).map(|module| &module.code), fragment: &fragment(program)?.code })
+/// The figures of one frame of a scene.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct FrameFigures {
+    /// From 0.
+    pub frame: usize,
+    /// Of 16 bits against 32.
+    pub figures: Figures,
+    /// Of the 32-bit picture against the application's own, if the scene has that. It shows how far to trust the rest.
+    pub against_recording: Option<Figures>,
 }

@@ -57,3 +57,14 @@ fn ssa_text_is_read_and_a_later_version_is_refused() {
     let refusal = nir::text::parse(&text.replacen("nir 1", "nir 2", 1)).err().unwrap().to_string();
     assert!(refusal.contains("format version 1") && refusal.contains("`2`"), "{refusal}");
 }
+
+#[test]
+fn a_scene_gives_the_same_results_with_every_field() {
+    let folder = Folder::with(&[]);
+    folder.write("stored.scene", fs::read(in_repository("tests/stored/version-1/stored.scene")).unwrap());
+    let new: Value = serde_json::from_slice(&folder.stdout("compare stored.scene -w --json -")).unwrap();
+    let old = serde_json::from_str(&stored("compare.json")).unwrap();
+    for (pointer, value) in leaves(&old, String::new()).into_iter().filter(|(pointer, _)| !pointer.ends_with("/text")) {
+        assert_eq!(new.pointer(&pointer), Some(value), "{pointer}");
+    }
+}

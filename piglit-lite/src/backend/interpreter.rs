@@ -1,7 +1,8 @@
 //! The back end that runs the lowered SSA.
 
 use base::Stage;
-use simulate::interpreter::{Fragment, Level, Primitives, Program, Region, Resources, Topology, Trap};
+use simulate::interpreter::{Fragment, Fragments, Level, Memory, Program, Resources, Trap, VertexId};
+use simulate::raster::{PrimitiveId, Region, Shape, Topology, View};
 
 use super::{Backend, Draw, Mode};
 use crate::case::Stop;
@@ -37,21 +38,37 @@ impl Backend for Interpreter {
     ) -> Result<(), Stop> {
         let find = |wanted| stages.iter().find(|stage| stage.reflection.stage == wanted).map(|stage| &stage.module);
         let Some(vertex) = find(Stage::Vertex) else { return Ok(()) };
-        let vertices = Program::new(vertex)?.shade_vertices(draw.vertex_count(), draw.attributes, resources)?;
+        let mut memory = Memory::Owned(std::mem::take(resources));
+        let ids = VertexId::first(draw.vertex_count() as u32);
+        let vertices = Program::new(vertex)?.shade_vertices(&ids, draw.attributes, &mut memory, None)?;
+        *resources = memory.into_owned();
         let Some(fragment) = find(Stage::Fragment) else { return Ok(()) };
-        let topology = if draw.mode == Mode::Points { Topology::Points } else { Topology::Triangles };
-        let primitives = Primitives { topology, vertices: &vertices, indices: draw.indices };
+
         let [width, height, _] = picture.size;
-        let paint = |fragment: Fragment<'_>| {
+        let view = View::whole([width, height]);
+        let topology = if draw.mode == Mode::Points { Topology::Points } else { Topology::Triangles };
+        let shape = |(index, corners): (u32, &[u32])| {
+            let corners = [0, 1, 2].map(|at| &vertices[corners[at % corners.len()] as usize]);
+            Shape::new(PrimitiveId { instance: 0, index }, topology, corners, &view)
+        };
+        let shapes: Vec<_> = (0..).zip(draw.indices.chunks_exact(topology.corners())).filter_map(shape).collect();
+        let mut paint = |fragment: Fragment<'_>| {
             if let Some(colour) = fragment.output(0) {
                 let [x, y] = fragment.pixel;
                 picture.texels[(y * width + x) as usize][..colour.ty.lanes.into()].copy_from_slice(colour.as_slice());
             }
         };
-        Ok(Program::new(fragment)?.rasterize(primitives, &Region::whole([width, height]), resources, None, paint)?)
+        let program = Program::new(fragment)?;
+        let mut fragments = Fragments::new(&program, Memory::Borrowed(resources), (width * height) as usize)?;
+        fragments.draw(&shapes, &Region::whole([width, height]), &mut paint)?;
+        *resources = fragments.into_memory().into_owned();
+        Ok(())
     }
 
     fn dispatch(&mut self, stage: &CompiledStage, workgroups: [u32; 3], resources: &mut Resources) -> Result<(), Stop> {
-        Ok(Program::new(&stage.module)?.dispatch(workgroups, resources)?)
+        let mut memory = Memory::Owned(std::mem::take(resources));
+        Program::new(&stage.module)?.dispatch(workgroups, &mut memory)?;
+        *resources = memory.into_owned();
+        Ok(())
     }
 }

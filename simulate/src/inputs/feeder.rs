@@ -9,7 +9,7 @@ use base::{Opaque, Shape, Stage};
 use nir::interface::{Reflection, Resource, ResourceKind};
 
 use super::leaves::{Leaf, MOST_BUFFER_BYTES, MOST_ELEMENTS, for_each_leaf};
-use super::{Image, Inputs, stands_for};
+use super::{ANY, DeclaredRange, Image, Inputs, stands_for};
 use crate::Error;
 use crate::interpreter::{Filter, Lanes, Resources, Sampler, Slot, Texture, Wrap};
 
@@ -19,18 +19,35 @@ pub const CORNERS: [[f64; 2]; 4] = [[0.0, 0.0], [1.0, 0.0], [0.0, 1.0], [1.0, 1.
 /// The blocks of an array that get a buffer.
 const MOST_BLOCKS: usize = 64;
 
+/// What the caller or the source says of a uniform or an input.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Given {
+    /// Its scalars, column by column.
+    Numbers(Vec<f64>),
+    Range([f64; 2]),
+    /// Nothing, so it is guessed.
+    Nothing,
+}
+
 pub struct Feeder<'i> {
     inputs: &'i Inputs,
+    declared: &'i [DeclaredRange],
     size: [u32; 2],
     /// What each path was given, in words. Only the first element of an array is listed.
     values: BTreeMap<String, String>,
     used_names: BTreeSet<&'i str>,
+    given: BTreeMap<String, Given>,
 }
 
 impl<'i> Feeder<'i> {
     /// For a picture of `size` pixels.
-    pub fn new(inputs: &'i Inputs, size: [u32; 2]) -> Self {
-        Self { inputs, size, values: BTreeMap::new(), used_names: BTreeSet::new() }
+    pub fn new(inputs: &'i Inputs, declared: &'i [DeclaredRange], size: [u32; 2]) -> Self {
+        Self { inputs, declared, size, values: BTreeMap::new(), used_names: BTreeSet::new(), given: BTreeMap::new() }
+    }
+
+    /// What was known of each uniform, sampler and input that it has fed, by path.
+    pub fn given(&self) -> &BTreeMap<String, Given> {
+        &self.given
     }
 
     pub(crate) fn size(&self) -> [u32; 2] {
@@ -52,18 +69,34 @@ impl<'i> Feeder<'i> {
         Some(entry)
     }
 
-    fn range_of(&mut self, path: &str) -> Option<[f64; 2]> {
-        self.find(&self.inputs.ranges, path).map(|&(_, range)| range)
+    /// The range that names `path`. In a source, the name of a `block` may stand for that of its instance.
+    fn range_of(&mut self, path: &str, block: Option<&str>) -> Option<[f64; 2]> {
+        let in_block = block.map(|block| format!("{block}.{}", path.split_once('.').map_or(path, |(_, rest)| rest)));
+        let covers = |it: &&DeclaredRange| it.covers(path) || in_block.as_ref().is_some_and(|path| it.covers(path));
+        let declared = self.declared.iter().rfind(covers).map(|declared| declared.range);
+        self.find(&self.inputs.ranges, path).map(|&(_, range)| range).or(declared)
     }
 
-    /// The scalars that the caller set, column by column.
-    fn numbers_of(&mut self, leaf: &Leaf<'_>) -> Result<Option<Vec<f64>>, Error> {
-        let Some((name, numbers)) = self.find(&self.inputs.numbers, &leaf.path) else { return Ok(None) };
-        match numbers[..] {
-            [only] => Ok(Some(filled(leaf.shape, [only; 4]))),
-            _ if numbers.len() == leaf.shape.scalar_count() => Ok(Some(numbers.clone())),
-            _ => Err(Error::WrongCount { name: name.clone(), shape: leaf.shape, given: numbers.len() }),
-        }
+    /// Where `*` has both numbers and a range, a uniform takes the numbers and an input the range.
+    fn look_up(&mut self, leaf: &Leaf<'_>, role: Role<'_>) -> Result<Given, Error> {
+        let block = if let Role::Uniform { block } = role { Some(block) } else { None };
+        let named = (self.find(&self.inputs.numbers, &leaf.path), self.range_of(&leaf.path, block));
+        let any_range = for_any(&self.inputs.ranges).map(|&(_, range)| range);
+        let chosen = match (named, role) {
+            ((None, None), Role::Uniform { .. }) => (for_any(&self.inputs.numbers), any_range),
+            ((None, None), Role::Input) => (for_any(&self.inputs.numbers).filter(|_| any_range.is_none()), any_range),
+            _ => named,
+        };
+        let given = match chosen {
+            (Some((name, numbers)), _) => Given::Numbers(match numbers[..] {
+                [only] => filled(leaf.shape, [only; 4]),
+                _ if numbers.len() == leaf.shape.scalar_count() => numbers.clone(),
+                _ => return Err(Error::WrongCount { name: name.clone(), shape: leaf.shape, given: numbers.len() }),
+            }),
+            (None, range) => range.map_or(Given::Nothing, Given::Range),
+        };
+        self.given.insert(leaf.path.clone(), given.clone());
+        Ok(given)
     }
 
     /// Binds all that a stage reads.
@@ -101,16 +134,16 @@ impl<'i> Feeder<'i> {
     fn fill_buffer(&mut self, resource: &Resource, bytes: &mut Vec<u8>) -> Result<(), Error> {
         bytes.resize((resource.size as usize).min(MOST_BUFFER_BYTES).max(bytes.len()), 0);
         let prefix = resource.instance_name.as_ref().map_or_else(String::new, |name| format!("{name}."));
-        let mut fill = |leaf: Leaf<'_>| self.uniform(&leaf).map(|numbers| leaf.write(&numbers, bytes));
+        let mut fill = |leaf: Leaf<'_>| self.uniform(&leaf, &resource.name).map(|numbers| leaf.write(&numbers, bytes));
         resource.members.iter().try_for_each(|member| for_each_leaf(member, &prefix, 0, &mut fill))
     }
 
-    fn uniform(&mut self, leaf: &Leaf<'_>) -> Result<Vec<f64>, Error> {
-        let lanes = match self.range_of(&leaf.path) {
-            Some([_, high]) => [high; 4],
-            None => guess::uniform(&leaf.field.name, leaf.shape, self.size),
+    fn uniform(&mut self, leaf: &Leaf<'_>, block: &str) -> Result<Vec<f64>, Error> {
+        let numbers = match self.look_up(leaf, Role::Uniform { block })? {
+            Given::Numbers(numbers) => numbers,
+            Given::Range([_, high]) => filled(leaf.shape, [high; 4]),
+            Given::Nothing => filled(leaf.shape, guess::uniform(&leaf.field.name, leaf.shape, self.size)),
         };
-        let numbers = self.numbers_of(leaf)?.unwrap_or_else(|| filled(leaf.shape, lanes));
         if leaf.is_first() {
             self.values.insert(leaf.path.clone(), in_words(&numbers));
         }
@@ -118,14 +151,18 @@ impl<'i> Feeder<'i> {
     }
 
     fn texture(&mut self, name: &str, opaque: Opaque, ordinal: usize) -> Texture {
-        let image = match self.find(&self.inputs.images, name) {
+        let given = self.find(&self.inputs.images, name).or(for_any(&self.inputs.images));
+        let is_given = given.is_some();
+        let image = match given {
             Some((_, given)) => given,
             None if opaque.shadow || meaning_of(name) == Some(Meaning::Depth) => &Image::depth_ramp(),
             None => &Image::test_card(ordinal),
         };
         self.values.insert(name.into(), image.name().into());
         let full_range = [0.0, if opaque.texel.is_float() { 1.0 } else { 255.0 }];
-        image.texture(opaque, self.range_of(name).unwrap_or(full_range))
+        let range = self.range_of(name, None).or(for_any(&self.inputs.ranges).map(|&(_, range)| range));
+        self.given.insert(name.into(), range.or(is_given.then_some(full_range)).map_or(Given::Nothing, Given::Range));
+        image.texture(opaque, range.unwrap_or(full_range))
     }
 
     /// The values of each input location at the [`CORNERS`].
@@ -153,11 +190,10 @@ impl<'i> Feeder<'i> {
     /// The scalars of an attribute or varying at each corner.
     fn stage_input(&mut self, leaf: &Leaf<'_>, is_position: bool) -> Result<[Vec<f64>; 4], Error> {
         let Leaf { field, shape, .. } = *leaf;
-        let fixed = self.numbers_of(leaf)?;
-        let range = self.range_of(&leaf.path);
-        let corners = CORNERS.map(|[x, y]| match (&fixed, range) {
-            (Some(numbers), _) => numbers.clone(),
-            (_, Some([low, high])) => filled(shape, [x, y, (x + y) / 2.0, 1.0].map(|t| low + (high - low) * t)),
+        let given = self.look_up(leaf, if is_position { Role::Position } else { Role::Input })?;
+        let corners = CORNERS.map(|[x, y]| match &given {
+            Given::Numbers(numbers) => numbers.clone(),
+            Given::Range([low, high]) => filled(shape, [x, y, (x + y) / 2.0, 1.0].map(|t| low + (high - low) * t)),
             _ if is_position => filled(shape, [2.0 * x - 1.0, 2.0 * y - 1.0, 0.0, 1.0]),
             _ => filled(shape, guess::stage_input(&field.name, shape, field.precision, [x, y])),
         });
@@ -167,6 +203,20 @@ impl<'i> Feeder<'i> {
         }
         Ok(corners)
     }
+}
+
+#[derive(Clone, Copy)]
+enum Role<'n> {
+    Uniform {
+        block: &'n str,
+    },
+    Input,
+    /// The attribute that places the quad, which `*` leaves alone.
+    Position,
+}
+
+fn for_any<T>(entries: &[(String, T)]) -> Option<&(String, T)> {
+    entries.iter().rfind(|(name, _)| name == ANY)
 }
 
 fn in_words(numbers: &[f64]) -> String {

@@ -4,13 +4,32 @@ mod feeder;
 mod leaves;
 mod textures;
 
-pub use feeder::{CORNERS, Feeder};
+pub use feeder::{CORNERS, Feeder, Given};
 pub use textures::Image;
+
+/// The name for whatever has no other.
+const ANY: &str = "*";
+
+/// What a source says of the values of a uniform, an input or the texels of a sampler.
+#[derive(Clone, Debug, PartialEq)]
+pub struct DeclaredRange {
+    /// It may name a member, or a whole struct or block.
+    pub name: String,
+    pub range: [f64; 2],
+}
+
+impl DeclaredRange {
+    fn covers(&self, path: &str) -> bool {
+        let mut ends = path.match_indices('.').map(|(at, _)| at).chain([path.len()]);
+        ends.any(|end| stands_for(&self.name, &path[..end]))
+    }
+}
 
 /// Values for a program's uniforms, inputs and samplers, by name.
 ///
 /// A name may be a path, such as `lamps[1].colour`. It may leave out the start of the path, or its indices, which then
-/// stands for every element. Where several names match, the one given last counts.
+/// stands for every element. Where several names match, the one given last counts. The name `*` stands for whatever has
+/// no other name and no declared range.
 #[derive(Clone, Debug, Default)]
 pub struct Inputs {
     numbers: Vec<(String, Vec<f64>)>,
@@ -38,7 +57,7 @@ impl Inputs {
         fn names<T>(entries: &[(String, T)]) -> impl Iterator<Item = &str> {
             entries.iter().map(|(name, _)| name.as_str())
         }
-        names(&self.numbers).chain(names(&self.ranges)).chain(names(&self.images))
+        names(&self.numbers).chain(names(&self.ranges)).chain(names(&self.images)).filter(|&name| name != ANY)
     }
 }
 

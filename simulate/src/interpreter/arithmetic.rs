@@ -5,6 +5,8 @@
 
 use base::{Alu, Scalar, Value, Vector, VectorType};
 
+use super::Rounding;
+use super::rounding::{NearestHalf, Round, Wide};
 use super::wave::{Rows, Wave};
 
 impl Wave<'_> {
@@ -20,9 +22,13 @@ impl Wave<'_> {
             lanes: operand_type.lanes.into(),
             result: &mut self.result,
         };
+        let rounding = program.rounding;
         let is_done = match (operand_type.scalar, ty.scalar) {
-            (Scalar::F16, _) | (Scalar::F32, Scalar::F16) => batch.floats(op, round_to_half),
-            (Scalar::F32, _) => batch.floats(op, |x| x),
+            (Scalar::F16, _) | (Scalar::F32, Scalar::F16) => match rounding == Rounding::default() {
+                true => batch.floats(op, NearestHalf),
+                false => batch.floats(op, rounding),
+            },
+            (Scalar::F32, _) => batch.floats(op, Wide),
             (scalar, _) => batch.words(op, scalar),
         };
         if is_done {
@@ -33,24 +39,25 @@ impl Wave<'_> {
             for (argument, &operand) in arguments.iter_mut().zip(operands) {
                 *argument = wave.vector(operand, invocation);
             }
-            wave.result.set_lanes(invocation, op.evaluate(ty, &arguments[..operands.len()]).lanes);
+            wave.result.set_lanes(invocation, evaluate(op, ty, &arguments[..operands.len()], rounding).lanes);
         });
     }
 }
 
-/// Like [`base::round_to_half`]. Rounding an `f32` sum, product, quotient or root of halves again does no harm, as
-/// `f32` has more than twice their bits.
-#[inline]
-fn round_to_half(value: f32) -> f32 {
-    let magnitude = value.abs();
-    let exponent = (magnitude.to_bits() & 0x7f80_0000) as i32;
-    let shifter = f32::from_bits(exponent.max((base::HALF_MIN_NORMAL as f32).to_bits() as i32) as u32) * 8192.0;
-    if magnitude >= 65520.0 { f32::INFINITY } else { (magnitude + shifter) - shifter }.copysign(value)
+/// The table rounds to the nearest. The same operation at 32 bits shows where that went away from zero.
+fn evaluate(op: Alu, ty: VectorType, operands: &[Vector], rounding: Rounding) -> Vector {
+    let nearest = op.evaluate(ty, operands);
+    if !rounding.towards_zero || ty.scalar != Scalar::F16 || op == Alu::Bitcast {
+        return nearest;
+    }
+    let widened: Vec<_> = operands.iter().map(|operand| Vector { ty: operand.ty.wide(), ..*operand }).collect();
+    let exact = op.evaluate(ty.wide(), &widened);
+    Vector::from_fn(ty, |lane| rounding.instead_of(nearest.float(lane) as f32, exact.float(lane) as f32).to_bits())
 }
 
 /// The standard one is a library call on plain x86-64.
 #[inline]
-fn floor(value: f32) -> f32 {
+pub(super) fn floor(value: f32) -> f32 {
     const NO_FRACTION_FROM: f32 = 8_388_608.0;
     let magnitude = value.abs();
     let nearest =
@@ -87,6 +94,11 @@ impl Batch<'_> {
         self.each_word(|a, b, c| formula(f32::from_bits(a), f32::from_bits(b), f32::from_bits(c)).to_bits());
     }
 
+    /// For a function that the table computes at 64 bits.
+    fn each_double(&mut self, width: impl Round, function: fn(f64) -> f64) {
+        self.each_float(|x, _, _| width.double(function(x.into())));
+    }
+
     #[inline]
     fn each_test(&mut self, test: impl Fn(f32, f32) -> bool) {
         self.each_word(|a, b, _| test(f32::from_bits(a), f32::from_bits(b)).into());
@@ -110,7 +122,8 @@ impl Batch<'_> {
     }
 
     /// Runs `op` on floats, if it has a loop here.
-    fn floats(&mut self, op: Alu, round: impl Fn(f32) -> f32 + Copy) -> bool {
+    fn floats(&mut self, op: Alu, width: impl Round) -> bool {
+        let round = |value| width.single(value);
         match op {
             Alu::Narrow => self.each_float(|a, _, _| round(a)),
             Alu::Neg => self.each_float(|a, _, _| -a),
@@ -120,6 +133,14 @@ impl Batch<'_> {
             Alu::Mul => self.each_float(|a, b, _| round(a * b)),
             Alu::Div => self.each_float(|a, b, _| round(a / b)),
             Alu::Sqrt => self.each_float(|a, _, _| round(a.sqrt())),
+            Alu::InverseSqrt => self.each_double(width, |x| 1.0 / x.sqrt()),
+            Alu::Exp => self.each_double(width, libm::exp),
+            Alu::Exp2 => self.each_double(width, libm::exp2),
+            Alu::Log => self.each_double(width, libm::log),
+            Alu::Log2 => self.each_double(width, libm::log2),
+            Alu::Sin => self.each_double(width, libm::sin),
+            Alu::Cos => self.each_double(width, libm::cos),
+            Alu::Pow => self.each_float(|x, y, _| width.double(libm::pow(x.into(), y.into()))),
             Alu::Min => self.each_float(|a, b, _| a.min(b)),
             Alu::Max => self.each_float(|a, b, _| a.max(b)),
             Alu::Clamp => self.each_float(|x, low, high| x.max(low).min(high)),
@@ -134,6 +155,7 @@ impl Batch<'_> {
                 round(round(t * t) * round(3.0 - 2.0 * t))
             }),
             Alu::Equal => self.each_test(|a, b| a == b),
+            Alu::NotEqual => self.each_test(|a, b| a != b),
             Alu::Less => self.each_test(|a, b| a < b),
             Alu::LessEqual => self.each_test(|a, b| a <= b),
             Alu::Dot => self.dot(round),

@@ -4,7 +4,7 @@ use base::{Alu, ArrayLength, AtomicOp, InterpolateAt, Scalar, Value, Vector, Vec
 
 use super::address::{Address, Space};
 use super::wave::Wave;
-use super::{Lanes, Resources, Slot};
+use super::{Lanes, Memory, Resources, Slot};
 
 /// Where one invocation's access lands.
 #[derive(Clone, Copy)]
@@ -78,7 +78,7 @@ impl Wave<'_> {
         vector.lanes
     }
 
-    fn write(&mut self, address: &Address, vector: Vector, invocation: usize, resources: &mut Resources) {
+    fn write(&mut self, address: &Address, vector: Vector, invocation: usize, resources: &mut Memory<'_>) {
         let Some(Target { element, offset }) = self.target(address, invocation) else { return };
         for (lane, &word) in vector.as_slice().iter().enumerate() {
             let place = offset as usize + lane * address.lane_stride as usize;
@@ -86,7 +86,8 @@ impl Wave<'_> {
                 Space::Rows(first) => self.rows.set(first + place as u32, invocation, word),
                 Space::Shared(first) => self.shared[first as usize + place] = word,
                 Space::Descriptor(slot) if !self.is_helper[invocation] => {
-                    let (buffer, scalar) = (resources.buffers.get_mut(&Slot { element, ..slot }), vector.ty.scalar);
+                    let (buffer, scalar) =
+                        (resources.to_mut().buffers.get_mut(&Slot { element, ..slot }), vector.ty.scalar);
                     if let Some(bytes) = buffer.and_then(|buffer| buffer.get_mut(byte_range(place, scalar))) {
                         bytes.copy_from_slice(&scalar.lane_to_memory(word).to_le_bytes()[..bytes.len()]);
                     }
@@ -109,7 +110,7 @@ impl Wave<'_> {
         }
     }
 
-    pub(super) fn store(&mut self, address: &Address, store: Value, resources: &mut Resources) {
+    pub(super) fn store(&mut self, address: &Address, store: Value, resources: &mut Memory<'_>) {
         let body = &self.program.module.body;
         let data = body.operands(store)[0];
         match address.space {
@@ -124,7 +125,7 @@ impl Wave<'_> {
         }
     }
 
-    pub(super) fn atomic(&mut self, op: AtomicOp, address: &Address, atomic: Value, resources: &mut Resources) {
+    pub(super) fn atomic(&mut self, op: AtomicOp, address: &Address, atomic: Value, resources: &mut Memory<'_>) {
         let operands = self.program.module.body.operands(atomic);
         self.for_each_running(|wave, invocation| {
             let data = wave.vector(operands[0], invocation);

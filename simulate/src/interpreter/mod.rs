@@ -2,7 +2,7 @@
 //!
 //! A [`Program`] is prepared once from a valid module whose interface is laid out, and threads may share it. It reads
 //! [`Resources`] as Vulkan would bind them. [`Program::dispatch`] runs a compute shader; [`Program::shade_vertices`]
-//! and then [`Program::rasterize`] draw.
+//! and then [`Fragments`] draw.
 //!
 //! Invocations run in lockstep, many to an instruction, so decoding is paid once for all of them. A whole workgroup
 //! runs together, which satisfies every barrier. A read that is out of bounds or unbound gives zero, and such a write
@@ -10,10 +10,11 @@
 
 mod address;
 mod arithmetic;
+mod fragments;
 mod memory;
 mod program;
-mod raster;
 mod resources;
+mod rounding;
 mod sampling;
 mod stages;
 #[cfg(test)]
@@ -21,17 +22,26 @@ mod tests;
 mod texturing;
 mod wave;
 
+use std::borrow::Cow;
 use std::fmt;
 
-use base::Span;
+use base::{Span, Value, Vector};
 
+pub use fragments::{Fragment, Fragments};
 pub use program::Program;
-pub use raster::{Fragment, Observer, Primitives, Region, Topology};
 pub use resources::{Filter, Level, Resources, Sampler, Slot, Texture, Wrap};
-pub use stages::{Attribute, Vertex};
+pub use rounding::Rounding;
+pub use stages::{Attribute, Vertex, VertexId};
 
 /// Four lanes in the form that [`base::Vector`] holds them: a texel, an attribute or a varying.
 pub type Lanes = [u32; 4];
+
+/// The resources of a run. Threads can borrow the same ones, since each gets a copy with its first write.
+pub type Memory<'r> = Cow<'r, Resources>;
+
+/// Sees the number of an invocation, an instruction that has just run for it, and the instruction's value. Constants,
+/// shuffles and widenings are among the instructions.
+pub type Observer<'o> = &'o mut dyn FnMut(usize, Value, Vector);
 
 /// Why a shader did not run to its end.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

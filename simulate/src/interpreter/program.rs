@@ -4,8 +4,8 @@ use base::{Alu, IdVec, Interpolation, Qualifiers, Storage, SystemValue, Type, Va
 use nir::{Module, Op, Structure, VariableId};
 use rustc_hash::FxHashMap;
 
-use super::Trap;
 use super::address::{Address, Space};
+use super::{Rounding, Trap};
 
 /// The words that the invocations which run together may take: one gibibyte.
 pub(super) const MOST_WORDS: usize = 1 << 28;
@@ -33,6 +33,11 @@ pub(super) struct Port {
 pub struct Program<'m> {
     /// How many instructions the invocations that run together may take before [`Trap::OutOfSteps`].
     pub step_budget: u64,
+    pub rounding: Rounding,
+    /// The loads and samples whose 32-bit results are rounded to 16 bits all the same. At first there are none.
+    pub is_rounded: IdVec<Value, bool>,
+    /// Whether the depth and stencil tests need not wait for the shader.
+    pub allows_early_tests: bool,
     pub(super) module: &'m Module,
     pub(super) structure: Structure,
     /// The row of each lane. A computed value's rows are consecutive, and a phi's follow as many rows in which its
@@ -56,6 +61,9 @@ impl<'m> Program<'m> {
         let body = &module.body;
         let mut program = Self {
             step_budget: Self::DEFAULT_STEP_BUDGET,
+            rounding: Rounding::default(),
+            is_rounded: IdVec::filled(false, body.len()),
+            allows_early_tests: false,
             module,
             structure: Structure::of(body),
             rows: IdVec::filled([ZERO_ROW; 4], body.len()),
@@ -80,11 +88,18 @@ impl<'m> Program<'m> {
                 program.addresses[value] = Address::of(module, value, space).map(Box::new);
             }
         }
+        let discards = body.insts().any(|(_, inst)| inst.op == Op::Discard);
+        program.allows_early_tests =
+            module.layout.early_fragment_tests || !discards && program.depth_output().is_none();
         Ok(program)
     }
 
     pub fn module(&self) -> &'m Module {
         self.module
+    }
+
+    pub(super) fn depth_output(&self) -> Option<&Port> {
+        self.outputs.iter().find(|port| port.place == Place::System(SystemValue::FragDepth))
     }
 
     fn place_variable(&mut self, id: VariableId) -> Result<Space, Trap> {

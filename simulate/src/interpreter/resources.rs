@@ -95,7 +95,7 @@ pub enum Wrap {
     MirroredRepeat,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Sampler {
     pub magnify: Filter,
     pub minify: Filter,
@@ -104,10 +104,25 @@ pub struct Sampler {
     pub wrap: [Wrap; 3],
     /// Whether a shadow comparison passes when the reference is below, equal to and above the texel.
     pub compare: [bool; 3],
+    /// Whether the reference is first clamped to 0..1, as it is for a fixed-point depth texture.
+    pub clamps_reference: bool,
+    /// The first and last levels that may be read. The shader sees the first as level 0.
+    pub levels: [u32; 2],
+    /// The least and greatest level of detail.
+    pub detail: [f32; 2],
+    /// The most samples that are taken along a stretched footprint.
+    pub anisotropy: f32,
 }
 
 impl Sampler {
+    pub(super) fn levels_of<'t>(&self, texture: &'t Texture) -> &'t [Level] {
+        let end = texture.levels.len().min((self.levels[1] as usize).saturating_add(1));
+        texture.levels.get(self.levels[0] as usize..end).unwrap_or_default()
+    }
+
+    #[inline]
     pub(super) fn passes(&self, reference: f32, depth: f32) -> bool {
+        let reference = if self.clamps_reference { reference.clamp(0.0, 1.0) } else { reference };
         match reference.partial_cmp(&depth) {
             Some(Ordering::Less) => self.compare[0],
             Some(Ordering::Equal) => self.compare[1],
@@ -119,7 +134,16 @@ impl Sampler {
 
 impl Default for Sampler {
     fn default() -> Self {
-        let (filter, wrap) = (Filter::Nearest, [Wrap::ClampToEdge; 3]);
-        Self { magnify: filter, minify: filter, mipmap: Some(filter), wrap, compare: [true, true, false] }
+        Self {
+            magnify: Filter::Nearest,
+            minify: Filter::Nearest,
+            mipmap: Some(Filter::Nearest),
+            wrap: [Wrap::ClampToEdge; 3],
+            compare: [true, true, false],
+            clamps_reference: false,
+            levels: [0, u32::MAX],
+            detail: [f32::NEG_INFINITY, f32::INFINITY],
+            anisotropy: 1.0,
+        }
     }
 }

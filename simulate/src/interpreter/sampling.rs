@@ -2,7 +2,8 @@
 
 use base::{Dimension, Opaque};
 
-use super::{Filter, Lanes, Level, Sampler, Texture, Wrap};
+use super::arithmetic::floor;
+use super::{Filter, Lanes, Level, Sampler, Wrap};
 
 /// For each cube face, the axis and sign that give its s and its t. The face's own axis is its number halved.
 const FACE_AXES: [[(usize, f32); 2]; 6] = [
@@ -24,6 +25,9 @@ fn project_on_cube(direction: [f32; 3]) -> (usize, [f32; 2]) {
 
 /// The texel of a neighbouring face that stands for one just outside `face`.
 fn cross_cube_edge(face: usize, texel: [i32; 2], size: u32) -> (usize, [i32; 2]) {
+    if (texel[0] as u32) < size && (texel[1] as u32) < size {
+        return (face, texel);
+    }
     let mut direction = [0.0; 3];
     direction[face / 2] = if face.is_multiple_of(2) { 1.0 } else { -1.0 };
     for ((along, sign), index) in FACE_AXES[face].into_iter().zip(texel) {
@@ -47,13 +51,16 @@ fn wrap(mode: Wrap, index: i32, size: u32) -> i32 {
     wrapped as i32
 }
 
+#[inline]
 fn mix(from: [f32; 4], to: [f32; 4], weight: f32) -> [f32; 4] {
     if weight == 0.0 { from } else { std::array::from_fn(|lane| from[lane] * (1.0 - weight) + to[lane] * weight) }
 }
 
 /// One invocation's filtered read. Integer texels pass through as the bits of floats, and are never mixed.
+#[derive(Clone, Copy)]
 pub(super) struct Lookup<'t> {
-    pub texture: &'t Texture,
+    /// Those that the sampler may read.
+    pub levels: &'t [Level],
     pub sampler: &'t Sampler,
     pub ty: Opaque,
     pub coordinate: [f32; 4],
@@ -69,11 +76,32 @@ struct Footprint {
 }
 
 impl Lookup<'_> {
-    /// The level of detail for a coordinate that changes by `gradients` from pixel to pixel.
-    pub fn level_of_detail(&self, gradients: [[f32; 3]; 2]) -> f32 {
+    /// Samples at a coordinate that changes by `gradients` from pixel to pixel.
+    pub fn sample_along(&self, gradients: [[f32; 3]; 2], bias: f32) -> Lanes {
+        let [across, up] = self.texel_steps(gradients);
+        let (longest, shortest) = (across.max(up), across.min(up));
+        let can_stretch = self.ty.dimension != Dimension::Cube && self.ty.texel.is_float() && longest > 1.0;
+        let count = if can_stretch { -floor(-(longest / shortest).min(self.sampler.anisotropy)) } else { 1.0 };
+        let level_of_detail = libm::log2f(longest / count) + bias;
+        if count <= 1.0 {
+            return self.sample(level_of_detail);
+        }
+        let along = gradients[usize::from(up > across)];
+        let mut mean = [0.0; 4];
+        for index in 0..count as u32 {
+            let mut moved = *self;
+            let share = (index as f32 + 0.5) / count - 0.5;
+            moved.coordinate.iter_mut().zip(along).for_each(|(place, change)| *place += change * share);
+            mean.iter_mut().zip(moved.sample(level_of_detail)).for_each(|(sum, it)| *sum += f32::from_bits(it) / count);
+        }
+        mean.map(f32::to_bits)
+    }
+
+    /// How many texels each gradient spans.
+    fn texel_steps(&self, gradients: [[f32; 3]; 2]) -> [f32; 2] {
         let [x, y, z, _] = self.coordinate;
-        let size = self.texture.levels.first().map_or([0; 3], |level| level.size);
-        let squared_step = |mut gradient: [f32; 3]| {
+        let size = self.levels.first().map_or([0; 3], |level| level.size);
+        gradients.map(|mut gradient: [f32; 3]| {
             if self.ty.dimension == Dimension::Cube {
                 let (direction, (face, _)) = ([x, y, z], project_on_cube([x, y, z]));
                 let (major, change) = (direction[face / 2], gradient[face / 2]);
@@ -81,22 +109,22 @@ impl Lookup<'_> {
                     |along: usize| (gradient[along] * major - direction[along] * change) / (2.0 * major * major);
                 gradient = [slope(FACE_AXES[face][0].0), slope(FACE_AXES[face][1].0), 0.0];
             }
-            gradient.iter().zip(size).map(|(change, extent)| (change * extent as f32).powi(2)).sum::<f32>()
-        };
-        0.5 * squared_step(gradients[0]).max(squared_step(gradients[1])).log2()
+            gradient.iter().zip(size).map(|(change, extent)| (change * extent as f32).powi(2)).sum::<f32>().sqrt()
+        })
     }
 
     /// Whether the level of detail changes what is read.
     pub fn needs_level_of_detail(&self) -> bool {
-        self.sampler.magnify != self.sampler.minify || self.sampler.mipmap.is_some() && self.texture.levels.len() > 1
+        self.sampler.magnify != self.sampler.minify || self.sampler.mipmap.is_some() && self.levels.len() > 1
     }
 
     pub fn sample(&self, level_of_detail: f32) -> Lanes {
+        let level_of_detail = level_of_detail.max(self.sampler.detail[0]).min(self.sampler.detail[1]);
         let allowed = |filter| if self.ty.texel.is_float() { filter } else { Filter::Nearest };
         let filter = allowed(if level_of_detail > 0.0 { self.sampler.minify } else { self.sampler.magnify });
-        let last = self.texture.levels.len().saturating_sub(1);
+        let last = self.levels.len().saturating_sub(1);
         let level = if level_of_detail > 0.0 { level_of_detail.min(last as f32) } else { 0.0 };
-        let at = |index: f32| self.texture.levels.get(index as usize).map_or([0.0; 4], |it| self.filter(it, filter));
+        let at = |index: f32| self.levels.get(index as usize).map_or([0.0; 4], |it| self.filter(it, filter));
         let colour = match self.sampler.mipmap.map(allowed) {
             Some(Filter::Nearest) if level > 0.0 => at((level + 0.5).ceil() - 1.0),
             Some(Filter::Linear) if level > 0.0 => mix(at(level), at(level.ceil()), level.fract()),
@@ -107,7 +135,7 @@ impl Lookup<'_> {
 
     /// One channel of the four texels that linear filtering would mix.
     pub fn gather(&self, channel: usize) -> Lanes {
-        let Some(level) = self.texture.levels.first() else { return [0; 4] };
+        let Some(level) = self.levels.first() else { return [0; 4] };
         let footprint = self.footprint(level, Filter::Linear);
         [[0, 1, 0], [1, 1, 0], [1, 0, 0], [0, 0, 0]]
             .map(|step| self.texel(level, &footprint, step)[channel % 4].to_bits())
@@ -119,10 +147,22 @@ impl Lookup<'_> {
             return self.texel(level, &footprint, [0; 3]);
         }
         let [across, down, deep] = footprint.weights;
+        if !matches!(self.ty.dimension, Dimension::D3 | Dimension::Cube) {
+            return self.filter_flat(level, &footprint);
+        }
         let row =
             |y, z| mix(self.texel(level, &footprint, [0, y, z]), self.texel(level, &footprint, [1, y, z]), across);
         let slice = |z| mix(row(0, z), row(1, z), down);
         if deep == 0.0 { slice(0) } else { mix(slice(0), slice(1), deep) }
+    }
+
+    /// The commonest case, with each index wrapped only once.
+    fn filter_flat(&self, level: &Level, Footprint { corner, weights, .. }: &Footprint) -> [f32; 4] {
+        let wrapped =
+            |axis: usize, step| wrap(self.sampler.wrap[axis], corner[axis].wrapping_add(step), level.size[axis]);
+        let (left, right) = (wrapped(0, 0), wrapped(0, 1));
+        let row = |y| mix(self.read(level, [left, y, corner[2]]), self.read(level, [right, y, corner[2]]), weights[0]);
+        mix(row(wrapped(1, 0)), row(wrapped(1, 1)), weights[1])
     }
 
     fn footprint(&self, level: &Level, filter: Filter) -> Footprint {
@@ -142,7 +182,7 @@ impl Lookup<'_> {
         let mut footprint = Footprint { corner: [0, 0, depth], weights: [0.0; 3], face };
         for (axis, place) in place.into_iter().enumerate().take(axes) {
             let scaled = place * level.size[axis] as f32 - if filter == Filter::Linear { 0.5 } else { 0.0 };
-            let below = scaled.floor();
+            let below = floor(scaled);
             footprint.corner[axis] = (below as i32).wrapping_add(self.offset[axis]);
             footprint.weights[axis] = if scaled.is_finite() { scaled - below } else { 0.0 };
             if self.ty.dimension == Dimension::Cube && filter == Filter::Nearest {
@@ -164,6 +204,11 @@ impl Lookup<'_> {
             }
             _ => [wrapped(0), wrapped(1), index(2)],
         };
+        self.read(level, position)
+    }
+
+    #[inline]
+    fn read(&self, level: &Level, position: [i32; 3]) -> [f32; 4] {
         let texel = level.texel(position).map(f32::from_bits);
         self.reference.map_or(texel, |reference| [u8::from(self.sampler.passes(reference, texel[0])).into(); 4])
     }

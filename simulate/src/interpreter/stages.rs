@@ -1,17 +1,51 @@
 //! Running compute and vertex shaders.
 
-use base::SystemValue;
+use std::sync::Arc;
+
+use base::{SystemValue, Value};
 
 use super::program::Place;
-use super::wave::Wave;
-use super::{Lanes, Program, Resources, Trap};
+use super::wave::{Watcher, Wave};
+use super::{Lanes, Memory, Observer, Program, Trap};
 
 /// The values of one vertex input location.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Attribute {
     pub location: u32,
-    /// One for each vertex.
-    pub values: Vec<Lanes>,
+    /// One for each row of vertex data or, with a divisor, for each group of so many instances.
+    pub values: Arc<[Lanes]>,
+    pub divisor: u32,
+    /// The row or group that the first value is for.
+    pub first: u32,
+}
+
+/// One run of a vertex shader.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct VertexId {
+    /// Which values of the attributes it reads.
+    pub row: u32,
+    /// Its `gl_VertexID`.
+    pub number: u32,
+    pub instance: u32,
+}
+
+impl VertexId {
+    /// The first `count` vertices of a draw that has no instances.
+    pub fn first(count: u32) -> Vec<Self> {
+        (0..count).map(|row| Self { row, number: row, instance: 0 }).collect()
+    }
+}
+
+impl Attribute {
+    /// With one value for each row.
+    pub fn new(location: u32, values: Arc<[Lanes]>) -> Self {
+        Self { location, values, divisor: 0, first: 0 }
+    }
+
+    fn value(&self, vertex: VertexId) -> Option<Lanes> {
+        let element = vertex.instance.checked_div(self.divisor).unwrap_or(vertex.row);
+        self.values.get(element.checked_sub(self.first)? as usize).copied()
+    }
 }
 
 /// What a vertex shader gives.
@@ -21,8 +55,16 @@ pub struct Vertex {
     pub position: [f32; 4],
     pub point_size: f32,
     pub clip_distances: Vec<f32>,
+    pub cull_distances: Vec<f32>,
     /// By location.
     pub varyings: Vec<Lanes>,
+}
+
+impl Vertex {
+    #[inline]
+    pub(super) fn varying(&self, location: u32) -> Lanes {
+        self.varyings.get(location as usize).copied().unwrap_or_default()
+    }
 }
 
 /// No device has this many locations; the cap keeps a wild one from taking all memory.
@@ -40,7 +82,7 @@ fn volume(size: [u32; 3]) -> u64 {
 
 impl Program<'_> {
     /// Runs a compute shader for a grid of workgroups, one after another.
-    pub fn dispatch(&self, workgroups: [u32; 3], resources: &mut Resources) -> Result<(), Trap> {
+    pub fn dispatch(&self, workgroups: [u32; 3], resources: &mut Memory<'_>) -> Result<(), Trap> {
         let layout = &self.module.layout;
         let size: [u32; 3] = std::array::from_fn(|axis| {
             let chosen = layout.workgroup_size_ids[axis].and_then(|id| resources.specialization.get(&id).copied());
@@ -69,32 +111,41 @@ impl Program<'_> {
         Ok(())
     }
 
-    /// Runs a vertex shader for the first `count` vertices of instance 0. A missing attribute is (0, 0, 0, 1).
+    /// Runs a vertex shader. A missing attribute is (0, 0, 0, 1). The observer numbers each run by its place in `ids`.
     pub fn shade_vertices(
         &self,
-        count: usize,
+        ids: &[VertexId],
         attributes: &[Attribute],
-        resources: &mut Resources,
+        resources: &mut Memory<'_>,
+        mut observer: Option<Observer<'_>>,
     ) -> Result<Vec<Vertex>, Trap> {
-        let mut wave = Wave::for_batches(self, count)?;
-        let mut vertices = Vec::with_capacity(count);
-        for first in (0..count).step_by(wave.width()) {
-            let batch = wave.width().min(count - first);
-            wave.start(batch);
+        let mut wave = Wave::for_batches(self, ids.len())?;
+        let mut vertices = Vec::with_capacity(ids.len());
+        for batch in ids.chunks(wave.width()) {
+            wave.start(batch.len());
             for port in &self.inputs {
                 let attribute = attributes.iter().find(|attribute| port.place == Place::Location(attribute.location));
                 let missing = [0, 0, 0, port.ty.scalar.lane_from_int(1)];
-                for (invocation, index) in (first..first + batch).enumerate() {
+                for (invocation, &id) in batch.iter().enumerate() {
                     let lanes = match port.place {
-                        Place::System(SystemValue::VertexIndex) => [index as u32; 4],
+                        Place::System(SystemValue::VertexIndex) => [id.number; 4],
+                        Place::System(SystemValue::InstanceId | SystemValue::InstanceIndex) => [id.instance; 4],
                         Place::System(_) => [0; 4],
-                        Place::Location(_) => *attribute.and_then(|it| it.values.get(index)).unwrap_or(&missing),
+                        Place::Location(_) => attribute.and_then(|it| it.value(id)).unwrap_or(missing),
                     };
                     wave.set_input(port, invocation, lanes);
                 }
             }
-            wave.run(resources, None)?;
-            vertices.extend((0..batch).map(|invocation| self.vertex(&wave, invocation)));
+            let first = vertices.len();
+            let mut watcher = observer.as_mut().map(|observer| {
+                move |wave: &Wave<'_>, value: Value| {
+                    for invocation in (0..wave.width()).filter(|&it| wave.is_running(it)) {
+                        observer(first + invocation, value, wave.vector(value, invocation));
+                    }
+                }
+            });
+            wave.run(resources, watcher.as_mut().map(|watcher| watcher as Watcher<'_>))?;
+            vertices.extend((0..batch.len()).map(|invocation| self.vertex(&wave, invocation)));
         }
         Ok(vertices)
     }
@@ -107,6 +158,7 @@ impl Program<'_> {
                 Place::System(SystemValue::Position) => vertex.position = lanes.map(f32::from_bits),
                 Place::System(SystemValue::PointSize) => vertex.point_size = f32::from_bits(lanes[0]),
                 Place::System(SystemValue::ClipDistance) => vertex.clip_distances.push(f32::from_bits(lanes[0])),
+                Place::System(SystemValue::CullDistance) => vertex.cull_distances.push(f32::from_bits(lanes[0])),
                 Place::Location(location @ ..MOST_LOCATIONS) => {
                     vertex.varyings.resize(vertex.varyings.len().max(location as usize + 1), [0; 4]);
                     vertex.varyings[location as usize] = lanes;

@@ -1,20 +1,21 @@
 //! The interpreter's own machinery. Whole shaders are tested from source, in the suite that `piglit-lite` runs.
 
-use base::{Alu, Dimension, Opaque, OpaqueKind, Scalar, Span, Value, Vector, VectorType};
+use base::{Alu, Dimension, Opaque, OpaqueKind, Scalar, Span, Value, VectorType};
 use nir::text::parse;
 use pretty_assertions::assert_eq;
 
 use super::sampling::Lookup;
 use super::wave::Wave;
 use super::*;
+use crate::raster::{PrimitiveId, Region, Shape, Topology, View};
 
 /// What each of `count` vertices stores to `@result`. The body finds the vertex's number in `%index`.
-fn shade(declarations: &str, body: &str, count: usize) -> Result<Vec<u32>, Trap> {
+fn shade(declarations: &str, body: &str, count: u32) -> Result<Vec<u32>, Trap> {
     let interface = "shader vertex\nin @index: i32 system=vertex_index\nout @result: i32";
     let module = parse(&format!("{interface}\n{declarations}\n%index = load @index\n{body}")).unwrap();
     let mut program = Program::new(&module)?;
     program.step_budget = 10_000;
-    let vertices = program.shade_vertices(count, &[], &mut Resources::default())?;
+    let vertices = program.shade_vertices(&VertexId::first(count), &[], &mut Memory::default(), None)?;
     Ok(vertices.iter().map(|vertex| vertex.varyings[0][0]).collect())
 }
 
@@ -51,7 +52,7 @@ fn every_opcode_has_the_value_that_the_table_gives() {
             for (port, invocation) in program.inputs.iter().flat_map(|port| (0..256).map(move |at| (port, at))) {
                 wave.set_input(port, invocation, [(); 4].map(|()| random_lane(&mut random, port.ty.scalar)));
             }
-            wave.run(&mut Resources::default(), None).unwrap();
+            wave.run(&mut Memory::default(), None).unwrap();
             for invocation in 0..wave.width() {
                 let arguments: Vec<_> = operands.iter().map(|&operand| wave.vector(operand, invocation)).collect();
                 let (expected, actual) = (op.evaluate(ty, &arguments), wave.vector(result, invocation));
@@ -97,11 +98,11 @@ fn an_index_out_of_bounds_reads_zero_and_writes_nothing() {
 #[test]
 fn a_workgroup_too_large_for_memory_is_refused() {
     let module = parse("shader compute workgroup_size=4000000000x4000000000x4000000000").unwrap();
-    assert_eq!(Program::new(&module).unwrap().dispatch([1; 3], &mut Resources::default()), Err(Trap::TooLarge));
+    assert_eq!(Program::new(&module).unwrap().dispatch([1; 3], &mut Memory::default()), Err(Trap::TooLarge));
 }
 
 #[test]
-fn two_triangles_cover_each_pixel_once_and_an_observer_sees_only_its_region() {
+fn two_triangles_cover_each_pixel_once_and_an_observer_sees_no_helper() {
     let text = "
         in @place: f32x4 system=frag_coord
         out @slope: f32
@@ -113,20 +114,54 @@ fn two_triangles_cover_each_pixel_once_and_an_observer_sees_only_its_region() {
     let module = parse(text).unwrap();
     let corners = [[-1.0, -1.0], [1.0, -1.0], [-1.0, 1.0], [1.0, 1.0]];
     let vertices = corners.map(|[x, y]| Vertex { position: [x, y, 0.0, 1.0], ..Vertex::default() });
-    let quad = Primitives { topology: Topology::Triangles, vertices: &vertices, indices: &[0, 1, 2, 2, 1, 3] };
-    let (program, mut resources) = (Program::new(&module).unwrap(), Resources::default());
+    let view = View::whole([13, 13]);
+    let triangle = |corners: [usize; 3]| {
+        Shape::new(PrimitiveId::default(), Topology::Triangles, corners.map(|at| &vertices[at]), &view).unwrap()
+    };
+    let shapes = [[0, 1, 2], [2, 1, 3]].map(triangle);
+    let program = Program::new(&module).unwrap();
+    let new_fragments = || Fragments::new(&program, Memory::default(), 64).unwrap();
 
     let mut drawn = Vec::new();
-    let sink = |fragment: Fragment<'_>| drawn.push((fragment.pixel, fragment.output(0).unwrap().float(0) as u32));
-    program.rasterize(quad, &Region::whole([13, 13]), &mut resources, None, sink).unwrap();
+    let mut sink = |fragment: Fragment<'_>| drawn.push((fragment.pixel, fragment.output(0).unwrap().float(0) as u32));
+    new_fragments().draw(&shapes, &Region::whole([13, 13]), &mut sink).unwrap();
     drawn.sort_unstable();
     assert_eq!(drawn, (0..13).flat_map(|x| (0..13).map(move |y| ([x, y], 2 * (x | 1)))).collect::<Vec<_>>());
 
+    let mut quad = shapes[0].quad_at([3, 5]);
+    quad.samples[..3].iter_mut().for_each(|sample| sample.is_covered = false);
+    let mut fragments = new_fragments();
+    assert!(!fragments.push(&shapes[0], quad));
     let mut seen = Vec::new();
-    let mut observer = |pixel, value, vector: Vector| seen.push((pixel, value, vector.float(0)));
-    let region = Region { viewport: [13, 13], columns: 3..4, rows: 5..6 };
-    program.rasterize(quad, &region, &mut resources, Some(&mut observer), |_| {}).unwrap();
-    assert_eq!(seen, [(0, 3.5), (1, 3.5), (2, 12.25), (3, 6.0)].map(|(at, x)| ([3, 5], Value(at), x)));
+    fragments.run(Some(&mut |_, value, vector| seen.push((value, vector.float(0)))), &mut |_| {}).unwrap();
+    assert_eq!(seen, [(0, 3.5), (1, 3.5), (2, 12.25), (3, 6.0)].map(|(at, x)| (Value(at), x)));
+}
+
+#[test]
+fn a_device_may_round_towards_zero_or_flush_subnormals() {
+    let result = |op: &str, x: f32, rounding| {
+        let text = format!("shader vertex\nin @x: f16 location=0\nout @y: f16\n%x = load @x\n%y = {op}\nstore @y, %y");
+        let module = parse(&text).unwrap();
+        let program = Program { rounding, ..Program::new(&module).unwrap() };
+        let x = [Attribute::new(0, [[x.to_bits(); 4]].into())];
+        let vertices = program.shade_vertices(&VertexId::first(1), &x, &mut Memory::default(), None).unwrap();
+        f32::from_bits(vertices[0].varyings[0][0])
+    };
+    let nearest = Rounding::default();
+    let roundings =
+        [nearest, Rounding { towards_zero: true, ..nearest }, Rounding { flushes_subnormals: true, ..nearest }];
+    let tiny = 2_f32.powi(-8);
+    let cases = [
+        ("neg %x", 2049.5, [-2050.0, -2048.0, -2050.0]),
+        ("mul %x, %x", 77.0, [5928.0, 5928.0, 5928.0]),
+        ("mul %x, %x", 77.25, [5968.0, 5964.0, 5968.0]),
+        ("mul %x, %x", 300.0, [f32::INFINITY, 65504.0, f32::INFINITY]),
+        ("mul %x, %x", tiny, [tiny * tiny, tiny * tiny, 0.0]),
+        ("cosh %x", 8.0625, [1587.0, 1586.0, 1587.0]),
+    ];
+    for (op, x, expected) in cases {
+        assert_eq!(roundings.map(|rounding| result(op, x, rounding)), expected, "{op} of {x}");
+    }
 }
 
 /// The first channel of a sample of levels whose texels hold their x, plus 10 y, 100 z and 1000 times their level.
@@ -134,9 +169,10 @@ fn sample(dimension: Dimension, sizes: &[[u32; 3]], sampler: Sampler, [x, y, z]:
     let fill = |(level, &size): (u32, _)| {
         Level::from_fn(size, |[x, y, z]| [((x + 10 * y + 100 * z + 1000 * level) as f32).to_bits(); 4])
     };
-    let texture = &Texture::new((0..).zip(sizes).map(fill).collect());
+    let texture = Texture::new((0..).zip(sizes).map(fill).collect());
+    let levels = sampler.levels_of(&texture);
     let ty = Opaque { dimension, ..Opaque::of(OpaqueKind::Combined) };
-    let lookup = Lookup { texture, sampler: &sampler, ty, coordinate: [x, y, z, 0.0], offset: [0; 3], reference: None };
+    let lookup = Lookup { levels, sampler: &sampler, ty, coordinate: [x, y, z, 0.0], offset: [0; 3], reference: None };
     f32::from_bits(lookup.sample(level)[0])
 }
 
@@ -146,6 +182,10 @@ const LINEAR: Sampler = Sampler {
     mipmap: Some(Filter::Linear),
     wrap: [Wrap::ClampToEdge; 3],
     compare: [false; 3],
+    clamps_reference: false,
+    levels: [0, u32::MAX],
+    detail: [f32::MIN, f32::MAX],
+    anisotropy: 1.0,
 };
 
 #[test]
@@ -153,6 +193,13 @@ fn filtering_mixes_texels_slices_and_levels() {
     assert_eq!(sample(Dimension::D2, &[[2, 2, 1]], LINEAR, [0.5, 0.375, 0.0], 0.0), 3.0);
     assert_eq!(sample(Dimension::D3, &[[2, 2, 2]], LINEAR, [0.25, 0.25, 0.5], 0.0), 50.0);
     assert_eq!(sample(Dimension::D2, &[[2, 2, 1], [1, 1, 1]], LINEAR, [0.25, 0.25, 0.0], 0.25), 250.0);
+}
+
+#[test]
+fn a_sampler_keeps_to_its_levels() {
+    let at = |sampler, level| sample(Dimension::D2, &[[4, 1, 1], [2, 1, 1], [1, 1, 1]], sampler, [0.0; 3], level);
+    assert_eq!([0.0, 0.5, 9.0].map(|level| at(Sampler { levels: [1, 2], ..LINEAR }, level)), [1000.0, 1500.0, 2000.0]);
+    assert_eq!([0.0, 9.0].map(|level| at(Sampler { detail: [0.25, 1.0], ..LINEAR }, level)), [250.0, 1000.0]);
 }
 
 #[test]

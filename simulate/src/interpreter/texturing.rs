@@ -3,14 +3,15 @@
 use std::sync::Arc;
 
 use base::{
-    Dimension, ImageFormat, Opaque, OpaqueKind, Stage, TextureKind, TextureOp, TextureOperand as Operand, Value, Vector,
+    Dimension, ImageFormat, Opaque, OpaqueKind, Stage, TextureKind, TextureOp, TextureOperand as Operand, Value,
+    Vector, VectorType,
 };
 
 use super::address::Space;
 use super::memory::atomic_result;
 use super::sampling::Lookup;
 use super::wave::Wave;
-use super::{Lanes, Resources, Sampler, Slot, Texture};
+use super::{Lanes, Memory, Resources, Sampler, Slot, Texture};
 
 /// One instruction, with what its texture's declaration says.
 struct Access<'m> {
@@ -32,29 +33,47 @@ fn quantize(format: Option<ImageFormat>, texel: Lanes) -> Lanes {
 }
 
 impl Wave<'_> {
-    pub(super) fn texture(&mut self, op: TextureOp, value: Value, resources: &mut Resources) {
+    pub(super) fn texture(&mut self, op: TextureOp, value: Value, resources: &mut Memory<'_>) {
         let module = self.program.module;
         let (result, operands) = (module.body[value].ty, module.body.operands(value));
         let variable = module.body[operands[0]].op.access().map(|(variable, _)| &module.variables[variable]);
         let ty = variable.and_then(|variable| module.types.innermost(variable.ty).opaque());
         let format = variable.and_then(|variable| variable.qualifiers.layout.format);
         let access = Access { op, operands, ty: ty.unwrap_or(Opaque::of(OpaqueKind::Combined)), format };
-        let sampler_handle = access.operand(Operand::Sampler).unwrap_or(operands[0]);
+        if matches!(op.kind, TextureKind::Store | TextureKind::Atomic(_)) {
+            self.for_each_running(|wave, invocation| {
+                let slot = wave.slot(operands[0], invocation);
+                let image = slot.and_then(|slot| resources.to_mut().textures.get_mut(&slot));
+                let old = image.and_then(|image| wave.write_image(&access, Arc::make_mut(image), invocation));
+                wave.set_texel(result, invocation, old);
+            });
+        } else {
+            self.read_textures(&access, result, resources);
+        }
+    }
+
+    fn read_textures(&mut self, access: &Access<'_>, result: VectorType, resources: &Resources) {
+        let handles = [access.operands[0], access.operand(Operand::Sampler).unwrap_or(access.operands[0])];
         let default_sampler = Sampler::default();
+        let find = |wave: &Self, invocation| {
+            let sampler = wave.slot(handles[1], invocation).and_then(|slot| resources.samplers.get(&slot));
+            Some((resources.textures.get(&wave.slot(handles[0], invocation)?)?, sampler.unwrap_or(&default_sampler)))
+        };
+        let is_fixed =
+            |handle: &Value| self.program.addresses[*handle].as_ref().is_some_and(|it| it.indices.is_empty());
+        let shared = handles.iter().all(is_fixed).then(|| find(self, 0));
         self.for_each_running(|wave, invocation| {
-            let slot = wave.slot(operands[0], invocation);
-            let lanes = if matches!(op.kind, TextureKind::Store | TextureKind::Atomic(_)) {
-                let image = slot.and_then(|slot| resources.textures.get_mut(&slot));
-                image.and_then(|image| wave.write_image(&access, Arc::make_mut(image), invocation))
-            } else {
-                let sampler = wave.slot(sampler_handle, invocation).and_then(|slot| resources.samplers.get(&slot));
-                let texture = slot.and_then(|slot| resources.textures.get(&slot));
-                texture.and_then(|it| wave.read_texture(&access, it, sampler.unwrap_or(&default_sampler), invocation))
-            };
-            let wide = Vector { ty: result.wide(), lanes: lanes.unwrap_or_default() };
-            let fitted = if result.scalar.is_16_bit() { wide.convert(result.scalar) } else { wide };
-            wave.result.set_lanes(invocation, fitted.lanes);
+            let found = shared.unwrap_or_else(|| find(wave, invocation));
+            let texel = found.and_then(|(texture, sampler)| wave.read_texture(access, texture, sampler, invocation));
+            wave.set_texel(result, invocation, texel);
         });
+    }
+
+    #[inline]
+    fn set_texel(&mut self, ty: VectorType, invocation: usize, texel: Option<Lanes>) {
+        let wide = Vector { ty: ty.wide(), lanes: texel.unwrap_or_default() };
+        let fitted = if ty.scalar.is_16_bit() { self.program.rounding.narrow(wide) } else { wide };
+        self.result.set_lanes(invocation, fitted.lanes);
     }
 
     fn slot(&self, handle: Value, invocation: usize) -> Option<Slot> {
@@ -90,19 +109,16 @@ impl Wave<'_> {
         invocation: usize,
     ) -> Option<Lanes> {
         let operand = |operand| self.operand(access, operand, invocation);
-        let level = || texture.levels.get(operand(Operand::Lod)[0] as usize);
+        let levels = sampler.levels_of(texture);
+        let level = || levels.get(operand(Operand::Lod)[0] as usize);
         let lookup = || {
             let [x, y, z, _] = operand(Operand::Offset).map(|lane| lane as i32);
             let coordinate = operand(Operand::Coordinate).map(f32::from_bits);
             let reference = access.op.has(Operand::Reference).then(|| f32::from_bits(operand(Operand::Reference)[0]));
-            Lookup { texture, sampler, ty: access.ty, coordinate, offset: [x, y, z], reference }
+            Lookup { levels, sampler, ty: access.ty, coordinate, offset: [x, y, z], reference }
         };
         Some(match access.op.kind {
-            TextureKind::Sample => {
-                let lookup = lookup();
-                let is_needed = lookup.needs_level_of_detail();
-                lookup.sample(if is_needed { self.level_of_detail(access, &lookup, invocation) } else { 0.0 })
-            }
+            TextureKind::Sample => self.sample(access, &lookup(), invocation),
             TextureKind::SampleClampedToEdge => {
                 let mut lookup = lookup();
                 for (place, extent) in lookup.coordinate.iter_mut().zip(level()?.size).take(2) {
@@ -120,7 +136,10 @@ impl Wave<'_> {
         })
     }
 
-    fn level_of_detail(&self, access: &Access<'_>, lookup: &Lookup<'_>, invocation: usize) -> f32 {
+    fn sample(&self, access: &Access<'_>, lookup: &Lookup<'_>, invocation: usize) -> Lanes {
+        if !lookup.needs_level_of_detail() {
+            return lookup.sample(0.0);
+        }
         let floats = |operand| self.operand(access, operand, invocation).map(f32::from_bits);
         let mut gradients = [Operand::GradientX, Operand::GradientY].map(floats).map(|[x, y, z, _]| [x, y, z]);
         if access.op.uses_derivatives() && self.program.module.language.stage == Stage::Fragment {
@@ -130,9 +149,9 @@ impl Wave<'_> {
                     self.differences(row, invocation).map(|change| change as f32);
             }
         } else if !access.op.has(Operand::GradientX) {
-            return floats(Operand::Lod)[0];
+            return lookup.sample(floats(Operand::Lod)[0]);
         }
-        lookup.level_of_detail(gradients) + floats(Operand::Bias)[0]
+        lookup.sample_along(gradients, floats(Operand::Bias)[0])
     }
 
     /// Gives the old texel.

@@ -3,11 +3,11 @@
 //! Each invocation has its own place in the instruction list, and those that are furthest back run. As control flow is
 //! structured, the others are then waiting exactly where the running ones will rejoin them.
 
-use base::{Alu, Derivative, Value, Vector};
+use base::{Alu, Derivative, Scalar, Value, Vector, VectorType};
 use nir::Op;
 
 use super::program::{MOST_WORDS, Port, Program, ZERO_ROW};
-use super::{Lanes, Resources, Trap};
+use super::{Lanes, Memory, Trap};
 
 /// The place of an invocation that was discarded or never started.
 const STOPPED: u32 = u32::MAX;
@@ -111,7 +111,7 @@ impl<'p> Wave<'p> {
     #[inline]
     pub fn set_input(&mut self, port: &Port, invocation: usize, lanes: Lanes) {
         let wide = Vector { ty: port.ty.wide(), lanes };
-        let lanes = if port.ty.scalar.is_16_bit() { wide.convert(port.ty.scalar).lanes } else { lanes };
+        let lanes = if port.ty.scalar.is_16_bit() { self.program.rounding.narrow(wide).lanes } else { lanes };
         for (row, &lane) in (port.first_row..).zip(&lanes[..port.ty.lanes.into()]) {
             self.rows.set(row, invocation, lane);
         }
@@ -153,7 +153,7 @@ impl<'p> Wave<'p> {
         }
     }
 
-    pub fn run(&mut self, resources: &mut Resources, mut watcher: Option<Watcher<'_>>) -> Result<(), Trap> {
+    pub fn run(&mut self, resources: &mut Memory<'_>, mut watcher: Option<Watcher<'_>>) -> Result<(), Trap> {
         let program = self.program;
         let body = &program.module.body;
         let mut place = self.regroup();
@@ -251,7 +251,7 @@ impl<'p> Wave<'p> {
         }
     }
 
-    fn execute(&mut self, value: Value, resources: &mut Resources) {
+    fn execute(&mut self, value: Value, resources: &mut Memory<'_>) {
         let program = self.program;
         let (inst, first_row) = (&program.module.body[value], program.rows[value][0]);
         let lanes = u32::from(inst.ty.lanes);
@@ -268,7 +268,20 @@ impl<'p> Wave<'p> {
             (Op::Interpolate(_, at), Some(address)) => self.interpolate(at, address, value, resources),
             _ => self.gather([ZERO_ROW; 4], lanes),
         }
+        if program.is_rounded[value] {
+            self.round_result(inst.ty);
+        } else if program.rounding.flushes_subnormals && inst.ty.scalar == Scalar::F16 {
+            let flush = |word: &mut u32| *word = program.rounding.flush(f32::from_bits(*word)).to_bits();
+            self.result.words[..lanes as usize * self.rows.width].iter_mut().for_each(flush);
+        }
         self.commit(first_row, lanes);
+    }
+
+    fn round_result(&mut self, ty: VectorType) {
+        self.for_each_running(|wave, invocation| {
+            let wide = Vector::from_fn(ty, |lane| wave.result.get(lane as u32, invocation));
+            wave.result.set_lanes(invocation, wave.program.rounding.narrow(wide).lanes);
+        });
     }
 
     /// How a row of floats changes to the next pixel in x and in y. A quad's fragments are in rows of two.

@@ -1,13 +1,16 @@
 //! `glsl-compile compare`: the flags, files and reports around [`crate::compare`].
 
-mod args;
-mod page;
-mod png;
+pub(super) mod args;
+mod json;
+pub(super) mod page;
+pub(super) mod png;
 mod report;
 
+use std::fs::{self, File};
+use std::io::Read;
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
-use std::{fs, thread};
+use std::thread;
 
 pub use args::Args;
 use indicatif::ProgressBar;
@@ -15,24 +18,48 @@ use indicatif::ProgressBar;
 use super::args::MessageFormat;
 use super::render::Renderer;
 use super::{Status, Streams, files, plan};
-use crate::compare::{Error, Pair, Picture, Setup};
-use crate::{Compiler, Include, IncludeRequest, Log, Options, Source, Stage};
+use crate::compare::{self, Comparison, Error, Figures, Pair, Picture, Progress, Scene, ScenePair, Setup};
+use crate::{Capabilities, Compiler, Include, IncludeRequest, Log, LowerPrecision, Options, Source, Stage};
+
+/// The bound of `--max-share` when there is no `--max-error`.
+const VISIBLE_ERROR: f32 = 8.0 / 255.0;
+
+/// What is drawn, compiled at both widths.
+enum Subject {
+    Program(Box<Pair>),
+    Scene(ScenePair),
+}
+
+impl Subject {
+    fn log(&self) -> &Log {
+        match self {
+            Self::Program(pair) => pair.log(),
+            Self::Scene(pair) => pair.log(),
+        }
+    }
+
+    fn compare(&self, setup: &Setup<'_>) -> Result<Comparison, Error> {
+        match self {
+            Self::Program(pair) => pair.compare(setup),
+            Self::Scene(pair) => pair.compare(setup),
+        }
+    }
+}
 
 pub fn run(args: &Args, streams: &mut Streams<'_>) -> Result<Status, String> {
-    let shaders = read_shaders(args)?;
+    let built = build(args)?;
     let (png_path, page_path) = output_paths(args)?;
     let renderer = Renderer::new(MessageFormat::Human, streams.err_is_terminal);
-    let built = build(args, &shaders);
-    let log = built.as_ref().map_or_else(|errors| errors, Pair::log);
+    let log = built.as_ref().map_or_else(|errors| errors, Subject::log);
     log.messages().iter().for_each(|message| _ = streams.err.write_all(renderer.message(message).as_bytes()));
-    let Ok(pair) = &built else { return Ok(Status::ShaderErrors) };
+    let Ok(subject) = &built else { return Ok(Status::ShaderErrors) };
 
     let bar = if streams.err_is_terminal { ProgressBar::no_length() } else { ProgressBar::hidden() };
     let show_progress = |done, all| {
         bar.set_length(all);
         bar.set_position(done);
     };
-    let compared = pair.compare(&setup(args, &show_progress)?);
+    let compared = subject.compare(&setup(args, &show_progress)?);
     bar.finish_and_clear();
     let comparison = match compared {
         Ok(comparison) => comparison,
@@ -43,36 +70,109 @@ pub fn run(args: &Args, streams: &mut Streams<'_>) -> Result<Status, String> {
         Err(error) => return Err(error.to_string()),
     };
 
-    let name = shaders.last().map_or("", |(name, ..)| name);
+    let name = args.files.last().map(|path| path.display().to_string()).unwrap_or_default();
+    let failure = failure(args, &comparison.figures);
     write(&png_path, &png::encode(&Picture::side_by_side(&comparison.pictures))?)?;
-    write(&page_path, page::html(name, &comparison, pair.log())?.as_bytes())?;
-    let mut text = report::text(name, &comparison).to_string();
+    write(&page_path, page::html(&name, &comparison, log)?.as_bytes())?;
+    let mut text = report::text(&name, &comparison).to_string();
     text += &format!("wrote {} and {}\n", png_path.display(), page_path.display());
-    let largest = comparison.figures.largest_error;
-    let limit = args.max_error.filter(|&limit| largest > limit);
     if args.max_error.is_some_and(|limit| limit >= 1.0) {
         text += "note: --max-error is a share of full brightness, so 1 or more always passes\n";
     }
+    if let Some(path) = &args.json {
+        let document = json::document(&name, &comparison, failure.as_deref());
+        if files::is_dash(path) { text = document } else { write(path, document.as_bytes())? }
+    }
     files::write_stdout(streams.out, text.as_bytes())?;
-    if let Some(limit) = limit {
-        _ = writeln!(streams.err, "error: the largest error, {largest:.4}, is above --max-error {limit:.4}");
+    if let Some(failure) = failure {
+        _ = writeln!(streams.err, "error: {failure}");
         return Ok(Status::ShaderErrors);
     }
     Ok(Status::Success)
 }
 
-/// The last file is the fragment shader, and any before it the vertex shader.
-fn read_shaders(args: &Args) -> Result<Vec<(String, Stage, Vec<u8>)>, String> {
-    let stages = &[Stage::Vertex, Stage::Fragment][2 - args.files.len()..];
+/// Why the figures do not pass the bounds that were asked for.
+fn failure(args: &Args, figures: &Figures) -> Option<String> {
+    let bound = bound(args)?;
+    let share = figures.share_over_bound();
+    match args.max_share {
+        _ if figures.not_drawn == figures.pixels => Some(format!("{}, so no bound was tested", report::NOTHING_DRAWN)),
+        Some(most) => (share > most).then(|| {
+            let [share, most] = [share, most].map(|it| 100.0 * it);
+            format!("{share:.2}% of the pixels drawn are off by over {bound:.4}, which is above --max-share {most:.2}%")
+        }),
+        None => (figures.over_bound > 0)
+            .then(|| format!("the largest error, {:.4}, is above --max-error {bound:.4}", figures.largest_error)),
+    }
+}
+
+fn bound(args: &Args) -> Option<f32> {
+    args.max_error.or(args.max_share.map(|_| VISIBLE_ERROR))
+}
+
+pub(super) fn is_scene(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("scene"))
+}
+
+pub(super) fn read_scene(path: &Path) -> Result<Scene, String> {
+    let problem = |problem: &dyn std::fmt::Display| format!("cannot read {}: {problem}", path.display());
+    let file = File::open(path).map_err(|error| problem(&error))?;
+    if file.metadata().is_ok_and(|metadata| metadata.len() > Scene::MOST_BYTES) {
+        return Err(problem(&format_args!("it is larger than {} MiB", Scene::MOST_BYTES >> 20)));
+    }
+    let mut bytes = Vec::new();
+    file.take(Scene::MOST_BYTES).read_to_end(&mut bytes).map_err(|error| problem(&error))?;
+    Scene::read(&bytes).map_err(|error| problem(&error))
+}
+
+/// The inner error is that of a shader.
+fn build(args: &Args) -> Result<Result<Subject, Log>, String> {
+    const USAGE: &str = "compare takes [FILE.vert] FILE.frag, or FILE.scene";
+    let options = options(args)?;
+    let stages: &[Stage] = match &args.files[..] {
+        [path] if is_scene(path) => {
+            if let Some(flag) = args.inputs.first_given().or(args.location.map(|_| "--location")) {
+                return Err(format!("{flag} is for a shader; a scene has its own inputs and targets"));
+            }
+            return Ok(ScenePair::build(&mut Compiler::new(), &read_scene(path)?, &options).map(Subject::Scene));
+        }
+        paths if paths.len() > 2 || paths.iter().any(|path| is_scene(path)) => return Err(USAGE.into()),
+        _ if args.frame.is_some() => return Err("--frame is for a scene".into()),
+        [_] => &[Stage::Fragment],
+        _ => &[Stage::Vertex, Stage::Fragment],
+    };
     let read = |(path, &stage): (&PathBuf, &Stage)| {
         let name = path.display().to_string();
         if plan::stage_by_name(path).is_some_and(|named| named != stage) {
-            return Err(format!("{name} is not a {stage} shader: compare takes [FILE.vert] FILE.frag"));
+            return Err(format!("{name} is not a {stage} shader: {USAGE}"));
         }
         let bytes = files::read(path).map_err(|error| format!("cannot read {name}: {error}"))?;
         Ok((name, stage, bytes))
     };
-    args.files.iter().zip(stages).map(read).collect()
+    let shaders = args.files.iter().zip(stages).map(read).collect::<Result<Vec<_>, _>>()?;
+    let find = |request: &IncludeRequest<'_>| {
+        files::find_include(request, &args.include_dirs)
+            .map(|(path, bytes)| Include::new(path.to_string_lossy(), bytes))
+    };
+    let sources: Vec<_> =
+        shaders.iter().map(|(name, stage, bytes)| Source::new(name, *stage, bytes).with_includes(&find)).collect();
+    Ok(Pair::build(&mut Compiler::new(), &sources, &options).map(|pair| Subject::Program(Box::new(pair))))
+}
+
+fn options(args: &Args) -> Result<Options, String> {
+    let mut options =
+        Options { lower_precision: args.lower_precision, permissive: args.permissive, ..Options::default() };
+    options.target.capabilities = args.lower.unwrap_or(match args.lower_precision {
+        LowerPrecision::All => compare::phone().target.capabilities,
+        _ => Capabilities::default(),
+    });
+    options.warnings.silent = args.no_warnings;
+    plan::choose_warnings(&args.warnings, &mut options.warnings)?;
+    args.inputs.declare_ranges(&mut options.warnings);
+    for (name, value) in args.defines.iter().map(|text| text.split_once('=').unwrap_or((text, "1"))) {
+        options.define(name, value);
+    }
+    Ok(options)
 }
 
 /// The picture's path and the page's. One that is not given follows the other.
@@ -87,8 +187,11 @@ fn output_paths(args: &Args) -> Result<(PathBuf, PathBuf), String> {
     if png == page || files::is_dash(&png) || files::is_dash(&page) {
         return Err("the picture and the page each need a file of their own".into());
     }
-    let written: Vec<_> = [&png, &page].iter().filter_map(|path| path.canonicalize().ok()).collect();
-    let mut read = args.files.iter().chain(args.textures.iter().map(|(_, path)| path));
+    if args.json.as_ref().is_some_and(|json| [&png, &page].contains(&json)) {
+        return Err("--json needs a file of its own".into());
+    }
+    let written: Vec<_> = [&png, &page].into_iter().chain(&args.json).filter_map(|it| it.canonicalize().ok()).collect();
+    let mut read = args.files.iter().chain(args.inputs.textures.iter().map(|(_, path)| path));
     if let Some(input) = read.find(|path| path.canonicalize().is_ok_and(|path| written.contains(&path))) {
         return Err(format!("{} is an input, and would be overwritten", input.display()));
     }
@@ -98,33 +201,17 @@ fn output_paths(args: &Args) -> Result<(PathBuf, PathBuf), String> {
     Ok((png, page))
 }
 
-fn build(args: &Args, shaders: &[(String, Stage, Vec<u8>)]) -> Result<Pair, Log> {
-    let mut options =
-        Options { lower_precision: args.lower_precision, permissive: args.permissive, ..Options::default() };
-    options.target.capabilities = args.lower;
-    args.ranges.iter().for_each(|(name, low, high)| options.warnings.declare_range(name, *low, *high));
-    for (name, value) in args.defines.iter().map(|text| text.split_once('=').unwrap_or((text, "1"))) {
-        options.define(name, value);
-    }
-    let find = |request: &IncludeRequest<'_>| {
-        files::find_include(request, &args.include_dirs)
-            .map(|(path, bytes)| Include::new(path.to_string_lossy(), bytes))
-    };
-    let sources: Vec<_> =
-        shaders.iter().map(|(name, stage, bytes)| Source::new(name, *stage, bytes).with_includes(&find)).collect();
-    Pair::build(&mut Compiler::new(), &sources, &options)
-}
-
-fn setup<'s>(args: &Args, progress: &'s (dyn Fn(u64, u64) + Sync)) -> Result<Setup<'s>, String> {
-    let threads = args.threads.or(thread::available_parallelism().ok()).unwrap_or(NonZeroUsize::MIN);
-    let mut setup = Setup { size: args.size, location: args.location, threads, ..Setup::default() };
-    setup.progress = Some(progress);
-    args.uniforms.iter().for_each(|(name, numbers)| setup.inputs.set(name, numbers));
-    args.ranges.iter().for_each(|(name, low, high)| setup.inputs.set_range(name, *low, *high));
-    for (name, path) in &args.textures {
-        setup.inputs.set_texture(name, png::read(path)?);
-    }
-    Ok(setup)
+fn setup<'s>(args: &Args, progress: Progress<'s>) -> Result<Setup<'s>, String> {
+    let default = Setup::default();
+    Ok(Setup {
+        size: args.inputs.size.unwrap_or(default.size),
+        location: args.location,
+        inputs: args.inputs.read()?,
+        frame: args.frame,
+        max_error: bound(args),
+        threads: args.threads.or(thread::available_parallelism().ok()).unwrap_or(NonZeroUsize::MIN),
+        progress: Some(progress),
+    })
 }
 
 fn write(path: &Path, bytes: &[u8]) -> Result<(), String> {

@@ -12,12 +12,12 @@ use crate::compare::Comparison;
 
 const POLICY: &str = "default-src 'none'; img-src data:; style-src 'unsafe-inline'";
 
-fn escaped(text: &str) -> String {
+pub fn escaped(text: &str) -> String {
     printable(text).to_string().replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")
 }
 
 /// Escaped, with what stands in backticks set as code.
-fn prose(text: &str) -> String {
+pub fn prose(text: &str) -> String {
     let part = |(at, part)| if at % 2 == 1 { format!("<code>{}</code>", escaped(part)) } else { escaped(part) };
     text.split('`').enumerate().map(part).collect()
 }
@@ -34,8 +34,11 @@ pub fn html(name: &str, comparison: &Comparison, warnings: &Log) -> Result<Strin
         writeln!(f, "<main>\n<section>")?;
         write_pictures(f, comparison, &encoded)?;
         write_table(f, "Error", report::figures(&comparison.figures).iter().map(|(name, figure)| (*name, figure)))?;
-        let blamed = comparison.lines.iter().map(|line| {
-            let link = format!("<a href=\"#at{}\">{}</a>", line.span.start, escaped(&line.place()));
+        write_list(f, "Notes", report::notes(comparison).map(prose))?;
+        write_list(f, "Frames", report::frames(comparison).map(|text| escaped(&text)))?;
+        write_list(f, "Programs at fault", report::programs(comparison).map(|text| escaped(&text)))?;
+        let blamed = comparison.lines.iter().enumerate().map(|(rank, line)| {
+            let link = format!("<a href=\"#at{rank}\">{}</a>", escaped(&line.place()));
             format!("{link}, {:.0}%: {}", 100.0 * line.share, prose(&line.text))
         });
         write_list(f, "Where it arises", blamed)?;
@@ -84,8 +87,8 @@ fn write_list(f: &mut Formatter<'_>, heading: &str, items: impl Iterator<Item: D
 }
 
 fn write_source(f: &mut Formatter<'_>, comparison: &Comparison) -> fmt::Result {
-    for (index, file) in comparison.files.iter().enumerate() {
-        if index > 0 {
+    for file in &comparison.files {
+        if comparison.files.len() > 1 || !comparison.frames.is_empty() {
             writeln!(f, "<div><h2>{}</h2></div>", escaped(&file.name))?;
         }
         for line in &file.lines {
@@ -98,7 +101,7 @@ fn write_source(f: &mut Formatter<'_>, comparison: &Comparison) -> fmt::Result {
             let before = escaped(&line.text[..marked.start]);
             let after = escaped(&line.text[marked.end..]);
             let code = format!("{before}<mark>{}</mark>{after}", escaped(&line.text[marked]));
-            writeln!(f, "<div class=\"blamed\" id=\"at{}\">{number}{code}</div>", blamed.span.start)?;
+            writeln!(f, "<div class=\"blamed\" id=\"at{rank}\">{number}{code}</div>")?;
             writeln!(f, "<div class=\"blamed remark\">{}</div>", prose(&blamed.text))?;
         }
     }

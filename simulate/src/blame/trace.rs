@@ -1,4 +1,4 @@
-//! Where the error of a 16-bit shader arises, from runs of it and of its 32-bit twin.
+//! Follows the error through one 16-bit shader, from runs of it and of its 32-bit twin.
 //!
 //! An expression is blamed for the amount by which its result is further off than its operands were.
 
@@ -13,16 +13,16 @@ const MOST_TRACED: usize = 1 << 18;
 
 /// An expression at which error arises.
 #[derive(Clone, Copy, Debug)]
-pub struct Culprit {
+pub struct Charge {
     pub span: Span,
     /// The error that it added, summed over the runs.
-    pub blame: f64,
+    pub added: f64,
     /// Its result at 32 and at 16 bits, where it added most.
     pub example: [f64; 2],
     most_added: f64,
 }
 
-pub struct Blame<'b> {
+pub struct Trace<'b> {
     narrow: &'b Body,
     /// The instruction of the wide body that does the same work.
     twins: IdVec<Value, Option<Value>>,
@@ -30,11 +30,11 @@ pub struct Blame<'b> {
     traced: usize,
     errors: IdVec<Value, f64>,
     latest: IdVec<Value, Option<Vector>>,
-    culprits: FxHashMap<Span, Culprit>,
+    charges: FxHashMap<Span, Charge>,
 }
 
 /// Absolute up to 1, which is the scale of a colour, and relative above that; at most 1.
-fn error_of([wide, narrow]: [f64; 2]) -> f64 {
+pub fn error_of([wide, narrow]: [f64; 2]) -> f64 {
     match wide == narrow || !wide.is_finite() {
         true => 0.0,
         false => ((wide - narrow).abs() / wide.abs().max(1.0)).min(1.0),
@@ -58,21 +58,30 @@ fn computes(body: &Body, value: Value) -> bool {
 }
 
 /// The instructions that compute, each with a name that does not depend on widths.
-fn named_work(body: &Body) -> impl Iterator<Item = ((Span, Op, u32), Value)> {
+fn named_work(body: &Body, has_loads: bool) -> impl Iterator<Item = ((Span, Op, u32), Value)> {
     let mut counts = FxHashMap::<_, u32>::default();
-    body.values().filter(|&value| computes(body, value)).map(move |value| {
+    let is_work = move |&value: &Value| computes(body, value) || has_loads && matches!(body[value].op, Op::Load(_));
+    body.values().filter(is_work).map(move |value| {
         let (span, op) = (body.source(value).span, body[value].op);
         ((span, op, *counts.entry((span, op)).and_modify(|count| *count += 1).or_default()), value)
     })
 }
 
-impl<'b> Blame<'b> {
-    pub fn new(wide: &Body, narrow: &'b Body) -> Self {
-        let (in_wide, mut twins) = (named_work(wide).collect::<FxHashMap<_, _>>(), IdVec::filled(None, narrow.len()));
-        named_work(narrow).for_each(|(name, value)| twins[value] = in_wide.get(&name).copied());
-        let (wide_results, errors) = (IdVec::filled(VecDeque::new(), wide.len()), IdVec::filled(0.0, narrow.len()));
-        let latest = IdVec::filled(None, narrow.len());
-        Self { narrow, twins, wide_results, traced: 0, errors, latest, culprits: FxHashMap::default() }
+impl<'b> Trace<'b> {
+    /// With `blames_loads`, a rounded input or uniform is blamed where it is read, and otherwise where it is used.
+    pub fn new(wide: &Body, narrow: &'b Body, blames_loads: bool) -> Self {
+        let in_wide: FxHashMap<_, _> = named_work(wide, blames_loads).collect();
+        let mut twins = IdVec::filled(None, narrow.len());
+        named_work(narrow, blames_loads).for_each(|(name, value)| twins[value] = in_wide.get(&name).copied());
+        Self {
+            narrow,
+            twins,
+            wide_results: IdVec::filled(VecDeque::new(), wide.len()),
+            traced: 0,
+            errors: IdVec::filled(0.0, narrow.len()),
+            latest: IdVec::filled(None, narrow.len()),
+            charges: FxHashMap::default(),
+        }
     }
 
     /// Starts a pair of runs on the same inputs, of which the wide one comes first.
@@ -114,18 +123,18 @@ impl<'b> Blame<'b> {
         self.errors[value] = if rounded.is_some() { error_of(example).max(inherited) } else { error_of(example) };
         let (span, added) = (body.source(rounded.unwrap_or(value)).span, self.errors[value] - inherited);
         if added > 0.0 {
-            let culprit = self.culprits.entry(span).or_insert(Culprit { span, blame: 0.0, example, most_added: 0.0 });
-            culprit.blame += added;
-            if added > culprit.most_added {
-                (culprit.most_added, culprit.example) = (added, example);
+            let charge = self.charges.entry(span).or_insert(Charge { span, added: 0.0, example, most_added: 0.0 });
+            charge.added += added;
+            if added > charge.most_added {
+                (charge.most_added, charge.example) = (added, example);
             }
         }
     }
 
     /// The worst first.
-    pub fn culprits(self) -> Vec<Culprit> {
-        let mut culprits: Vec<_> = self.culprits.into_values().collect();
-        culprits.sort_by(|a, b| b.blame.total_cmp(&a.blame).then(a.span.cmp(&b.span)));
-        culprits
+    pub fn charges(&self) -> Vec<Charge> {
+        let mut charges: Vec<_> = self.charges.values().copied().collect();
+        charges.sort_by(|a, b| b.added.total_cmp(&a.added).then(a.span.cmp(&b.span)));
+        charges
     }
 }
