@@ -1,8 +1,7 @@
 //! The command line.
 
-use std::io::Write;
 use std::num::NonZero;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::Duration;
 
@@ -11,6 +10,7 @@ use clap::Parser;
 use crate::backend::BackendKind;
 use crate::baseline::Baseline;
 use crate::disputed::Disputed;
+use crate::output::{print, save};
 use crate::report::{self, Status};
 use crate::round_trip::RoundTrip;
 use crate::{discover, workers};
@@ -25,6 +25,9 @@ pub struct Arguments {
     /// What runs the shaders
     #[arg(long, value_enum, default_value_t)]
     pub backend: BackendKind,
+    /// Fail a test that the Vulkan validation layer objects to
+    #[arg(long)]
+    pub validate: bool,
     /// Run only the tests whose name holds TEXT; repeat it to allow several
     #[arg(long, value_name = "TEXT")]
     pub filter: Vec<String>,
@@ -91,26 +94,24 @@ pub fn main() -> ExitCode {
 
 /// Whether nothing failed.
 fn run(arguments: &Arguments) -> Result<bool, String> {
+    if arguments.validate && arguments.backend != BackendKind::Vulkan {
+        return Err("--validate needs --backend vulkan".into());
+    }
     let baseline = arguments.baseline.as_deref().map(Baseline::read).transpose()?;
     let tests = discover::select(discover::find(&arguments.paths)?, arguments)?;
-    // A reader that has closed the pipe still gets the exit status.
-    let print = |text: String| drop(std::io::stdout().write_all(text.as_bytes()));
     if arguments.list {
-        print(tests.iter().flat_map(|test| [&test.name, "\n"]).collect());
-        return Ok(true);
+        return print(&tests.iter().flat_map(|test| [&test.name, "\n"]).collect::<String>()).map(|()| true);
     }
     let disputed = Disputed::read(&tests)?;
     let mut records = workers::run(&tests, arguments)?;
     tests.iter().zip(&mut records).for_each(|(test, record)| disputed.excuse(test, record));
-    print(report::details(&records, arguments.verbose));
-    print(baseline.map(|baseline| baseline.compare(&records)).unwrap_or_default());
-    print(report::summary(&records));
-    save(arguments.json.as_deref(), || report::json(&records, arguments.backend))?;
-    save(arguments.junit.as_deref(), || report::junit(&records))?;
+    let changes = baseline.map(|baseline| baseline.compare(&records)).unwrap_or_default();
+    // Each output is tried, whatever became of the others.
+    let written = [
+        print(&[report::details(&records, arguments.verbose), changes, report::summary(&records)].concat()),
+        arguments.json.as_ref().map_or(Ok(()), |path| save(path, &report::json(&records, arguments.backend))),
+        arguments.junit.as_ref().map_or(Ok(()), |path| save(path, &report::junit(&records))),
+    ];
+    written.into_iter().collect::<Result<(), _>>()?;
     Ok(records.iter().all(|record| record.status != Status::Fail))
-}
-
-fn save(path: Option<&Path>, text: impl FnOnce() -> String) -> Result<(), String> {
-    let Some(path) = path else { return Ok(()) };
-    std::fs::write(path, text()).map_err(|error| format!("cannot write {}: {error}", path.display()))
 }

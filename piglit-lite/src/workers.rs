@@ -147,7 +147,7 @@ impl Drop for Worker {
 
 /// The worker's side. Its first answer says whether the back end started.
 pub fn serve(arguments: &Arguments) -> Result<(), String> {
-    let backend = match arguments.backend.open() {
+    let backend = match arguments.backend.open(arguments.validate) {
         Ok(backend) => backend,
         Err(reason) => return answer(fail(reason)),
     };

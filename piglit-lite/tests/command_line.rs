@@ -360,3 +360,43 @@ fn tests_are_chosen_by_filter_and_seed_and_choosing_none_is_an_error() {
     assert_eq!(folder.run(&["missing"]).says("cannot read missing").status, Some(2));
     assert_eq!(folder.run(&["--backend", "metal"]).status, Some(2));
 }
+
+#[test]
+fn a_misspelt_command_is_malformed_even_after_one_that_is_only_unsupported() {
+    let scripts = [
+        "draw rcet -1 -1 2 2",
+        "draw arrays GL_TRAINGLES 0 3",
+        "texture rgwb 0 (2, 2)",
+        "texparameter 2D wrap_s repaet",
+        "texparameter 2D mga linear",
+        "patch parameter vertcies 3",
+        "enable GL_BLEND\nfb txe 2d 0",
+    ];
+    let folder = Folder::with(&[("instanced.shader_test", &green_test("", "draw instanced rect 2 -1 -1 2 2"))]);
+    for (index, script) in scripts.iter().enumerate() {
+        folder.write(&format!("t/{index}.shader_test"), green_test("", script));
+    }
+    folder.run(&[]).ends(1, "0 passed, 7 failed, 1 skipped").says("`draw rcet -1 -1 2 2` is no command");
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_failed_write_is_an_error_and_leaves_the_old_file_whole() {
+    let folder = Folder::with(&[("a.frag", &parser_test("pass", "void main() {}"))]);
+    std::os::unix::fs::symlink("real.json", folder.0.path().join("link.json")).unwrap();
+    folder.write("real.json", "old");
+    let in_shell = |script: &str| {
+        let mut shell = Command::new("sh");
+        Run::of(shell.current_dir(folder.0.path()).args(["-c", script, env!("CARGO_BIN_EXE_piglit-lite")]))
+    };
+    for flag in ["--json real.json", "--json link.json", "--junit real.json"] {
+        let run = in_shell(&format!("trap '' XFSZ; ulimit -f 0; \"$0\" t {flag}")).says("cannot write");
+        assert_eq!((run.status, folder.read("real.json")), (Some(2), "old".into()), "{flag}");
+    }
+    assert_eq!(std::fs::read_dir(folder.0.path()).unwrap().count(), 3);
+    for flag in ["--list", "--json link.json"] {
+        let run = in_shell(&format!("\"$0\" t {flag} > /dev/full")).says("cannot write standard output");
+        assert_eq!(run.status, Some(2), "{flag}");
+    }
+    assert!(folder.read("real.json").contains("\"passed\": 1") && folder.0.path().join("link.json").is_symlink());
+}

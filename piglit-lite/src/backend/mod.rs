@@ -22,10 +22,13 @@ pub enum BackendKind {
 }
 
 impl BackendKind {
-    pub fn open(self) -> Result<Box<dyn Backend>, String> {
+    /// With `validates`, Vulkan runs under its validation layer.
+    pub fn open(self, validates: bool) -> Result<Box<dyn Backend>, String> {
         Ok(match self {
             Self::Interpreter => Box::new(interpreter::Interpreter),
-            Self::Vulkan => Box::new(vulkan::Vulkan::open().map_err(|why| format!("Vulkan is not usable: {why}"))?),
+            Self::Vulkan => {
+                Box::new(vulkan::Vulkan::open(validates).map_err(|why| format!("Vulkan is not usable: {why}"))?)
+            }
         })
     }
 }

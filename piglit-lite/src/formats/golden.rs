@@ -68,8 +68,7 @@ impl Test {
     }
 
     fn bless(&self, kind: &str, text: &str) -> Result<(), Stop> {
-        let path = self.expected_path(kind);
-        std::fs::write(&path, text).or_else(|error| fail(format!("cannot write {}: {error}", path.display())))
+        crate::output::save(&self.expected_path(kind), text).map_err(Stop::Fail)
     }
 
     /// Empty if the output is as expected.

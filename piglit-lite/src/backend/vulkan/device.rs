@@ -2,15 +2,18 @@
 
 use std::rc::Rc;
 
+use ash::ext::debug_utils;
 use ash::{Device, vk};
 use spirv::Capability;
 
+use super::validation;
 use crate::case::Stop;
 
 pub struct Gpu {
     /// Keeps the library loaded.
     _entry: ash::Entry,
     instance: ash::Instance,
+    messenger: Option<(debug_utils::Instance, vk::DebugUtilsMessengerEXT)>,
     pub device: Device,
     pub memory: vk::PhysicalDeviceMemoryProperties,
     pub driver: String,
@@ -21,12 +24,24 @@ pub struct Gpu {
 
 impl Gpu {
     /// Turns on every feature that the first fit device has.
-    pub fn open() -> Result<Self, String> {
+    pub fn open(validates: bool) -> Result<Self, String> {
         let entry = unsafe { ash::Entry::load() }.map_err(|error| error.to_string())?;
         let application = vk::ApplicationInfo::default().api_version(vk::API_VERSION_1_2);
-        let info = vk::InstanceCreateInfo::default().application_info(&application);
-        let instance =
-            unsafe { entry.create_instance(&info, None) }.map_err(|error| format!("no driver: {error:?}"))?;
+        let mut info = vk::InstanceCreateInfo::default().application_info(&application);
+        let (layers, extensions) = ([validation::LAYER.as_ptr()], [debug_utils::NAME.as_ptr()]);
+        if validates {
+            info = info.enabled_layer_names(&layers).enabled_extension_names(&extensions);
+        }
+        let instance = unsafe { entry.create_instance(&info, None) }.map_err(|error| match error {
+            vk::Result::ERROR_LAYER_NOT_PRESENT => "its validation layer is not installed".into(),
+            _ => format!("no driver: {error:?}"),
+        })?;
+        let listen = || {
+            let utilities = debug_utils::Instance::new(&entry, &instance);
+            let made = unsafe { utilities.create_debug_utils_messenger(&validation::messenger_info(), None) };
+            made.map(|messenger| (utilities, messenger)).map_err(|error| format!("{error:?}"))
+        };
+        let messenger = validates.then(listen).transpose()?;
         let fit = |physical| {
             let version = unsafe { instance.get_physical_device_properties(physical) }.api_version;
             let families = unsafe { instance.get_physical_device_queue_family_properties(physical) };
@@ -75,7 +90,7 @@ impl Gpu {
         unsafe { instance.get_physical_device_properties2(physical, &mut properties) };
         let words = [about.driver_name_as_c_str(), about.driver_info_as_c_str()];
         let driver = words.map(|text| text.unwrap_or_default().to_string_lossy()).join(" ");
-        Ok(Self { _entry: entry, instance, device, memory, driver, family, lacks })
+        Ok(Self { _entry: entry, instance, messenger, device, memory, driver, family, lacks })
     }
 
     pub fn has(&self, capability: Capability) -> bool {
@@ -87,6 +102,9 @@ impl Drop for Gpu {
     fn drop(&mut self) {
         unsafe {
             self.device.destroy_device(None);
+            if let Some((utilities, messenger)) = &self.messenger {
+                utilities.destroy_debug_utils_messenger(*messenger, None);
+            }
             self.instance.destroy_instance(None);
         }
     }

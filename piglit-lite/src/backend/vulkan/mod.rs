@@ -11,6 +11,7 @@ mod device;
 mod formats;
 mod memory;
 mod pipeline;
+mod validation;
 
 use std::rc::Rc;
 
@@ -38,8 +39,8 @@ pub struct Vulkan {
 }
 
 impl Vulkan {
-    pub fn open() -> Result<Self, String> {
-        Ok(Self { gpu: Rc::new(Gpu::open()?), latest: None })
+    pub fn open(validates: bool) -> Result<Self, String> {
+        Ok(Self { gpu: Rc::new(Gpu::open(validates)?), latest: None })
     }
 
     fn pipeline(
@@ -92,6 +93,22 @@ impl Backend for Vulkan {
         resources: &mut Resources,
         picture: &mut Level,
     ) -> Result<(), Stop> {
+        validation::judge(self.run_draw(stages, draw, resources, picture))
+    }
+
+    fn dispatch(&mut self, stage: &CompiledStage, workgroups: [u32; 3], resources: &mut Resources) -> Result<(), Stop> {
+        validation::judge(self.run_dispatch(stage, workgroups, resources))
+    }
+}
+
+impl Vulkan {
+    fn run_draw(
+        &mut self,
+        stages: &[CompiledStage],
+        draw: &Draw<'_>,
+        resources: &mut Resources,
+        picture: &mut Level,
+    ) -> Result<(), Stop> {
         let pipeline = self.pipeline(stages, Some(draw.mode), resources)?;
         let (device, mut scope) = (&self.gpu.device, Scope::new(&self.gpu));
         let commands = scope.begin()?;
@@ -130,7 +147,12 @@ impl Backend for Vulkan {
         Ok(())
     }
 
-    fn dispatch(&mut self, stage: &CompiledStage, [x, y, z]: [u32; 3], resources: &mut Resources) -> Result<(), Stop> {
+    fn run_dispatch(
+        &mut self,
+        stage: &CompiledStage,
+        [x, y, z]: [u32; 3],
+        resources: &mut Resources,
+    ) -> Result<(), Stop> {
         let stages = std::slice::from_ref(stage);
         let pipeline = self.pipeline(stages, None, resources)?;
         let mut scope = Scope::new(&self.gpu);

@@ -13,7 +13,7 @@ use crate::compile::Compiler;
 #[test]
 fn an_frem_that_rounds_the_quotient_down_is_caught_in_every_mode() {
     let arguments = Arguments::parse_from(["piglit-lite", "."]);
-    let backend = BackendKind::Interpreter.open().unwrap();
+    let backend = BackendKind::Interpreter.open(false).unwrap();
     let mut context = Context { arguments: &arguments, compiler: Compiler::new(&arguments, true), backend };
     let operation = OPERATIONS.iter().find(|operation| operation.name == FREM).unwrap();
     for mode in MODES {

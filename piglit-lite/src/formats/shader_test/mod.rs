@@ -62,6 +62,7 @@ pub fn read(file: &File<'_>) -> Result<Contents, Malformed> {
         script: Vec::new(),
     };
     let mut section = Section::Preamble;
+    let mut is_foreign = false;
     for (number, line) in (1..).zip(file.text.lines()) {
         let content = line.split('#').next().unwrap_or("").trim();
         let read = match (section, test.shaders.last_mut()) {
@@ -81,9 +82,13 @@ pub fn read(file: &File<'_>) -> Result<Contents, Malformed> {
         };
         match read {
             // What follows an unmet requirement may be in a dialect that is not known here.
-            Err(_) if test.obstacle.is_some() => {}
+            Err(_) if is_foreign => {}
             Err(Stop::Fail(message)) => return malformed(number, message),
-            skipped => test.obstacle = test.obstacle.or(skipped.err()),
+            Ok(()) => {}
+            Err(skipped) => {
+                is_foreign = section != Section::Test;
+                test.obstacle.get_or_insert(skipped);
+            }
         }
     }
     if test.shaders.is_empty() && test.obstacle.is_none() {

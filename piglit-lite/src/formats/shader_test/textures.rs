@@ -53,7 +53,7 @@ pub fn parse(words: &mut Words<'_>) -> Result<(u32, Recipe), Stop> {
         "shadow2D" => depth_gradient,
         "integer" => integers,
         "ramp" => ramp,
-        kind => return skip(format!("needs the command `texture {kind}`")),
+        kind => return fail(format!("`{kind}` is no kind of texture")),
     };
     Ok((words.count()?, read(words)?))
 }
@@ -132,7 +132,8 @@ pub fn parse_parameter(words: &mut Words<'_>) -> Result<Parameter, Stop> {
                 "clamp_to_edge" => Wrap::ClampToEdge,
                 "repeat" => Wrap::Repeat,
                 "mirrored_repeat" => Wrap::MirroredRepeat,
-                other => return skip(format!("needs the wrap mode {other}")),
+                "clamp_to_border" => return skip("needs the wrap mode clamp_to_border"),
+                other => return fail(format!("`{other}` is no wrap mode")),
             };
             Box::new(move |sampler| sampler.wrap[axis] = wrap)
         }
@@ -142,6 +143,9 @@ pub fn parse_parameter(words: &mut Words<'_>) -> Result<Parameter, Stop> {
             let bits = words.parsed("a comparison", |word| names.iter().position(|&known| known == word))?;
             Box::new(move |sampler| sampler.compare = [1, 2, 4].map(|bit| bits & bit != 0))
         }
-        _ => return skip(format!("needs the texture parameter {name}")),
+        "base_level" | "border_color" | "depth_mode" | "lod_bias" | "max_level" | "swizzle_r" => {
+            return skip(format!("needs the texture parameter {name}"));
+        }
+        _ => return fail(format!("`{name}` is no texture parameter")),
     })
 }
