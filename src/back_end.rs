@@ -3,7 +3,8 @@
 //! Each phase runs on every stage before the next begins, so any of them can look across linked stages.
 
 use analysis::hazards;
-use base::Diagnostics;
+use base::{Diagnostic, Diagnostics, Span};
+use glsl::tree;
 use nir::{Module, Trail, interface};
 
 use crate::front_end::Checked;
@@ -29,8 +30,11 @@ struct BackEnd<'b> {
 }
 
 /// Lowers one stage, or the stages of a program in pipeline order. `None` means that a stage's diagnostics have errors.
+///
+/// A lone stage may have `neighbours`, with which it shares a layout and nothing else.
 pub(crate) fn lower(
     stages: &mut [Checked<'_>],
+    neighbours: &[tree::Shader<'_>],
     options: &Options,
     Scratch { workspace, hazards }: &mut Scratch,
     watch: &mut Stopwatch,
@@ -46,7 +50,7 @@ pub(crate) fn lower(
     if !profile.is_finished_by_driver {
         back_end.broadcast_color(stages, &mut modules);
         back_end.select_widths(&mut modules);
-        back_end.lay_out(stages, &mut modules)?;
+        back_end.lay_out(stages, &mut modules, neighbours)?;
     }
     Some(modules)
 }
@@ -108,9 +112,7 @@ impl BackEnd<'_> {
     }
 
     fn select_widths(&mut self, modules: &mut [Module]) {
-        if self.options.lower_precision != LowerPrecision::None {
-            interface::narrow(modules, self.passes.capabilities, self.workspace);
-        }
+        self.narrow_interface(modules);
         let target = &self.options.target;
         let regrouping = nir::Regrouping { scalarize: target.scalarize, pack_pairs: target.pack_pairs };
         for module in &mut *modules {
@@ -120,7 +122,25 @@ impl BackEnd<'_> {
         self.finish(Phase::SelectWidths, modules);
     }
 
-    fn lay_out(&mut self, stages: &mut [Checked<'_>], modules: &mut [Module]) -> Option<()> {
+    fn narrow_interface(&mut self, modules: &mut [Module]) {
+        if self.options.lower_precision != LowerPrecision::None {
+            interface::narrow(modules, self.passes.capabilities, self.workspace);
+        }
+    }
+
+    /// The interface that a neighbour has when it is compiled in its turn, just before that is laid out.
+    fn interface_of(&mut self, neighbour: &tree::Shader<'_>) -> Module {
+        let mut module = lower::translate_interface(neighbour);
+        self.narrow_interface(std::slice::from_mut(&mut module));
+        module
+    }
+
+    fn lay_out(
+        &mut self,
+        stages: &mut [Checked<'_>],
+        modules: &mut Vec<Module>,
+        neighbours: &[tree::Shader<'_>],
+    ) -> Option<()> {
         if self.profile.matches_interpolation {
             interface::match_interpolation(modules);
         }
@@ -130,9 +150,17 @@ impl BackEnd<'_> {
             invert_y: target.invert_y,
             depth_zero_to_one: target.depth_zero_to_one,
             storage_input_output_16: target.storage_input_output_16,
+            are_compiled_apart: !neighbours.is_empty(),
         };
         let mut diagnostics: Vec<_> = stages.iter_mut().map(|stage| std::mem::take(&mut stage.diagnostics)).collect();
+        modules.extend(neighbours.iter().map(|neighbour| self.interface_of(neighbour)));
+        diagnostics.resize_with(modules.len(), Diagnostics::default);
         interface::lay_out(modules, &layout, self.workspace, &mut diagnostics);
+        modules.truncate(stages.len());
+        // What is wrong with the shared layout concerns this stage too, but a neighbour's spans mean nothing here.
+        for found in diagnostics.split_off(stages.len()).into_iter().flat_map(Diagnostics::into_vec) {
+            diagnostics[0].push(Diagnostic { span: Span::NONE, labels: Vec::new(), ..found });
+        }
         let has_errors = diagnostics.iter().any(Diagnostics::has_errors);
         for (stage, diagnostics) in stages.iter_mut().zip(diagnostics) {
             stage.diagnostics = diagnostics;

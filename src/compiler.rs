@@ -54,6 +54,7 @@ struct SpirvSettings {
     names: bool,
     relaxed_values: bool,
     debug_info: bool,
+    default_point_size: bool,
 }
 
 impl Compiler {
@@ -79,7 +80,7 @@ impl Compiler {
         log.stop_on_errors()?;
         let mut stages: Vec<_> = shaders.iter().map(|it| it.recording.replay(&self.arena, &mut self.watch)).collect();
         link(&mut stages, options, &mut log, &mut self.watch)?;
-        generate(stages, options, log, &mut self.scratch, &mut self.watch)
+        generate(stages, &[], options, log, &mut self.scratch, &mut self.watch)
     }
 
     /// Compiles sources and generates their code in one step. Several sources are linked. One alone is not: no rule
@@ -99,6 +100,39 @@ impl Compiler {
     /// Like [`Compiler::build`], but a single source is linked too, and so must be a whole program.
     pub fn build_program(&mut self, sources: &[Source<'_>], options: &Options) -> Result<Program, Log> {
         self.build_as(Goal::Program, sources, options)
+    }
+
+    /// Like [`Compiler::build`] of one source, but the locations, bindings and offsets that the compiler chooses agree
+    /// with those of its neighbours, when each of them is built in the same way with the same options. Its code is what it
+    /// would be alone.
+    ///
+    /// `neighbours` gives the other stages of the pipeline. It is called only if the source leaves a number open. One that
+    /// does not compile or link is ignored.
+    ///
+    /// ```
+    /// use glsl_compile::{Compiler, Options, Source, Stage};
+    ///
+    /// let vertex = "varying vec4 colour, uv; uniform mat4 m; void main() { colour = uv = gl_Position = m[0]; }";
+    /// let fragment = "precision mediump float; varying vec4 uv; uniform vec4 tint; void main() { gl_FragColor = uv * tint; }";
+    /// let vertex = Source::new("a.vert", Stage::Vertex, vertex);
+    /// let fragment = Source::new("a.frag", Stage::Fragment, fragment);
+    /// let program = Compiler::new().build_beside(&fragment, &mut || vec![vertex], &Options::default())?;
+    /// assert_eq!(program.modules()[0].reflect().find_data("tint").unwrap().offset(), 64);
+    /// # Ok::<(), glsl_compile::Log>(())
+    /// ```
+    pub fn build_beside<'s>(
+        &mut self,
+        source: &Source<'_>,
+        neighbours: &mut dyn FnMut() -> Vec<Source<'s>>,
+        options: &Options,
+    ) -> Result<Program, Log> {
+        self.arena.reset();
+        let mut log = Log::default();
+        let mut stages = check_all(&self.arena, &[*source], options, &mut log, &mut self.watch)?;
+        check_alone(&mut stages, Goal::Stage, options, &mut log)?;
+        let choose = |own| crate::neighbours::choose(&self.arena, own, neighbours, options, &mut self.watch);
+        let neighbours = stages[0].tree.as_ref().map(choose).unwrap_or_default();
+        generate(stages, &neighbours, options, log, &mut self.scratch, &mut self.watch)
     }
 
     /// All that can be said against one stage, hazards included, as by `--check`. What only linking requires, such as a
@@ -150,7 +184,7 @@ impl Compiler {
         } else if !check_alone(&mut stages, goal, options, &mut log)? {
             return Ok(Program { modules: Vec::new(), log });
         }
-        generate(stages, options, log, &mut self.scratch, &mut self.watch)
+        generate(stages, &[], options, log, &mut self.scratch, &mut self.watch)
     }
 
     /// Keeps the memory of a program that is no longer needed, which makes the next build a little faster.
@@ -168,10 +202,7 @@ impl Compiler {
         if Profile::of(module.language).is_finished_by_driver {
             return Err(module.wrong_language());
         }
-        let SpirvSettings { version, names, relaxed_values, debug_info } = module.spirv;
-        let sources = debug_info.then_some(&module.sources);
-        let options = emit::spirv::Options { version: (1, version as u8), names, relaxed_values, sources };
-        let words = self.writer.write(&module.code, &options);
+        let words = self.writer.write(&module.code, &module.spirv_options());
         self.watch.lap(Phase::Emit);
         words.map_err(|refusal| module.log_of(refusal))
     }
@@ -283,26 +314,33 @@ pub(crate) fn link(
 
 fn generate(
     mut stages: Vec<Checked<'_>>,
+    neighbours: &[glsl::tree::Shader<'_>],
     options: &Options,
     mut log: Log,
     scratch: &mut back_end::Scratch,
     watch: &mut Stopwatch,
 ) -> Result<Program, Log> {
-    let code = back_end::lower(&mut stages, options, scratch, watch);
+    let code = back_end::lower(&mut stages, neighbours, options, scratch, watch);
     front_end::report_all(&mut stages, options, &mut log);
     log.stop_on_errors()?;
-    let spirv = SpirvSettings {
+    let before_rasteriser = code.iter().flatten().map(|it| it.language.stage).rfind(|&stage| stage < Stage::Fragment);
+    let spirv = |language: base::Language| SpirvSettings {
         version: options.target.spirv_version,
         names: !options.strip,
         relaxed_values: options.lower_precision == LowerPrecision::None,
         debug_info: options.debug_info,
+        // A source that is written for Vulkan follows Vulkan's rule already.
+        default_point_size: options.target.default_point_size
+            && options.target.language == OutputLanguage::Spirv
+            && language.dialect == base::Dialect::Gles
+            && Some(language.stage) == before_rasteriser,
     };
-    let module = |(code, stage): (_, Checked<'_>)| Module {
+    let module = |(code, stage): (nir::Module, Checked<'_>)| Module {
+        spirv: spirv(code.language),
         code,
         name: stage.name.into(),
         sources: stage.sources,
         language: options.target.language,
-        spirv,
     };
     Ok(Program { modules: code.into_iter().flatten().zip(stages).map(module).collect(), log })
 }
@@ -354,7 +392,20 @@ impl Module {
 
     /// Describes its inputs, outputs and resources.
     pub fn reflect(&self) -> Reflection {
-        Reflection(nir::interface::reflect(&self.code))
+        Reflection { interface: nir::interface::reflect(&self.code), required_features: self.required_features() }
+    }
+
+    fn required_features(&self) -> Vec<&'static str> {
+        match Profile::of(self.language).is_for_vulkan {
+            true => emit::spirv::required_features(&self.code, &self.spirv_options()),
+            false => Vec::new(),
+        }
+    }
+
+    fn spirv_options(&self) -> emit::spirv::Options<'_> {
+        let SpirvSettings { version, names, relaxed_values, debug_info, default_point_size } = self.spirv;
+        let sources = debug_info.then_some(&self.sources);
+        emit::spirv::Options { version: (1, version as u8), names, relaxed_values, default_point_size, sources }
     }
 
     /// Counts its operations, conversions and registers, as `--stats` does.

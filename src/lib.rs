@@ -51,6 +51,7 @@ mod inspect;
 #[doc(hidden)]
 pub mod internal;
 mod log;
+mod neighbours;
 mod options;
 mod profile;
 mod recording;

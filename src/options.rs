@@ -196,6 +196,9 @@ pub struct Target {
     pub invert_y: bool,
     /// Maps clip-space depth from OpenGL's -1..1 to 0..1.
     pub depth_zero_to_one: bool,
+    /// In SPIR-V, an OpenGL ES stage that may make points and gives them no size writes `gl_PointSize = 1.0`, since Vulkan
+    /// requires a size. On by default.
+    pub default_point_size: bool,
 }
 
 impl Default for Target {
@@ -212,6 +215,7 @@ impl Default for Target {
             set_per_kind: false,
             invert_y: false,
             depth_zero_to_one: false,
+            default_point_size: true,
         }
     }
 }

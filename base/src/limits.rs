@@ -32,5 +32,7 @@ pub const TYPE_DEPTH: u32 = 64;
 pub const INLINED_NODES: u64 = 4_000_000;
 /// SSA instructions in one shader.
 pub const INSTRUCTIONS: usize = 1_000_000;
+/// Operands of the phis in one shader: each variable that a branch or loop changes has one for each way out of it.
+pub const PHI_OPERANDS: usize = 4_000_000;
 /// Operators and operands in an array size over specialisation constants, with each `const` written out.
 pub const SIZE_FORMULA: usize = 256;

@@ -47,3 +47,23 @@ pub struct Module {
     /// `main`, with every call inlined.
     pub body: Body,
 }
+
+impl Module {
+    /// Removes variables that nothing accesses. The others get new ids.
+    pub fn remove_variables(&mut self, is_removed: &IdVec<VariableId, bool>) {
+        if !is_removed.contains(&true) {
+            return;
+        }
+        let old = std::mem::take(&mut *self.variables);
+        let kept = |(variable, &is_removed): (Variable, &bool)| (!is_removed).then(|| self.variables.add(variable));
+        let new_ids: IdVec<VariableId, _> = old.into_iter().zip(is_removed.iter()).map(kept).collect();
+        let new_id = |id: VariableId| new_ids[id].expect("nothing refers to a removed variable");
+        self.flattened.iter_mut().for_each(|(id, _)| *id = new_id(*id));
+        for value in self.body.values() {
+            let op = &mut self.body[value].op;
+            if let Some((id, _)) = op.access() {
+                *op = op.with_variable(new_id(id));
+            }
+        }
+    }
+}

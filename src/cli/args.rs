@@ -26,6 +26,9 @@ As in glslc:
   -c, -x glsl, -fauto-bind-uniforms, -fauto-map-locations
                         Accepted; this is always done
 
+Unlike glslc's, the code may need shaderFloat16 and shaderInt16 (for WGSL, shader-f16). --reflect lists what it needs,
+and --also-32-bit writes a twin for devices without them.
+
 As in glslangValidator:
   -V                    Vulkan dialect; links its inputs, and names outputs vert.spv, frag.spv and so on
   -S STAGE              Beside -V or --stdin, the stage
@@ -90,6 +93,9 @@ pub struct Args {
     /// Write a C header that defines the array NAME
     #[arg(long, alias = "variable-name", value_name = "NAME", value_parser = c_name, conflicts_with = "mfmt", help_heading = "Output")]
     pub vn: Option<String>,
+    /// Also write NAME.32.EXT: the same interface with no 16-bit arithmetic, for devices that lack it
+    #[arg(long, conflicts_with_all = ["preprocess", "check"], help_heading = "Output")]
+    pub also_32_bit: bool,
     /// Write a make rule that lists the included files
     #[arg(long, value_name = "FILE", help_heading = "Output")]
     pub depfile: Option<PathBuf>,
@@ -121,6 +127,9 @@ pub struct Args {
     /// Link by the rules for separable programs
     #[arg(long, help_heading = "Source")]
     pub separable: bool,
+    /// Do not read the other stages that have an input's folder and stem, and so do not share a layout with them
+    #[arg(long, alias = "no-neighbors", help_heading = "Source")]
+    pub no_neighbours: bool,
     /// Read standard input
     #[arg(long, help_heading = "Source")]
     pub stdin: bool,
@@ -143,6 +152,9 @@ pub struct Args {
     /// Map clip-space depth from -1..1 to 0..1
     #[arg(long, help_heading = "Target")]
     pub depth_zero_to_one: bool,
+    /// Whether SPIR-V sets gl_PointSize to 1 where an OpenGL ES source does not set it
+    #[arg(long, value_name = "BOOL", action = ArgAction::Set, default_value = "true", help_heading = "Target")]
+    pub default_point_size: bool,
 
     /// -Wall adds likely faults, -Werror fails on any, -WNAME and -Wno-NAME choose one
     #[arg(short = 'W', value_name = "WARNING", help_heading = "Messages")]

@@ -8,10 +8,11 @@ use std::path::{Path, PathBuf};
 
 use base::Code;
 
-use super::args::{self, Emit};
+use super::args;
+use super::compile::{self, Output};
 use super::files::{self, Destination};
 use super::plan::{Action, Input, Plan};
-use super::{Status, depfile, output, stats};
+use super::{Status, depfile, stats};
 use crate::reflect::Reflection;
 use crate::{Compiler, Include, IncludeRequest, Log, Source, Stage};
 
@@ -28,19 +29,20 @@ pub struct Report {
     pub stats: Vec<stats::Entry>,
 }
 
-struct Loaded<'p> {
-    input: &'p Input,
-    name: Cow<'p, str>,
-    stage: Stage,
-    bytes: Vec<u8>,
-    includes: RefCell<Vec<PathBuf>>,
+pub struct Loaded<'p> {
+    pub input: &'p Input,
+    pub name: Cow<'p, str>,
+    pub stage: Stage,
+    pub bytes: Vec<u8>,
+    /// The other files that its compile has read: includes, neighbours and their includes.
+    pub dependencies: RefCell<Vec<PathBuf>>,
 }
 
 impl Loaded<'_> {
-    fn has_included(&self, path: &Path) -> bool {
-        let includes = self.includes.borrow();
-        let is_same = |path: PathBuf| includes.iter().any(|it| it.canonicalize().is_ok_and(|it| it == path));
-        !includes.is_empty() && path.canonicalize().is_ok_and(is_same)
+    fn depends_on(&self, path: &Path) -> bool {
+        let dependencies = self.dependencies.borrow();
+        let is_same = |path: PathBuf| dependencies.iter().any(|it| it.canonicalize().is_ok_and(|it| it == path));
+        !dependencies.is_empty() && path.canonicalize().is_ok_and(is_same)
     }
 }
 
@@ -50,7 +52,7 @@ pub struct Job<'j> {
     /// In pipeline order, as outputs come; empty if some input could not be read.
     loaded: Vec<Loaded<'j>>,
     /// One for each input, once they have compiled.
-    outputs: Vec<Vec<u8>>,
+    outputs: Vec<Output>,
     report: Report,
 }
 
@@ -72,14 +74,15 @@ impl<'j> Job<'j> {
 
     /// How much it holds of sources and outputs.
     pub fn bytes(&self) -> usize {
-        self.loaded.iter().map(|it| &it.bytes).chain(&self.outputs).map(Vec::len).sum()
+        let outputs = self.outputs.iter().flat_map(|output| [&output.bytes, &output.twin]);
+        self.loaded.iter().map(|it| &it.bytes).chain(outputs).map(Vec::len).sum()
     }
 
     /// A fault in the compiler fails its own job and no other.
     pub fn compile(&mut self, compiler: &mut Compiler) {
         let (Some(first), Plan { renderer, .. }) = (self.loaded.first(), self.plan) else { return };
         let mut logs = Vec::new();
-        let run = || compile(self.plan, &self.loaded, compiler, &mut self.report, &mut logs);
+        let run = || compile::run(self.plan, &self.loaded, compiler, &mut self.report, &mut logs);
         match catch_unwind(AssertUnwindSafe(run)) {
             Ok(Ok(outputs)) => self.outputs = outputs,
             Ok(Err(errors)) => {
@@ -100,8 +103,8 @@ impl<'j> Job<'j> {
     }
 
     pub fn write(mut self) -> Report {
-        for (loaded, bytes) in take(&mut self.loaded).iter().zip(take(&mut self.outputs)) {
-            self.deliver(loaded, &bytes);
+        for (loaded, output) in take(&mut self.loaded).iter().zip(take(&mut self.outputs)) {
+            self.deliver(loaded, &output);
         }
         self.report
     }
@@ -126,7 +129,7 @@ impl<'j> Job<'j> {
             self.fail(Code::UnknownStage, &name, text);
             return None;
         };
-        Some(Loaded { input, name, stage, bytes, includes: RefCell::default() })
+        Some(Loaded { input, name, stage, bytes, dependencies: RefCell::default() })
     }
 
     /// The stage that glslc's `#pragma shader_stage(...)` names, outside comments and skipped code. A source that cannot
@@ -145,13 +148,16 @@ impl<'j> Job<'j> {
         })
     }
 
-    fn deliver(&mut self, loaded: &Loaded<'_>, bytes: &[u8]) {
+    fn deliver(&mut self, loaded: &Loaded<'_>, Output { bytes, twin }: &Output) {
         let Plan { args, action, .. } = self.plan;
         let destination = self.plan.destination(loaded.input, Some(loaded.stage));
-        if let Some(output) = destination.as_ref().and_then(Destination::path).filter(|it| loaded.has_included(it)) {
-            let text = format!("{} includes it, and it would be overwritten", loaded.name);
+        let twin_destination = self.plan.twin_destination(loaded.input, Some(loaded.stage));
+        let mut paths = destination.iter().chain(&twin_destination).filter_map(Destination::path);
+        if let Some(output) = paths.find(|it| loaded.depends_on(it)) {
+            let text = format!("{} includes it or is compiled beside it, and it would be overwritten", loaded.name);
             return self.fail(Code::Io, &output.to_string_lossy(), text);
         }
+        self.send(twin_destination, twin);
         let only_lists = *action == Action::ListDependencies;
         if !(only_lists || args.also_dependencies || args.depfile.is_some()) {
             return self.send(destination, bytes);
@@ -170,12 +176,12 @@ impl<'j> Job<'j> {
 
     fn rule(&self, loaded: &Loaded<'_>, target: &Path) -> Result<String, String> {
         let args = &self.plan.args;
-        let mut includes = loaded.includes.take();
+        let mut dependencies = loaded.dependencies.take();
         let mut seen = std::collections::HashSet::new();
-        includes.retain(|path| seen.insert(path.clone()));
+        dependencies.retain(|path| seen.insert(path.clone()));
         let target = args.dependency_target.clone().map_or_else(|| depfile::escape(target), Ok)?;
         let source = Some(loaded.input.path.as_path()).filter(|path| !files::is_dash(path));
-        depfile::rule(&target, source, &includes, args.phony_targets)
+        depfile::rule(&target, source, &dependencies, args.phony_targets)
     }
 
     fn send(&mut self, destination: Option<Destination>, bytes: &[u8]) {
@@ -190,70 +196,4 @@ impl<'j> Job<'j> {
             None => {}
         }
     }
-}
-
-/// One output for each input; empty where the action has none. Warnings go to `logs`.
-fn compile(
-    plan: &Plan,
-    loaded: &[Loaded<'_>],
-    compiler: &mut Compiler,
-    report: &mut Report,
-    logs: &mut Vec<Log>,
-) -> Result<Vec<Vec<u8>>, Log> {
-    let Plan { args, options, action, links, .. } = plan;
-    let finders: Vec<_> = loaded
-        .iter()
-        .map(|loaded| {
-            |request: &IncludeRequest<'_>| {
-                let (path, bytes) = files::find_include(request, &args.include_dirs)?;
-                let include = Include::new(path.to_string_lossy(), bytes);
-                loaded.includes.borrow_mut().push(path);
-                Ok(include)
-            }
-        })
-        .collect();
-    let sources: Vec<Source<'_>> = (loaded.iter().zip(&finders))
-        .map(|(loaded, find)| Source::new(&loaded.name, loaded.stage, &loaded.bytes).with_includes(find))
-        .collect();
-
-    let mut keep_warnings = |log: Log| logs.extend((!log.messages().is_empty()).then_some(log));
-    let program = match action {
-        Action::Preprocess | Action::ListDependencies => {
-            let (text, warnings) = compiler.preprocess(&sources[0], options)?;
-            keep_warnings(warnings);
-            return Ok(vec![text.into()]);
-        }
-        Action::Emit(Emit::Tree) => {
-            let (trees, warnings) = compiler.print_trees(&sources, options)?;
-            keep_warnings(warnings);
-            return Ok(trees.into_iter().map(Vec::from).collect());
-        }
-        _ if *links => compiler.build_program(&sources, options)?,
-        Action::Check if !args.describes_code() => {
-            let log = compiler.check(&sources[0], options);
-            if log.has_errors() {
-                return Err(log);
-            }
-            keep_warnings(log);
-            return Ok(vec![Vec::new()]);
-        }
-        _ => compiler.build(&sources, options)?,
-    };
-    keep_warnings(program.log().clone());
-    let modules = program.modules();
-    if args.reflect.is_some() {
-        report.reflection.extend(modules.iter().map(|module| (module.name().into(), module.reflect())));
-    }
-    if args.stats.is_some() {
-        report.stats.extend(modules.iter().map(stats::Entry::of));
-    }
-    if args.explain {
-        report.stdout.extend(compiler.explain(&sources, options)?.into_bytes());
-    }
-    let outputs = match *action {
-        Action::Emit(kind) => modules.iter().map(|module| output::bytes(compiler, module, kind, args)).collect(),
-        _ => Ok(vec![Vec::new(); loaded.len()]),
-    };
-    compiler.recycle(program);
-    outputs
 }

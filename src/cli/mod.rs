@@ -1,15 +1,17 @@
 //! The `glsl-compile` program, callable in a process. Its flags are stable; this Rust interface is not.
 //!
-//! `spelling` and `args` read the command line, `plan` turns it into jobs, `job` runs one, `schedule` shares
+//! `spelling` and `args` read the command line, `plan` turns it into jobs, `job` and `compile` run one, `schedule` shares
 //! them among threads, and `batch` gathers their reports.
 
 mod args;
 mod batch;
 mod compare;
+mod compile;
 mod depfile;
 mod files;
 mod fix;
 mod job;
+mod neighbours;
 mod output;
 mod plan;
 mod render;

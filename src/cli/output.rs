@@ -3,9 +3,16 @@
 use super::args::{Args, Emit, WordFormat};
 use crate::{Compiler, Log, Module};
 
-pub fn bytes(compiler: &mut Compiler, module: &Module, kind: Emit, args: &Args) -> Result<Vec<u8>, Log> {
+/// `array` is the name that a C header defines.
+pub fn bytes(
+    compiler: &mut Compiler,
+    module: &Module,
+    kind: Emit,
+    array: Option<&str>,
+    args: &Args,
+) -> Result<Vec<u8>, Log> {
     Ok(match kind {
-        Emit::Spirv => spirv(&compiler.spirv(module)?, args),
+        Emit::Spirv => spirv(&compiler.spirv(module)?, array, args),
         Emit::Spvasm => compiler.spirv_assembly(module)?.into(),
         Emit::Nir => module.ssa().to_string().into(),
         Emit::Glsl | Emit::Hlsl | Emit::Msl | Emit::Wgsl => compiler.text(module)?.into(),
@@ -13,12 +20,12 @@ pub fn bytes(compiler: &mut Compiler, module: &Module, kind: Emit, args: &Args) 
     })
 }
 
-fn spirv(words: &[u32], args: &Args) -> Vec<u8> {
+fn spirv(words: &[u32], array: Option<&str>, args: &Args) -> Vec<u8> {
     let numbers = |per_line: usize, indent: &str| {
         let line = |words: &[u32]| words.iter().map(|word| format!("{word:#010x}")).collect::<Vec<_>>().join(",");
         words.chunks(per_line).map(|words| indent.to_owned() + &line(words)).collect::<Vec<_>>().join(",\n")
     };
-    match (&args.vn, args.mfmt) {
+    match (array, args.mfmt) {
         (Some(name), _) => {
             format!("#pragma once\n#include <stdint.h>\nconst uint32_t {name}[] = {{\n{}\n}};\n", numbers(8, "\t"))
                 .into()

@@ -9,6 +9,7 @@ use clap::ArgMatches;
 
 use super::args::{self, Args, Emit, Environment, WordFormat};
 use super::files::{self, Destination};
+use super::neighbours::Neighbours;
 use super::render::Renderer;
 use crate::{Dialect, Options, OutputLanguage, Stage, Warnings};
 
@@ -19,6 +20,8 @@ pub struct Plan {
     pub inputs: Vec<Input>,
     /// Whether the inputs are one job, and not one each.
     pub links: bool,
+    /// `None` if no input is to share a layout with the stages beside it.
+    pub neighbours: Option<Neighbours>,
     pub renderer: Renderer,
 }
 
@@ -53,8 +56,9 @@ impl Plan {
         let links_as_glslang = args.vulkan && inputs.len() > 1 && args.out_dir.is_none();
         let links =
             (args.link || args.separable || links_as_glslang) && matches!(action, Action::Check | Action::Emit(_));
+        let neighbours = (!args.no_neighbours && !args.link && !links).then(|| Neighbours::new(&inputs));
         let renderer = Renderer::new(args.message_format, err_is_terminal);
-        let plan = Self { options: options(&args, matches)?, args, action, inputs, links, renderer };
+        let plan = Self { options: options(&args, matches)?, args, action, inputs, links, neighbours, renderer };
         plan.refuse_contradictions()?;
         plan.refuse_collisions()?;
         Ok(plan)
@@ -90,6 +94,18 @@ impl Plan {
                 args.describes_code() && *action == Action::Emit(Emit::Tree),
                 "--reflect, --stats and --explain cannot go with --emit tree",
             ),
+            (
+                args.also_32_bit && (is_for_gles || matches!(action, Action::Check | Action::Emit(Emit::Tree))),
+                "--also-32-bit needs an output whose widths the compiler chooses",
+            ),
+            (
+                args.also_32_bit && args.output.as_deref().is_some_and(files::is_dash),
+                "--also-32-bit writes two outputs, so they cannot go to standard output",
+            ),
+            (
+                args.also_32_bit && args.code.lower.uniforms,
+                "--also-32-bit cannot go with `uniforms` in --lower, which changes the interface",
+            ),
             (is_for_gles && args.emit != Some(Emit::Glsl), "--target-env=opengles applies only to --emit glsl"),
             (
                 is_for_gles && (args.reflect.is_some() || args.set_per_kind || args.invert_y || args.depth_zero_to_one),
@@ -110,7 +126,9 @@ impl Plan {
         ];
         let shared = shared.into_iter().filter_map(|(flag, path)| Some((Destination::named(path?), Path::new(flag))));
         let own = self.inputs.iter().flat_map(|input| {
-            let files = [self.destination(input, input.stage), self.own_depfile(input, input.stage)];
+            let stage = input.stage;
+            let files =
+                [self.destination(input, stage), self.twin_destination(input, stage), self.own_depfile(input, stage)];
             files.into_iter().flatten().map(|file| (file, &*input.path))
         });
         for (destination, writer) in shared.chain(own) {
@@ -155,6 +173,15 @@ impl Plan {
             (Action::Preprocess, None) if self.args.out_dir.is_none() => Some(Destination::Stdout),
             (_, None) => Some(Destination::File(self.default_output(input, stage))),
         }
+    }
+
+    /// Where `--also-32-bit` writes: `a.frag.32.spv` beside `a.frag.spv`.
+    pub fn twin_destination(&self, input: &Input, stage: Option<Stage>) -> Option<Destination> {
+        if !self.args.also_32_bit || !matches!(self.action, Action::Emit(_)) {
+            return None;
+        }
+        let Destination::File(main) = self.destination(input, stage)? else { return None };
+        Some(Destination::File(main.with_extension("32").with_added_extension(main.extension().unwrap_or_default())))
     }
 
     /// The output that an input's make rule is about.
@@ -253,6 +280,7 @@ fn options(args: &Args, matches: &ArgMatches) -> Result<Options, String> {
     target.set_per_kind = args.set_per_kind;
     target.invert_y = args.invert_y;
     target.depth_zero_to_one = args.depth_zero_to_one;
+    target.default_point_size = args.default_point_size;
 
     let defines = positioned(matches, "defines", args.defines.iter().map(|text| (true, text)));
     let undefines = positioned(matches, "undefines", args.undefines.iter().map(|text| (false, text)));

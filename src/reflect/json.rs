@@ -44,6 +44,7 @@ struct Shader<'r> {
     file: &'r str,
     stage: String,
     entry_point: Word,
+    required_features: &'r [Word],
     #[serde(skip_serializing_if = "Option::is_none")]
     workgroup_size: Option<[u32; 3]>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -74,11 +75,12 @@ struct Shader<'r> {
 
 impl<'r> Shader<'r> {
     fn new(file: &'r str, reflection: &'r Reflection) -> Self {
-        let (it, layout) = (&reflection.0, reflection.layout());
+        let (it, layout) = (&reflection.interface, reflection.layout());
         Self {
             file,
             stage: it.stage.name().replace(' ', "_"),
             entry_point: "main",
+            required_features: reflection.required_features(),
             workgroup_size: layout.workgroup_size(),
             workgroup_size_ids: Some(layout.workgroup_size_ids()).filter(|ids| ids.iter().any(Option::is_some)),
             early_fragment_tests: layout.early_fragment_tests(),

@@ -37,44 +37,53 @@ macro_rules! getters {
 
 /// The interface of one stage; see [`Module::reflect`](crate::Module::reflect).
 #[derive(Clone, Debug, PartialEq)]
-pub struct Reflection(pub(crate) inner::Reflection);
+pub struct Reflection {
+    pub(crate) interface: inner::Reflection,
+    pub(crate) required_features: Vec<&'static str>,
+}
 
 impl Reflection {
+    /// The optional features that a device must have, and the application must enable, to run this stage. They have the
+    /// names of the API that the output language is for, such as Vulkan's `shaderFloat16`.
+    pub fn required_features(&self) -> &[&'static str] {
+        &self.required_features
+    }
+
     /// The `layout` declarations that describe the whole stage.
     pub fn layout(&self) -> StageLayout<'_> {
-        StageLayout(&self.0.layout)
+        StageLayout(&self.interface.layout)
     }
 
     /// In order of declaration.
     pub fn inputs(&self) -> impl ExactSizeIterator<Item = StageVariable<'_>> {
-        self.0.inputs.iter().map(StageVariable)
+        self.interface.inputs.iter().map(StageVariable)
     }
 
     /// In order of declaration.
     pub fn outputs(&self) -> impl ExactSizeIterator<Item = StageVariable<'_>> {
-        self.0.outputs.iter().map(StageVariable)
+        self.interface.outputs.iter().map(StageVariable)
     }
 
     /// The default block, if there is one, then the others in order of declaration.
     pub fn resources(&self) -> impl ExactSizeIterator<Item = Resource<'_>> {
-        self.0.resources.iter().map(Resource)
+        self.interface.resources.iter().map(Resource)
     }
 
     /// In order of declaration.
     pub fn spec_constants(&self) -> impl ExactSizeIterator<Item = SpecConstant<'_>> {
-        self.0.spec_constants.iter().map(SpecConstant)
+        self.interface.spec_constants.iter().map(SpecConstant)
     }
 
     /// Finds plain data: a loose uniform such as `lights[1].colour`, an atomic counter, or a member of a block.
     /// A block with an instance name is named first, by its block name: `Lights.colour`, `Lights[2].colour`.
     pub fn find_data(&self, name: &str) -> Option<BufferPlace<'_>> {
-        self.0.find_data(name).map(BufferPlace)
+        self.interface.find_data(name).map(BufferPlace)
     }
 
     /// Finds an opaque uniform such as `lights[1].shadow`, or a block by its block name, and its place among the
     /// binding's descriptors.
     pub fn find_resource(&self, name: &str) -> Option<(Resource<'_>, u32)> {
-        self.0.find_resource(name).map(|(resource, descriptor)| (Resource(resource), descriptor))
+        self.interface.find_resource(name).map(|(resource, descriptor)| (Resource(resource), descriptor))
     }
 }
 

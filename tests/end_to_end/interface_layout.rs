@@ -152,7 +152,7 @@ fn only_mediump_loose_floats_narrow_with_uniforms() {
 #[test]
 fn without_16_bit_storage_each_vector_is_converted_once() {
     let source = shader(
-        "layout(points) in; layout(points, max_vertices = 1) out;
+        "layout(points) in; layout(line_strip, max_vertices = 1) out;
         in Given { f16mat2 frame; } given[]; out f16vec2 columns[2];",
         "columns[0] = given[0].frame[1] * given[0].frame[0]; columns[1] = -given[0].frame[1]; EmitVertex();",
     );

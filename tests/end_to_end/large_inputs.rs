@@ -76,3 +76,33 @@ fn an_array_of_two_billion_floats() {
 fn a_file_that_includes_itself() {
     assert_refused(build("#include \"self\"", ""), "`#include` is nested too deeply");
 }
+
+/// The declarations of so many locals, and statements that change each.
+fn many_locals(count: usize) -> (String, String) {
+    (
+        (0..count).map(|n| format!("float v{n} = x;")).collect(),
+        (0..count).map(|n| format!("v{n} += y; y = v{n};")).collect(),
+    )
+}
+
+#[test]
+fn a_loop_with_thousands_of_locals_and_of_breaks() {
+    let (locals, changes) = many_locals(3000);
+    let breaks: String = (0..3000).map(|n| format!("if (y > {n}.0) break;")).collect();
+    assert_refused(build("", &format!("{locals} for (;;) {{ {changes} {breaks} }}")), "4000000 values carried");
+}
+
+#[test]
+fn thousands_of_locals_that_change_inside_a_deep_nest() {
+    let (locals, changes) = many_locals(5000);
+    let nest: String = (0..1000).map(|n| format!("if (x > {n}.0) ")).collect();
+    assert_refused(build("", &format!("{locals} {nest} {{ {changes} }}")), "limit");
+}
+
+#[test]
+fn arrays_stay_in_memory_where_their_phis_would_pass_the_limit() {
+    let arrays: String = (0..200).map(|n| format!("float a{n}[256];")).collect();
+    let changes: String = (0..200).map(|n| format!("a{n}[0] += y; y = a{n}[0];")).collect();
+    let breaks: String = (0..3000).map(|n| format!("if (y > {n}.0) break;")).collect();
+    assert!(build("", &format!("{arrays} for (;;) {{ {changes} {breaks} }}")).unwrap() < 1_000_000);
+}

@@ -20,10 +20,17 @@ const STORAGE_16_BIT: [Capability; 4] = [
     Capability::StorageInputOutput16,
 ];
 
+const DESCRIPTOR_INDEXING: [Capability; 3] = [
+    Capability::UniformTexelBufferArrayDynamicIndexing,
+    Capability::StorageTexelBufferArrayDynamicIndexing,
+    Capability::InputAttachmentArrayDynamicIndexing,
+];
+
 /// Each extension, the capabilities that need it, and the version that took it into the core.
-const EXTENSIONS: [(&str, &[Capability], (u8, u8)); 3] = [
+const EXTENSIONS: [(&str, &[Capability], (u8, u8)); 4] = [
     ("SPV_KHR_16bit_storage", &STORAGE_16_BIT, (1, 3)),
     ("SPV_KHR_multiview", &[Capability::MultiView], (1, 3)),
+    ("SPV_EXT_descriptor_indexing", &DESCRIPTOR_INDEXING, (1, 5)),
     ("SPV_EXT_fragment_invocation_density", &[Capability::FragmentDensityEXT], (u8::MAX, 0)),
 ];
 
@@ -86,6 +93,11 @@ impl Assembler {
         if !self.capabilities.contains(&capability) {
             self.capabilities.push(capability);
         }
+    }
+
+    /// Those that have been required so far.
+    pub fn capabilities(&self) -> &[Capability] {
+        &self.capabilities
     }
 
     pub fn name(&mut self, id: Id, name: &str) {

@@ -1,14 +1,25 @@
 //! Loads, stores, atomics and barriers.
 
 use base::{
-    ArrayLength, AtomicOp, Barrier, InterpolateAt, OpaqueKind, Scalar, Stage, Storage, SystemValue, Type, Value,
-    VectorType,
+    ArrayLength, AtomicOp, Barrier, Dimension, InterpolateAt, Opaque, OpaqueKind, Scalar, Stage, Storage, SystemValue,
+    Type, Value, VectorType,
 };
 use nir::{Variable, VariableId};
 use spirv::{Capability, GlslStd450Op, MemorySemantics as Semantics, Op as Spv, Scope};
 
 use super::types::in_buffer;
 use super::{Emitter, Id};
+
+/// Each type of descriptor has its own capability for an index that is not constant.
+fn dynamic_indexing(opaque: Opaque) -> Capability {
+    match (opaque.kind, opaque.dimension) {
+        (OpaqueKind::SubpassInput, _) => Capability::InputAttachmentArrayDynamicIndexing,
+        (OpaqueKind::Image, Dimension::Buffer) => Capability::StorageTexelBufferArrayDynamicIndexing,
+        (OpaqueKind::Image, _) => Capability::StorageImageArrayDynamicIndexing,
+        (_, Dimension::Buffer) => Capability::UniformTexelBufferArrayDynamicIndexing,
+        _ => Capability::SampledImageArrayDynamicIndexing,
+    }
+}
 
 impl Emitter<'_> {
     /// A pointer to what `path` picks. `pointer_type` is asked only if that is not the whole variable.
@@ -69,8 +80,7 @@ impl Emitter<'_> {
             Storage::UniformBlock if picks_descriptor() => Capability::UniformBufferArrayDynamicIndexing,
             Storage::Buffer if picks_descriptor() => Capability::StorageBufferArrayDynamicIndexing,
             Storage::Uniform if picks_descriptor() => match module.types.innermost(variable.ty).opaque() {
-                Some(opaque) if opaque.kind == OpaqueKind::Image => Capability::StorageImageArrayDynamicIndexing,
-                Some(_) => Capability::SampledImageArrayDynamicIndexing,
+                Some(opaque) => dynamic_indexing(opaque),
                 None => return,
             },
             _ => return,

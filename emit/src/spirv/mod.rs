@@ -6,7 +6,9 @@ mod control;
 mod debug;
 mod disassemble;
 mod entry_point;
+mod features;
 mod memory;
+mod point_size;
 mod section;
 mod shuffle;
 mod size_formula;
@@ -17,6 +19,7 @@ mod variables;
 use assembler::{Assembler, Id};
 use base::{Alu, Code, Derivative, Diagnostic, Id as _, IdVec, SourceMap, Span, Value, Vector, VectorType};
 pub use disassemble::disassemble;
+pub use features::required_features;
 use nir::{Body, Inst, InstFlags, Module, Op, VariableId};
 use spirv::{Decoration, Op as Spv};
 
@@ -28,6 +31,8 @@ pub struct Options<'s> {
     pub names: bool,
     /// Whether mediump and lowp values that are left at 32 bits are marked `RelaxedPrecision`. The interface always is.
     pub relaxed_values: bool,
+    /// Whether a stage that may make points, and gives them no size, writes `gl_PointSize = 1.0`.
+    pub default_point_size: bool,
     /// The source, if the output is to have line information.
     pub sources: Option<&'s SourceMap>,
 }
@@ -35,7 +40,7 @@ pub struct Options<'s> {
 impl Default for Options<'_> {
     /// For Vulkan 1.1.
     fn default() -> Self {
-        Self { version: (1, 3), names: true, relaxed_values: false, sources: None }
+        Self { version: (1, 3), names: true, relaxed_values: false, default_point_size: false, sources: None }
     }
 }
 
@@ -93,6 +98,7 @@ impl Writer {
             interface,
             lines,
             annotates_all: options.relaxed_values || options.sources.is_some(),
+            point_size: None,
             block: None,
             error: None,
         }
@@ -113,6 +119,8 @@ struct Emitter<'a> {
     lines: debug::Lines<'a>,
     /// Whether an option may decorate or name any value.
     annotates_all: bool,
+    /// The `gl_PointSize` that the source lacks.
+    point_size: Option<Id>,
     /// The label of the block being written; `None` after a jump.
     block: Option<Id>,
     /// The first refusal. Writing goes on after it, so that no step has to pass it up.
@@ -124,6 +132,10 @@ impl Emitter<'_> {
         self.find_uses();
         let main = self.begin_main();
         self.declare_variables();
+        self.point_size = self.declare_default_point_size();
+        if self.module.language.stage != base::Stage::Geometry {
+            self.store_default_point_size();
+        }
         for (value, inst) in self.body.insts() {
             self.instruction(value, inst);
         }
@@ -196,7 +208,10 @@ impl Emitter<'_> {
             Op::Interpolate(variable, at) => self.interpolate(value, variable, at),
             Op::Texture(texture) => self.texture(value, texture),
             Op::Barrier(barrier) => return self.barrier(barrier),
-            Op::EmitVertex => return self.out.code.put(Spv::EmitVertex, []),
+            Op::EmitVertex => {
+                self.store_default_point_size();
+                return self.out.code.put(Spv::EmitVertex, []);
+            }
             Op::EndPrimitive => return self.out.code.put(Spv::EndPrimitive, []),
             _ => return self.control(value, inst.op),
         };

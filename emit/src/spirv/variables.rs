@@ -161,7 +161,7 @@ impl Emitter<'_> {
         }
     }
 
-    fn variable(&mut self, pointer: Id, class: StorageClass, initializer: Option<Id>, name: &str) -> Id {
+    pub(super) fn variable(&mut self, pointer: Id, class: StorageClass, initializer: Option<Id>, name: &str) -> Id {
         let (id, is_local) = (self.out.fresh(), class == StorageClass::Function);
         let section = if is_local { &mut self.out.code } else { &mut self.out.globals };
         section.put_list(Spv::Variable, [pointer, id, class as u32], initializer.as_slice());

@@ -48,6 +48,7 @@ impl<'a> Translator<'_, '_, 'a> {
         self.next_round()?;
         self.exits = outer;
         self.builder.end_loop();
+        self.spend(0, repeat.span)?;
         function.map_or(Ok(()), |(_, _, returned)| self.carry_return_outwards(returned))
     }
 

@@ -92,16 +92,7 @@ pub fn translate(
     };
     translator.entry_point(main).map_err(|refusal| *refusal)?;
     let Translator { variables, origins, copied_from, .. } = translator;
-    let mut module = Module {
-        language: shader.language,
-        layout: shader.layout,
-        types: shader.types.clone(),
-        variables,
-        default_block: None,
-        flattened: Vec::new(),
-        origins: origins.table,
-        body: workspace.spare_body(),
-    };
+    let mut module = new_module(shader, variables, origins.table, workspace.spare_body());
     workspace.builder.finish(&mut module.body);
     if !copied_from.is_empty() {
         opaque::retype_copies(&mut module);
@@ -110,6 +101,31 @@ pub fn translate(
         nir::mark_exact(&mut module, workspace);
     }
     Ok((module, workspace.builder.trail.take().unwrap_or_default()))
+}
+
+/// The interface of a shader that has no errors, in a module with no code.
+pub fn translate_interface(shader: &Shader<'_>) -> Module {
+    let interface = shader.variables.iter().filter(|variable| !variable.storage.is_private());
+    let variables = interface.map(|variable| variables::in_memory(variable, variable.constant.map(Box::from)));
+    new_module(shader, variables.collect(), IdVec::default(), nir::Body::default())
+}
+
+fn new_module(
+    shader: &Shader<'_>,
+    variables: IdVec<nir::VariableId, nir::Variable>,
+    origins: IdVec<base::OriginId, base::Origin>,
+    body: nir::Body,
+) -> Module {
+    Module {
+        language: shader.language,
+        layout: shader.layout,
+        types: shader.types.clone(),
+        variables,
+        default_block: None,
+        flattened: Vec::new(),
+        origins,
+        body,
+    }
 }
 
 /// The leaves of a scalar or vector.
@@ -155,12 +171,14 @@ impl<'a> Translator<'_, '_, 'a> {
     #[inline]
     fn spend(&mut self, nodes: u64, span: Span) -> Outcome<()> {
         self.nodes += nodes;
-        if self.nodes <= limits::INLINED_NODES && self.builder.body().len() <= limits::INSTRUCTIONS {
+        let (limit, unit) = if self.nodes > limits::INLINED_NODES {
+            (limits::INLINED_NODES, "nodes")
+        } else if self.builder.body().len() > limits::INSTRUCTIONS {
+            (limits::INSTRUCTIONS as u64, "instructions")
+        } else if self.builder.phi_operands() > limits::PHI_OPERANDS {
+            (limits::PHI_OPERANDS as u64, "values carried out of branches and loops")
+        } else {
             return Ok(());
-        }
-        let (limit, unit) = match self.nodes > limits::INLINED_NODES {
-            true => (limits::INLINED_NODES, "nodes"),
-            false => (limits::INSTRUCTIONS as u64, "instructions"),
         };
         refuse(Code::Limit, span, format!("with its calls inlined, the shader passes the limit of {limit} {unit}"))
     }
@@ -194,8 +212,13 @@ impl<'a> Translator<'_, '_, 'a> {
         arm(self, true)?;
         self.builder.begin_else();
         arm(self, false)?;
+        self.end_if(span)
+    }
+
+    /// Each level of a deep nest merges all that changed inside it, with no statement in between to count that.
+    fn end_if(&mut self, span: Span) -> Outcome<()> {
         self.builder.end_if();
-        Ok(())
+        self.spend(0, span)
     }
 
     fn begin_if(&mut self, condition: Value, span: Span) -> Outcome<()> {

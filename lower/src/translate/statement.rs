@@ -64,7 +64,7 @@ impl<'a> Translator<'_, '_, 'a> {
             }
         }
         if is_guarded {
-            self.end_guard();
+            self.end_guard()?;
         }
         self.hoisted.truncate(hoisted_before);
         Ok(())
@@ -73,7 +73,7 @@ impl<'a> Translator<'_, '_, 'a> {
     /// Opens a branch that runs only if nothing has left, after closing the one before it.
     fn guard(&mut self, rest: &[Stmt<'a>], is_guarded: bool) -> Outcome<()> {
         if is_guarded {
-            self.end_guard();
+            self.end_guard()?;
         } else {
             self.hoist(rest)?;
         }
@@ -86,9 +86,9 @@ impl<'a> Translator<'_, '_, 'a> {
         Ok(())
     }
 
-    fn end_guard(&mut self) {
+    fn end_guard(&mut self) -> Outcome<()> {
         self.builder.begin_else();
-        self.builder.end_if();
+        self.end_if(self.span())
     }
 
     /// Declares the variables of `statements` now, since their declarations will be inside a branch.

@@ -49,12 +49,12 @@ impl<'a> Translator<'_, '_, 'a> {
             let is_chained = !falls_through && ran_before.is_none() && self.builder.depth() < MOST_FOLDED_DEPTH;
             if known.is_none() {
                 self.builder.begin_else();
-                if is_chained { open_arms += 1 } else { self.builder.end_if() }
+                if is_chained { open_arms += 1 } else { self.end_if(switch.selector.span)? }
             }
             all_are_chained &= is_chained;
             ran_before = falls_through.then_some(runs);
         }
-        (0..open_arms).for_each(|_| self.builder.end_if());
+        (0..open_arms).try_for_each(|_| self.end_if(switch.selector.span))?;
 
         self.exits.flags.pop();
         self.exits.is_in_switch = was_in_switch;

@@ -29,6 +29,11 @@ pub(super) fn has_exact_results(shader: &Shader<'_>) -> bool {
         || shader.types.structs().any(|(_, owner)| owner.members.iter().any(|member| is_exact(&member.qualifiers)))
 }
 
+pub(super) fn in_memory(variable: &Variable<'_>, initializer: Option<Box<[u32]>>) -> nir::Variable {
+    let &Variable { name, ty, storage, qualifiers, is_used, span, .. } = variable;
+    nir::Variable { name: name.into(), ty, storage, qualifiers, initializer, is_used, span }
+}
+
 fn holds_array(types: &Types, ty: Type, is_wanted: fn(ArrayLength) -> bool) -> bool {
     match ty {
         Type::Array(id) => is_wanted(types[id].length) || holds_array(types, types[id].element, is_wanted),
@@ -159,8 +164,7 @@ impl<'a> Translator<'_, '_, 'a> {
         variable: &Variable<'_>,
         initializer: Option<Box<[u32]>>,
     ) -> nir::VariableId {
-        let &Variable { name, ty, storage, qualifiers, is_used, span, .. } = variable;
-        self.add_variable(nir::Variable { name: name.into(), ty, storage, qualifiers, initializer, is_used, span })
+        self.add_variable(in_memory(variable, initializer))
     }
 
     pub(super) fn add_variable(&mut self, variable: nir::Variable) -> nir::VariableId {

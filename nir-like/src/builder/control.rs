@@ -42,12 +42,22 @@ pub(super) struct Control {
     merges: Vec<(Local, [Value; 2])>,
     /// The length of the list when control stopped reaching its end.
     unreachable_from: Option<usize>,
+    /// How many values have been carried to the end of an arm or to a jump, for the phis there.
+    phi_operands: usize,
 }
 
 impl Default for Control {
     fn default() -> Self {
         let (frames, loops, merges) = Default::default();
-        Self { scope: Scope(0), open: IdVec::filled(true, 1), frames, loops, merges, unreachable_from: None }
+        Self {
+            scope: Scope(0),
+            open: IdVec::filled(true, 1),
+            frames,
+            loops,
+            merges,
+            unreachable_from: None,
+            phi_operands: 0,
+        }
     }
 }
 
@@ -59,6 +69,7 @@ impl Control {
         self.loops.clear();
         self.merges.clear();
         self.unreachable_from = None;
+        self.phi_operands = 0;
     }
 
     #[inline]
@@ -83,6 +94,12 @@ impl Builder {
     #[inline]
     pub fn depth(&self) -> usize {
         self.control.frames.len()
+    }
+
+    /// An upper bound on the operands of all phis so far. It can grow as the square of the source.
+    #[inline]
+    pub fn phi_operands(&self) -> usize {
+        self.control.phi_operands
     }
 
     pub fn begin_if(&mut self, condition: Value) {
@@ -118,6 +135,7 @@ impl Builder {
             }
         }
         self.close_arm(&frame, Op::EndIf);
+        self.control.phi_operands += 2 * (merges.len() - frame.first_merge);
         for (local, values) in merges.drain(frame.first_merge..) {
             let arrivals = &values[usize::from(!frame.first_arm_ends)..=usize::from(second_arm_ends)];
             self.merge(local, arrivals);
@@ -159,6 +177,7 @@ impl Builder {
                 Op::Continue => frame.at_top.extend(values.take(frame.phi_count)),
                 _ => {}
             }
+            self.control.phi_operands += frame.locals.len();
             frame.has_exit |= jump == Op::Break;
         }
         self.marker(jump, &[]);

@@ -4,7 +4,7 @@ use base::{BufferRules, Code, Diagnostic, Diagnostics, Name, Stage};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::{bindings, clip_space, counters, flatten, locations, storage_width};
+use super::{bindings, clip_space, counters, flatten, locations, storage_width, unused};
 use crate::{DefaultBlock, Module, Workspace};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -15,11 +15,19 @@ pub struct Options {
     pub depth_zero_to_one: bool,
     /// Whether inputs and outputs may be stored in 16 bits.
     pub storage_input_output_16: bool,
+    /// Whether the stages are only neighbours, which share their numbers although each has the code that it has alone.
+    pub are_compiled_apart: bool,
 }
 
 impl Default for Options {
     fn default() -> Self {
-        Self { set_per_kind: false, invert_y: false, depth_zero_to_one: false, storage_input_output_16: true }
+        Self {
+            set_per_kind: false,
+            invert_y: false,
+            depth_zero_to_one: false,
+            storage_input_output_16: true,
+            are_compiled_apart: false,
+        }
     }
 }
 
@@ -38,11 +46,15 @@ pub fn lay_out(modules: &mut [Module], options: &Options, workspace: &mut Worksp
         if !options.storage_input_output_16 {
             storage_width::widen_inputs_and_outputs(module, workspace);
         }
-        if (options.invert_y || options.depth_zero_to_one) && Some(module.language.stage) == last_before_rasteriser {
+        let stage = module.language.stage;
+        let is_last =
+            if options.are_compiled_apart { feeds_rasteriser(&stage) } else { Some(stage) == last_before_rasteriser };
+        if (options.invert_y || options.depth_zero_to_one) && is_last {
             clip_space::convert(module, options, workspace);
         }
     }
     place_loose_uniforms(modules, diagnostics);
+    unused::remove_where_crowded(modules);
     locations::assign(modules);
     bindings::assign(modules, options.set_per_kind, diagnostics);
 }

@@ -9,6 +9,9 @@ use smallvec::{SmallVec, smallvec};
 use super::lay_out::in_pipeline_order;
 use crate::{Module, Variable, VariableId};
 
+/// Every device of Vulkan, Direct3D, Metal and WebGPU has this many locations in each interface, and many have no more.
+pub(super) const PORTABLE_LOCATIONS: u64 = 16;
+
 /// The locations of one interface that nothing has yet, in order.
 struct Free(SmallVec<[Range<u32>; 4]>);
 
@@ -49,6 +52,11 @@ fn count(module: &Module, variable: &Variable) -> u32 {
     location_count(&module.types, module.vertex_type(variable))
 }
 
+/// How many locations all the inputs or all the outputs take.
+pub(super) fn location_total(module: &Module, storage: Storage) -> u64 {
+    located(module, storage).map(|(_, variable)| u64::from(count(module, variable))).sum()
+}
+
 /// The inputs or outputs that have a location in Vulkan: all but the builtins. Vulkan has no bounding box, which is
 /// only a hint, so that is an ordinary output which no stage reads.
 pub(super) fn located(module: &Module, storage: Storage) -> impl Iterator<Item = (VariableId, &Variable)> {
@@ -59,7 +67,7 @@ pub(super) fn located(module: &Module, storage: Storage) -> impl Iterator<Item =
     })
 }
 
-fn first_location(module: &Module, variable: &Variable) -> Option<u32> {
+pub(super) fn first_location(module: &Module, variable: &Variable) -> Option<u32> {
     let of_first_member = || module.types[module.block_of(variable)?].members.first()?.qualifiers.layout.location;
     of_first_member().or(variable.qualifiers.layout.location)
 }

@@ -14,6 +14,7 @@ mod reflection;
 mod storage_width;
 #[cfg(test)]
 mod tests;
+mod unused;
 
 use base::{Name, OpaqueKind, Storage, StructId, Type, is_per_vertex};
 pub use broadcast::broadcast_color;

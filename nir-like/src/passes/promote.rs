@@ -1,7 +1,7 @@
 //! Turns private variables into SSA values once every index into them is constant, as unrolling and inlining often
 //! make it.
 
-use base::{Arithmetic, IdVec, Lane, Precision, Type, Types, Value, VectorType};
+use base::{Arithmetic, IdVec, Lane, Precision, Type, Types, Value, VectorType, limits};
 use smallvec::SmallVec;
 
 use crate::{Body, Builder, Local, Module, Op, Pass, Rewriter, Rules, VariableId, Workspace, run_pass};
@@ -42,8 +42,12 @@ pub fn promote_variables(module: &mut Module, workspace: &mut Workspace) {
             promotable[id] = pass.places[value].is_some();
         }
     }
+    // At worst each leaf needs a phi operand at each marker and jump. What might pass the limit stays in memory.
+    let edges = body.insts().filter(|(_, inst)| inst.op.is_control()).count();
+    let most_leaves = (limits::PHI_OPERANDS / edges.max(1)) as u64;
     let mut first_leaf: IdVec<VariableId, u32> = IdVec::default();
     for (id, variable) in variables.entries() {
+        promotable[id] &= pass.leaves.len() as u64 + types.leaf_count(variable.ty) <= most_leaves;
         first_leaf.push(pass.leaves.len() as u32);
         if promotable[id] {
             types.for_each_leaf(variable.ty, &variable.qualifiers, &mut |ty, qualifiers| {
