@@ -2,30 +2,29 @@
 //!
 //! Each phase runs on every stage before the next begins, so any of them can look across linked stages.
 
-use analysis::hazards;
 use base::{Diagnostic, Diagnostics, Span};
 use glsl::tree;
-use nir::{Module, Trail, interface};
+use nir::{Module, interface};
 
 use crate::front_end::Checked;
 use crate::profile::Profile;
 use crate::timing::{Phase, Stopwatch};
-use crate::{LowerPrecision, Options};
+use crate::{LowerPrecision, Options, precision};
 
 /// Memory that is reused from one shader to the next.
 #[derive(Default)]
 pub(crate) struct Scratch {
     pub workspace: nir::Workspace,
-    hazards: hazards::Scratch,
+    pub precision: precision::Scratch,
 }
 
-/// What the phases share. Their `stages`, `modules` and `trails` run in parallel, in pipeline order.
+/// What the phases share. Their `stages` and `modules` run in parallel, in pipeline order.
 struct BackEnd<'b> {
     options: &'b Options,
     passes: nir::Options,
     profile: Profile,
     workspace: &'b mut nir::Workspace,
-    hazards: &'b mut hazards::Scratch,
+    precision: &'b mut precision::Scratch,
     watch: &'b mut Stopwatch,
 }
 
@@ -36,16 +35,16 @@ pub(crate) fn lower(
     stages: &mut [Checked<'_>],
     neighbours: &[tree::Shader<'_>],
     options: &Options,
-    Scratch { workspace, hazards }: &mut Scratch,
+    Scratch { workspace, precision }: &mut Scratch,
     watch: &mut Stopwatch,
 ) -> Option<Vec<Module>> {
     let profile = Profile::of(options.target.language);
-    let mut back_end = BackEnd { options, passes: options.for_passes(), profile, workspace, hazards, watch };
+    let mut back_end = BackEnd { options, passes: options.for_passes(), profile, workspace, precision, watch };
 
-    let (mut modules, mut trails) = back_end.translate(stages)?;
-    back_end.optimize(&mut modules, &mut trails);
+    let (mut modules, hides_overflow) = back_end.translate(stages)?;
+    back_end.optimize(&mut modules);
     // The stages meet here: all are optimised, and none has yet been changed for the target.
-    back_end.find_hazards(stages, &modules, &trails);
+    back_end.analyse_error(stages, &mut modules, hides_overflow);
     back_end.polyfill(&mut modules);
     if !profile.is_finished_by_driver {
         back_end.broadcast_color(stages, &mut modules);
@@ -56,42 +55,30 @@ pub(crate) fn lower(
 }
 
 impl BackEnd<'_> {
-    fn translate(&mut self, stages: &mut [Checked<'_>]) -> Option<(Vec<Module>, Vec<Trail>)> {
+    /// Also says whether it has folded away a mediump constant that does not fit 16 bits.
+    fn translate(&mut self, stages: &mut [Checked<'_>]) -> Option<(Vec<Module>, bool)> {
         let mut modules = Vec::with_capacity(stages.len());
-        let mut trails = Vec::with_capacity(stages.len());
+        let mut hides_overflow = false;
         for stage in stages {
             let translated = lower::translate(stage.tree.as_ref()?, &self.passes, self.workspace);
-            let (module, trail) = translated.map_err(|refusal| stage.diagnostics.push(refusal)).ok()?;
-            modules.push(module);
-            trails.push(trail);
+            let translation = translated.map_err(|refusal| stage.diagnostics.push(refusal)).ok()?;
+            modules.push(translation.module);
+            hides_overflow |= translation.hides_overflow;
         }
         self.finish(Phase::Translate, &modules);
-        Some((modules, trails))
+        Some((modules, hides_overflow))
     }
 
-    fn optimize(&mut self, modules: &mut [Module], trails: &mut [Trail]) {
-        for (module, trail) in modules.iter_mut().zip(trails) {
-            trail.extend_during(self.workspace, |workspace| nir::optimize(module, &self.passes, workspace));
+    fn optimize(&mut self, modules: &mut [Module]) {
+        for module in &mut *modules {
+            nir::optimize(module, &self.passes, self.workspace);
         }
         self.finish(Phase::Optimize, modules);
     }
 
-    fn find_hazards(&mut self, stages: &mut [Checked<'_>], modules: &[Module], trails: &[Trail]) {
-        let warnings = &self.options.warnings;
-        for ((stage, module), trail) in stages.iter_mut().zip(modules).zip(trails) {
-            let Some(tree) = &stage.tree else { continue };
-            let subject = hazards::Subject {
-                tree,
-                module,
-                trail,
-                sources: &stage.sources,
-                pragmas: stage.pragmas,
-                ranges: &warnings.ranges,
-                wants: &|code, is_certain| warnings.wants(code, is_certain),
-            };
-            hazards::find(&subject, self.hazards, &mut stage.diagnostics);
-        }
-        self.watch.lap(Phase::Hazards);
+    fn analyse_error(&mut self, stages: &mut [Checked<'_>], modules: &mut [Module], hides_overflow: bool) {
+        precision::analyse(stages, modules, hides_overflow, self.options, self.workspace, self.precision);
+        self.finish(Phase::Hazards, modules);
     }
 
     fn polyfill(&mut self, modules: &mut [Module]) {

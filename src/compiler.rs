@@ -182,7 +182,10 @@ impl Compiler {
         if goal == Goal::Program {
             link(&mut stages, options, &mut log, &mut self.watch)?;
         } else if !check_alone(&mut stages, goal, options, &mut log)? {
-            return Ok(Program { modules: Vec::new(), log });
+            let back_end::Scratch { workspace, precision } = &mut self.scratch;
+            crate::precision::analyse_functions(&mut stages, options, workspace, precision);
+            front_end::report_all(&mut stages, options, &mut log);
+            return log.stop_on_errors().map(|()| Program { modules: Vec::new(), log });
         }
         generate(stages, &[], options, log, &mut self.scratch, &mut self.watch)
     }

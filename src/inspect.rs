@@ -57,11 +57,9 @@ impl Compiler {
     /// ```
     pub fn explain(&mut self, sources: &[Source<'_>], options: &Options) -> Result<String, Log> {
         let program = self.build(sources, options)?;
-        let unguarded = self.build(sources, &Options { safe_builtins: false, ..options.clone() })?;
-        let explanations = program.modules.iter().zip(&unguarded.modules).map(|(module, unguarded)| Explanation {
+        let explanations = program.modules.iter().map(|module| Explanation {
             name: &module.name,
             module: &module.code,
-            unguarded: &unguarded.code,
             sources: &module.sources,
             options: options.for_passes(),
         });

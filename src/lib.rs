@@ -53,6 +53,7 @@ pub mod internal;
 mod log;
 mod neighbours;
 mod options;
+mod precision;
 mod profile;
 mod recording;
 pub mod reflect;

@@ -117,7 +117,7 @@ named_enum! {
     #[derive(Default)]
     #[non_exhaustive]
     pub enum LowerPrecision {
-        /// Where the specification allows it, it pays, and no known trap applies.
+        /// Where the specification allows it, it pays, and its errors cannot be magnified.
         #[default]
         Auto = "auto",
         /// Everything that the specification allows, as on the least forgiving phone.

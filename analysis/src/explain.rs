@@ -4,11 +4,12 @@ use std::collections::BTreeMap;
 use std::fmt::{self, Write};
 
 use base::{AluFlags, OriginId, OriginKind, SourceMap, Span, Value};
+use nir::error::{Cause, Fault, Hold};
 use nir::{Capabilities, InstFlags, LowerPrecision, Module, Op, Options};
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::stats::{Stats, Work, work_of};
-use crate::words::{counted, lines, one_line, printable};
+use crate::words::{counted, lines, name_of_use, one_line, printable};
 
 /// Under a longer line, each expression is quoted and not underlined.
 const LONGEST_UNDERLINED: usize = 160;
@@ -18,8 +19,6 @@ const MOST_DECLARATIONS: usize = 5;
 pub struct Explanation<'e> {
     pub name: &'e str,
     pub module: &'e Module,
-    /// The same shader, compiled without safe builtins.
-    pub unguarded: &'e Module,
     pub sources: &'e SourceMap,
     pub options: Options,
 }
@@ -62,8 +61,29 @@ impl Explanation<'_> {
         format!("{}, because {route}{declaration} is {}{how}", origin.precision, origin.precision)
     }
 
-    /// Why an operation that may have 16 bits has 32.
-    fn obstacle(&self, value: Value, narrow_if_unguarded: &FxHashSet<Span>) -> &'static str {
+    /// Why the error analysis keeps an operation at 32 bits.
+    fn hold(&self, hold: &Hold) -> String {
+        let line = self.sources.locate(hold.consumer).map_or_else(String::new, |at| format!(" (line {})", at.line));
+        match (hold.fault, hold.cause) {
+            (Fault::Unvouched, _) => "that is only the default for integers, and its range is not proven".into(),
+            (Fault::Formula, _) => "its inner steps may overflow or cancel".into(),
+            (Fault::Overflow, _) => "it may overflow".into(),
+            (Fault::Underflow, Cause::Colour) => "it may underflow".into(),
+            (Fault::Underflow, cause) => format!("it may underflow, and it feeds {}{line}", name_of_use(cause)),
+            (Fault::Operand, Cause::Colour) => "an operand may not fit 16 bits".into(),
+            (Fault::Operand, cause) => format!("an operand feeds {}{line}", name_of_use(cause)),
+            (Fault::Rounding | Fault::LostBits, cause) => format!("it feeds {}{line}", name_of_use(cause)),
+        }
+    }
+
+    /// Whether the source allows an operation 16 bits. The error analysis may have made it highp since.
+    fn is_relaxed_in_source(&self, value: Value) -> bool {
+        let origin = self.module.body.source(value).reason.origin();
+        origin.is_some_and(|origin| self.module.origins[origin].precision.is_relaxed())
+    }
+
+    /// Why else an operation that may have 16 bits has 32.
+    fn obstacle(&self, value: Value) -> &'static str {
         let (body, inst) = (&self.module.body, &self.module.body[value]);
         let (needed, missing) = match (inst.op, work_of(body, value)) {
             (Op::Texture(_), _) => (Capabilities::TEXTURES, "--lower leaves out textures"),
@@ -73,26 +93,18 @@ impl Explanation<'_> {
             }
             _ => (Capabilities::FLOAT, "--lower leaves out float"),
         };
-        let is_guarded = self.options.safe_builtins && self.options.lower_precision == LowerPrecision::Auto;
-        let has_misfit =
-            body.operands(value).iter().any(|&it| body.as_constant(it).is_some_and(|it| !it.fits_16_bits()));
         match inst.op {
             _ if self.options.lower_precision == LowerPrecision::None => "--lower-precision is none",
             _ if !self.options.capabilities.contains(needed) => missing,
             Op::Alu(op) if op.is(AluFlags::WIDE_ONLY) => "it has no 16-bit form",
             _ if inst.flags.contains(InstFlags::EXACT) => "an invariant or precise result depends on it",
-            _ if is_guarded && has_misfit => "its constant does not fit 16 bits",
-            _ if narrow_if_unguarded.contains(&body.source(value).span) => {
-                "16 bits could overflow or stall in or next to it"
-            }
             _ => "converting would cost more than it saves",
         }
     }
 
     /// The distinct remarks on each expression: inlined copies may differ. Inner expressions come first.
     fn remarks(&self) -> Vec<(Span, String)> {
-        let narrow = self.unguarded.body.values().filter(|&value| is_narrow(self.unguarded, value) == Some(true));
-        let narrow_if_unguarded = narrow.map(|value| self.unguarded.body.source(value).span).collect();
+        let holds: FxHashMap<Span, &Hold> = self.module.holds.iter().map(|hold| (hold.expression, hold)).collect();
         let (body, mut seen, mut remarks) = (&self.module.body, FxHashSet::default(), Vec::new());
         for value in body.values() {
             let Some(is_narrow) = is_narrow(self.module, value) else { continue };
@@ -100,7 +112,9 @@ impl Explanation<'_> {
             if !span.is_none() && seen.insert((span, is_narrow)) {
                 let mut remark = format!("{} bits: {}", if is_narrow { 16 } else { 32 }, self.precision(value));
                 if !is_narrow && body[value].precision.is_relaxed() {
-                    remark += &format!(", but {}", self.obstacle(value, &narrow_if_unguarded));
+                    remark += &format!(", but {}", self.obstacle(value));
+                } else if let Some(hold) = holds.get(&span).filter(|_| !is_narrow && self.is_relaxed_in_source(value)) {
+                    remark += &format!(", but {}", self.hold(hold));
                 }
                 remarks.push((span, remark));
             }
@@ -137,7 +151,7 @@ impl Explanation<'_> {
 
     fn write_declarations(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (body, mut held) = (&self.module.body, BTreeMap::<OriginId, u64>::new());
-        for value in body.values().filter(|&value| !body[value].precision.is_relaxed()) {
+        for value in body.values().filter(|&value| !self.is_relaxed_in_source(value)) {
             if let (Some(Work::Arithmetic { operations, .. }), Some(origin)) =
                 (work_of(body, value), body.source(value).reason.origin())
             {

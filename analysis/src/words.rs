@@ -3,6 +3,31 @@
 use std::fmt;
 
 use base::{Span, line_ending_length};
+use nir::error::Cause;
+
+/// What a value feeds, in the words that warnings and explanations share.
+pub fn name_of_use(cause: Cause) -> &'static str {
+    match cause {
+        Cause::Colour => "a colour",
+        Cause::Output => "an output that may be more than a colour",
+        Cause::LoopExit => "a loop's exit test",
+        Cause::Sum => "a sum over many rounds",
+        Cause::Feedback => "a loop that magnifies it in each round",
+        Cause::Power => "a power",
+        Cause::Derivative => "a derivative",
+        Cause::Edge => "a sharp edge",
+        Cause::Divisor => "a divisor",
+        Cause::Direction => "a vector that is normalised",
+        Cause::Difference => "a difference that is scaled up",
+        Cause::Bits => "an operation on its bits",
+        Cause::Index => "an index",
+        Cause::Coordinate => "a texture coordinate",
+        Cause::Periodic => "a function that wraps or steps",
+        Cause::PointSize => "a point size",
+        Cause::Depth => "a depth",
+        Cause::Position => "a position",
+    }
+}
 
 /// A whole number in full, up to 32 bits; any other to six digits, or to three in scientific notation.
 pub fn number<N: Into<f64>>(value: N) -> String {

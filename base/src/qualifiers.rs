@@ -147,6 +147,8 @@ pub struct Qualifiers {
     pub precision: Option<Precision>,
     /// Whether `precision` came from a default and not from the declaration.
     pub precision_is_default: bool,
+    /// Whether the error analysis has found that it needs 32 bits, although `precision` allows 16.
+    pub is_held: bool,
     /// What to edit to change `precision`. `None` for a builtin.
     pub declaration: Option<DeclarationId>,
     pub interpolation: Interpolation,
@@ -157,4 +159,11 @@ pub struct Qualifiers {
     pub memory: MemoryAccess,
     pub system: Option<SystemValue>,
     pub layout: Layout,
+}
+
+impl Qualifiers {
+    /// Whether it may be stored in 16 bits.
+    pub fn may_narrow(&self) -> bool {
+        self.precision.is_some_and(Precision::is_relaxed) && !self.is_held
+    }
 }

@@ -5,6 +5,7 @@ use base::{Diagnostics, Dialect, SourceMap, Stage};
 use bumpalo::Bump;
 use divan::Bencher;
 use glsl::tree::Shader;
+use nir::error::Analysis;
 use nir::{Module, Workspace};
 use syntax::ast::TranslationUnit;
 
@@ -48,7 +49,7 @@ const STEPS: [Step; 3] = [
 fn modules_before(step: usize) -> Vec<Module> {
     let mut workspace = Workspace::default();
     let prepare = |tree: &Shader<'_>| {
-        let (mut module, _) = lower::translate(tree, &nir::Options::default(), &mut workspace).unwrap();
+        let mut module = lower::translate(tree, &nir::Options::default(), &mut workspace).unwrap().module;
         STEPS[..step].iter().for_each(|earlier| earlier(&mut module, &mut workspace));
         module
     };
@@ -117,22 +118,12 @@ fn optimize(bencher: Bencher) {
     bench_step(bencher, 0);
 }
 
-#[divan::bench(name = "6 find hazards", sample_count = 20)]
-fn find_hazards(bencher: Bencher) {
-    let (arena, sources, mut scratch) = (Bump::new(), SourceMap::default(), hazards::Scratch::default());
-    let trees = trees(&arena);
-    let optimised = |tree| {
-        let mut workspace = Workspace::default();
-        let (mut module, mut trail) = lower::translate(tree, &nir::Options::default(), &mut workspace).unwrap();
-        trail.extend_during(&mut workspace, |workspace| STEPS[0](&mut module, workspace));
-        (tree, module, trail)
-    };
-    let stages: Vec<_> = trees.iter().map(optimised).collect();
+#[divan::bench(name = "6 analyse error", sample_count = 20)]
+fn analyse_error(bencher: Bencher) {
+    let (modules, mut analyses) = (modules_before(1), Vec::new());
     bencher.bench_local(|| {
-        for (tree, module, trail) in &stages {
-            let wants = &|_: &str, is_certain| is_certain;
-            let subject = hazards::Subject { tree, module, trail, sources: &sources, pragmas: &[], ranges: &[], wants };
-            hazards::find(&subject, &mut scratch, &mut Diagnostics::default());
+        for stage in modules.chunks(1).filter(|stage| Analysis::is_needed(stage)) {
+            Analysis::of_stages(stage, &|_, value| hazards::hint(&stage[0], None, value), &mut analyses);
         }
     });
 }

@@ -8,4 +8,4 @@ mod translate;
 mod usage;
 
 pub use infer::infer_all;
-pub use translate::{translate, translate_interface};
+pub use translate::{Translation, translate, translate_interface, translate_roundings};

@@ -15,6 +15,8 @@ bitflags::bitflags! {
         const EXACT = 1;
         /// A step of a builtin whose steps may leave the 16-bit range although its result would fit.
         const FRAGILE = 2;
+        /// A builtin that may have 16 bits only in a longer form, whose steps stay in range.
+        const LONG_FORM = 4;
     }
 }
 
@@ -116,10 +118,39 @@ impl Body {
         if let Op::Constant(id) = self[value].op { Some(&self.constants[id]) } else { None }
     }
 
-    /// The operand of a `Relax`, or else the value itself.
+    /// What a `Relax` or a chain of them holds, or else the value itself.
     #[inline]
-    pub fn unrelaxed(&self, value: Value) -> Value {
-        if self[value].op == Op::Alu(Alu::Relax) { self.operands(value)[0] } else { value }
+    pub fn unrelaxed(&self, mut value: Value) -> Value {
+        while self[value].op == Op::Alu(Alu::Relax) {
+            value = self.operands(value)[0];
+        }
+        value
+    }
+
+    /// Whether the source lets an instruction round its numbers to 16 bits.
+    #[inline]
+    pub fn may_narrow(&self, value: Value) -> bool {
+        let inst = &self[value];
+        inst.precision.is_relaxed() && inst.ty.lanes > 0 && !matches!(inst.op, Op::Constant(_) | Op::Undefined)
+    }
+
+    /// Whether it is a move that brings a highp value down to mediump. Dropping unused lanes can leave that to a shuffle.
+    pub fn is_narrowing(&self, value: Value) -> bool {
+        let is_highp = |&operand: &Value| match self[operand].op {
+            Op::Constant(_) | Op::Undefined => false,
+            Op::Shuffle(_) if self.may_narrow(operand) => self.is_narrowing(operand),
+            _ => !self.may_narrow(operand),
+        };
+        matches!(self[value].op, Op::Shuffle(_) | Op::Alu(Alu::Relax)) && self.operands(value).iter().any(is_highp)
+    }
+
+    /// Whether it is `x - floor(x)`.
+    #[inline]
+    pub fn is_written_out_fract(&self, value: Value) -> bool {
+        let (Op::Alu(Alu::Sub), &[x, whole]) = (self[value].op, self.operands(value)) else { return false };
+        let whole = self.unrelaxed(whole);
+        matches!(self[whole].op, Op::Alu(Alu::Floor | Alu::Trunc))
+            && self.unrelaxed(self.operands(whole)[0]) == self.unrelaxed(x)
     }
 
     /// For a `mod` that is written out, as `x - m * floor(x / m)` or with a reciprocal: `x`, `m` and the `floor`.

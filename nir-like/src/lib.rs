@@ -5,6 +5,7 @@
 pub mod analysis;
 mod body;
 mod builder;
+pub mod error;
 pub mod interface;
 mod lanes;
 mod module;
@@ -23,7 +24,7 @@ mod widths;
 
 pub use base::Value;
 pub use body::{Body, ConstantId, Inst, InstFlags, Source};
-pub use builder::{Attributes, Builder, Local, Misfit, Operands, Rules, Trail};
+pub use builder::{Attributes, Builder, Local, Operands, Rules};
 pub use lanes::{Regrouping, regroup_lanes};
 pub use module::{DefaultBlock, Module, Variable, VariableId};
 pub use op::{Op, Shuffle};

@@ -1,8 +1,12 @@
 //! One shader stage: its variables and its one function.
 
-use base::{IdVec, Language, Name, Origin, OriginId, Qualifiers, Span, StageLayout, Storage, Type, Types, define_id};
+use base::{
+    IdVec, Language, Name, Origin, OriginId, Qualifiers, Span, StageLayout, Storage, StructId, Type, Types, Value,
+    define_id,
+};
 
 use crate::Body;
+use crate::error::Hold;
 
 define_id!(pub VariableId);
 
@@ -44,6 +48,8 @@ pub struct Module {
     pub flattened: Vec<(VariableId, Name)>,
     /// The declarations that the instructions' reasons name.
     pub origins: IdVec<OriginId, Origin>,
+    /// Set by the error analysis: why it made some instructions highp.
+    pub holds: Vec<Hold>,
     /// `main`, with every call inlined.
     pub body: Body,
 }
@@ -65,5 +71,38 @@ impl Module {
                 *op = op.with_variable(new_id(id));
             }
         }
+    }
+
+    /// The type at the end of an access's path, and the innermost member on the way there.
+    fn follow_path(&self, access: Value) -> Option<(Type, Option<(StructId, usize)>)> {
+        let (mut ty, mut member) = (self.variables[self.body[access].op.access()?.0].ty, None);
+        for &step in self.body.path(access) {
+            let index = self.body.as_constant(step).map_or(0, |constant| constant.lanes[0]);
+            if let Type::Struct(id) = ty {
+                member = Some((id, index as usize));
+            }
+            ty = self.types.child(ty, index)?;
+        }
+        Some((ty, member))
+    }
+
+    /// The type of what a load, store or handle reaches.
+    pub fn type_of_access(&self, access: Value) -> Option<Type> {
+        Some(self.follow_path(access)?.0)
+    }
+
+    /// Those of the variable or member that an access reaches.
+    pub fn qualifiers_of_access(&self, access: Value) -> Option<&Qualifiers> {
+        Some(match self.follow_path(access)?.1 {
+            Some((owner, index)) => &self.types[owner].members[index].qualifiers,
+            None => &self.variables[self.body[access].op.access()?.0].qualifiers,
+        })
+    }
+
+    pub(crate) fn qualifiers_of_access_mut(&mut self, access: Value) -> Option<&mut Qualifiers> {
+        Some(match self.follow_path(access)?.1 {
+            Some((owner, index)) => &mut self.types[owner].members[index].qualifiers,
+            None => &mut self.variables[self.body[access].op.access()?.0].qualifiers,
+        })
     }
 }

@@ -9,7 +9,7 @@ named_enum! {
     pub enum LowerPrecision {
         /// Everything runs at 32 bits.
         None = "none",
-        /// 16 bits where the source allows it, it pays, and no known trap applies.
+        /// 16 bits where the source allows it, it pays, and its errors cannot be magnified.
         #[default]
         Auto = "auto",
         /// 16 bits wherever the source allows it.
@@ -36,7 +36,7 @@ pub struct Options {
     pub optimize: bool,
     pub lower_precision: LowerPrecision,
     pub capabilities: Capabilities,
-    /// Whether `Auto` steers around the traps of 16-bit arithmetic.
+    /// Whether `Auto` follows the error analysis.
     pub safe_builtins: bool,
 }
 

@@ -94,7 +94,7 @@ fn a_diff_names_the_shaders_helped_hurt_lost_and_gained() {
     let folder = Folder::with(&[("a.frag", &large), ("b.frag", &small), ("c.frag", &small), ("d.frag", &small)]);
     output_of(&folder, "--check --stats old.json a.frag b.frag c.frag");
     folder.write("a.frag", &small);
-    folder.write("b.frag", shader("sin(a * a + a)"));
+    folder.write("b.frag", shader("atan(a * a + a)"));
     output_of(&folder, "--check --stats new.json a.frag b.frag d.frag");
     expect![[r#"
         helped  a.frag: cost 4 -> 2 (-50.00%)

@@ -3,6 +3,7 @@
 //! A file of `tests/hazards` is named after a warning, and holds shaders with a blank line between them. A line that
 //! ends in `// warns` gets that warning by default, and one that ends in `// likely` gets it under `-Wall`.
 
+use glsl_compile::edit::{self, Edit};
 use glsl_compile::{Compiler, Message, Options, Source, Stage};
 
 use crate::support::{Folder, files_in, succeeded, text};
@@ -17,30 +18,18 @@ fn warnings(source: &str, all: bool) -> Vec<Message> {
     built.unwrap_or_else(|log| panic!("{log}{source}")).log().messages().to_vec()
 }
 
-/// Makes the edits that the warnings suggest, as a person would.
+/// Applies the edits that the warnings carry.
 fn cured(source: &str, messages: &[Message]) -> String {
-    let mut lines: Vec<String> = source.lines().map(String::from).collect();
-    let mut declarations = Vec::new();
+    let mut edits: Vec<&Edit> = Vec::new();
     for message in messages {
         let help = message.help.as_deref().unwrap_or_default();
         for place in message.labels.iter().map(|label| &label.place) {
             assert!(help.contains(&format!("`{}`", &place.excerpt[place.range.clone()])), "{help}");
-            declarations.push((place.line as usize - 1, place.column as usize - 1));
         }
+        let new: Vec<_> = message.edits.iter().filter(|edit| !edits.contains(edit)).collect();
+        edits.extend(new);
     }
-    declarations.sort();
-    declarations.dedup();
-    for &(line, column) in declarations.iter().rev() {
-        let (before, name) = lines[line].split_at(column);
-        let (qualifiers, ty) = before.split_at(before.trim_end().rfind([' ', '(']).map_or(0, |at| at + 1));
-        let qualifiers = qualifiers.trim_end_matches("mediump ").trim_end_matches("lowp ");
-        lines[line] = format!("{qualifiers}highp {ty}{name}");
-    }
-    let (edited, copy) = (lines.join("\n"), "highp vec4 fragCoord = gl_FragCoord;");
-    match messages.iter().any(|message| message.help.as_ref().is_some_and(|help| help.contains(copy))) {
-        true => edited.replace("gl_FragCoord", "fragCoord").replace("main() {", &format!("main() {{ {copy}")),
-        false => edited,
-    }
+    text(&edit::apply(source.as_bytes(), edits).unwrap_or_else(|clash| panic!("{clash:?}\n{source}")))
 }
 
 fn shown(messages: &[Message]) -> String {
@@ -123,7 +112,6 @@ fn a_warning_shows_the_expression_its_range_the_declarations_and_the_edit() {
         4 | uniform float size;
           |               ---- `size` is mediump by default
           |
-          = note: its range, 0..1e6, follows from the range declared for `size`
           = help: declare `size` and `area` highp
 
     "#]]
@@ -179,9 +167,5 @@ fn a_declared_range_never_changes_the_code() {
 fn a_message_gives_only_numbers_that_the_shader_can_have() {
     let text_of = |rest: &str| warnings(&format!("{PRELUDE}{rest}"), false).remove(0).text;
     let bits = text_of("in highp float x; void main() { uint flags = floatBitsToUint(x); color = vec4(flags & 3u); }");
-    assert!(bits.contains("reaches 4294967295 "), "{bits}");
-    let highp = text_of(
-        "void main() { vec2 p = gl_FragCoord.xy; const highp vec2 k = vec2(13.0, 78.0); color.x = mod(dot(p, k), 3.14); }",
-    );
-    assert!(highp.ends_with("is computed from a value that was rounded to 16 bits"), "{highp}");
+    assert!(bits.contains("reaches 4294967295,"), "{bits}");
 }

@@ -117,7 +117,7 @@ fn linked_stages_agree_on_locations_bindings_and_offsets() {
 fn a_varying_narrows_only_when_both_linked_ends_allow_it() {
     let vertex = shader(
         "in vec2 given; out vec2 both, raised, sampled; out highp vec2 lowered;",
-        "both = raised = sampled = lowered = given * given;",
+        "both = raised = sampled = lowered = given * 0.5;",
     );
     let fragment = shader(
         "in vec2 both, lowered, sampled; in highp vec2 raised; out vec2 colour;",
@@ -125,9 +125,10 @@ fn a_varying_narrows_only_when_both_linked_ends_allow_it() {
     );
     let files = [("a.vert", &*vertex), ("a.frag", &*fragment)];
     let varyings = ["both", "raised", "lowered", "sampled"];
+    // Without the next stage, nothing says that the varyings are colours, so what feeds them keeps its 32 bits.
     for (flags, both) in [("--lower float,io --link", "v2half"), ("--lower float,io", "v2float")] {
         let ([vertex, fragment], _) = Assembly::of_all(flags, files);
-        assert_eq!([vertex.type_of("given"), fragment.type_of("colour")], ["v2half"; 2]);
+        assert_eq!([vertex.type_of("given"), fragment.type_of("colour")], [both, "v2half"]);
         assert_eq!(fragment.type_of("gl_PointCoord"), "v2float");
         for stage in [&vertex, &fragment] {
             assert_eq!(varyings.map(|name| stage.type_of(name)), [both, "v2float", "v2float", "v2float"]);

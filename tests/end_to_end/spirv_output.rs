@@ -34,8 +34,8 @@ fn inputs_and_resources_that_the_source_never_names_are_left_out() {
 #[test]
 fn values_are_marked_relaxed_only_when_nothing_is_lowered() {
     let marks = |flags| Assembly::of(flags, "a.frag", SCALED).0.matches("RelaxedPrecision").count();
-    // Three variables; then two loads and four operations.
-    assert_eq!([marks("--lower-precision auto"), marks("--lower-precision none")], [3, 9]);
+    // Three variables, of which `tint` feeds a `fract` and so needs 32 bits; then two loads and four operations.
+    assert_eq!([marks("--lower-precision auto"), marks("--lower-precision none")], [2, 9]);
 }
 
 #[test]

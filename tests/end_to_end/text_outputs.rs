@@ -117,7 +117,7 @@ fn branches_and_loops_keep_their_shape() {
     }";
     let text = fragment(GlslEs, source).unwrap();
     assert!(text.contains("    } else if (n == 2) {\n        x = fwidth(v);\n    } else if"), "{text}");
-    assert!(text.contains("for (int i = n; i > 0; i -= 2) {"), "{text}");
+    assert!(text.contains("for (highp int i = n; i > 0; i -= 2) {"), "{text}");
 }
 
 #[test]
@@ -200,7 +200,7 @@ fn hlsl_packs_distances_four_to_a_register() {
 fn glsl_narrows_a_copy_of_a_specialisation_constant() {
     let source =
         "layout(constant_id = 0) const mediump uint MODE = 0u; uniform mediump uint u; uniform mediump float f;
-        void main() { o.x = f * float((u * MODE + MODE) * u + u); }";
+        void main() { o.x = f * float(((u + MODE) ^ u) + u + (MODE & u)); }";
     let text = fragment(Glsl, source).unwrap();
     assert!(text.contains("uint MODE_value = MODE;") && text.contains("uint16_t(MODE_value)"), "{text}");
 }

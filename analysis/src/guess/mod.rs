@@ -6,10 +6,7 @@
 mod names;
 
 use base::{Precision, Scalar, Shape};
-pub use names::{Meaning, is_row_length, meaning_of};
-
-/// The long side of a modest phone's screen. Either axis may be that one.
-pub const SCREEN_PIXELS: f32 = 1920.0;
+pub use names::{Meaning, meaning_of};
 
 /// A clock after twenty minutes.
 const SECONDS: f64 = 1234.4;

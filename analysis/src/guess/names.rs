@@ -21,13 +21,6 @@ pub enum Meaning {
     Data,
 }
 
-impl Meaning {
-    /// Whether a texture of this name holds numbers that need more bits than a colour.
-    pub(crate) fn is_data(self) -> bool {
-        matches!(self, Self::Depth | Self::Data | Self::Position)
-    }
-}
-
 /// Words that make a time or a size something else, as in `deltaTime` and `invResolution`.
 const MODIFIERS: &str = "\
     delta dt step scale duration speed rate life fade period offset norm normalized normalised sin cos wrapped wrap \
@@ -96,11 +89,6 @@ pub fn meaning_of(name: &str) -> Option<Meaning> {
         });
     }
     meaning.filter(|_| !is_modified)
-}
-
-/// Whether a whole number of this name counts the pixels in a row.
-pub fn is_row_length(name: &str) -> bool {
-    ["width", "u_width", "uWidth", "imageWidth"].contains(&name)
 }
 
 /// Whether any of `parts`, which are in lower case, occurs anywhere in a name. It is too weak a sign to warn on.

@@ -1,90 +1,135 @@
 //! The fewest declarations to make highp.
 //!
-//! An operation is highp as soon as one operand is, but each mediump variable on the way rounds its value again. So the
-//! cure is one declaration where the trouble starts, and every one that holds the value for as long as it misfits.
+//! A phone rounds at each mediump variable, parameter and result, and in each operation that has no highp operand. So
+//! the cure is every such declaration that holds a harmed value, and one more wherever harm starts in an operation.
 
-use base::{Alu, IdVec, Origin, Precision, Value};
-use nir::Op;
+use base::{Alu, IdVec, Origin, OriginId, OriginKind, Value};
+use nir::analysis::Uses;
+use nir::error::{Analysis, Cause, Fault, Risk};
+use nir::{Body, Module, Op};
 use rustc_hash::FxHashSet;
 
-use super::expect::Marks;
-use super::size::{is_huge, is_tiny};
-use super::{Finder, Finding, Kind, is_relaxed};
+use super::findings::{Finding, spreads_forwards};
 
-impl Finder<'_> {
-    pub(super) fn cure(&self, finding: &Finding) -> Vec<Origin> {
-        let body = self.body;
-        let mut cure = finding.declarations.clone();
-        let mut needs_32_bits = IdVec::<Value, bool>::filled(false, body.len());
-        finding.culprits.iter().for_each(|&culprit| needs_32_bits[culprit] = true);
-        let mut held = FxHashSet::default();
-        let first = finding.culprits.iter().min().map_or(body.len() as u32, |first| first.0);
-        for value in (first..body.len() as u32).map(Value) {
-            // A highp coordinate does not make a sample highp, nor does an index a load.
-            let inherits = matches!(body[value].op, Op::Alu(_) | Op::Shuffle(_) | Op::Phi | Op::Store(_));
-            let is_fed = inherits && body.operands(value).iter().any(|&operand| needs_32_bits[operand]);
-            let is_culprit = needs_32_bits[value];
-            if !(is_culprit || is_fed && self.still_misfits(value, finding.kind)) {
-                continue;
+#[derive(Default)]
+pub struct Cure {
+    /// In order of their places in the source.
+    pub raised: Vec<OriginId>,
+    /// The operations that are mediump through a builtin input alone, which nobody can redeclare.
+    pub on_builtins: Vec<Value>,
+}
+
+impl Cure {
+    pub fn of(module: &Module, analysis: &Analysis, uses: &Uses, finding: &Finding) -> Self {
+        let body = &module.body;
+        let harmed = harmed_values(body, analysis, uses, finding);
+        let declared = |value: Value| {
+            let origin = body.source(value).reason.origin().filter(|_| body.may_narrow(value));
+            origin.filter(|&id| is_declared(&module.origins[id]))
+        };
+        let mut raised: FxHashSet<_> =
+            harmed.iter().filter(|&&value| is_holder(body[value].op)).filter_map(|&value| declared(value)).collect();
+
+        // The operations that the cure so far makes highp.
+        let (mut cured, mut on_builtins) = (FxHashSet::default(), Vec::new());
+        for &value in harmed.iter().filter(|&&value| !is_holder(body[value].op) && body.may_narrow(value)) {
+            let inputs = operands_behind_shuffles(body, value);
+            let is_highp = |&input: &Value| {
+                cured.contains(&input)
+                    || is_holder(body[input].op) && declared(input).is_some_and(|id| raised.contains(&id))
+            };
+            let only_moves = matches!(body[value].op, Op::Shuffle(_) | Op::Phi)
+                && analysis.risks()[value].is_none_or(|risk| risk.operand.is_none());
+            if !inputs.iter().any(is_highp) {
+                match declared(value).or_else(|| inputs.iter().find_map(|&input| declared(input))) {
+                    _ if only_moves => continue,
+                    Some(origin) => _ = raised.insert(origin),
+                    None => on_builtins.push(value),
+                }
             }
-            let is_held = !is_culprit || self.is_result_at_risk(value, finding.kind);
-            let is_bare_move = matches!(body[value].op, Op::Shuffle(_)) && !is_fed;
-            needs_32_bits[value] = is_held && !is_bare_move;
-            // A copy of a counter is only rounded, and stalls nothing.
-            let is_counter = finding.kind == Kind::LoopStep && body[value].op == Op::Phi;
-            if is_held && (!is_counter || self.still_misfits(value, finding.kind)) {
-                held.insert(body.source(value).span);
-            }
-            let is_holder = matches!(body[value].op, Op::Phi | Op::Alu(Alu::Relax));
-            let has_highp_constant = !finding.declarations.is_empty() && finding.kind != Kind::LoopStep;
-            let is_relaxed = is_relaxed(body, value) || is_bare_move && finding.culprits.len() == 1;
-            if is_relaxed && (is_holder && is_held || !is_fed && !has_highp_constant) {
-                cure.extend(self.origin_of(value).cloned());
-            }
+            cured.insert(value);
         }
-        let holders = self.subject.trail.holders.iter().filter(|(span, _)| !span.is_none() && held.contains(span));
-        cure.extend(
-            holders.map(|&(_, origin)| &self.module.origins[origin]).filter(|origin| !origin.span.is_none()).cloned(),
-        );
-        cure.retain(|origin| {
-            origin.precision != Precision::High && (!origin.span.is_none() || origin.name == "gl_FragCoord")
-        });
-        cure.sort_by_key(|origin| (origin.span, origin.declaration));
-        cure.dedup_by_key(|origin| origin.declaration);
+        let mut cure = Self { raised: raised.into_iter().collect(), on_builtins };
+        cure.raised.sort_by_key(|&id| (module.origins[id].span, id));
         cure
     }
 
-    /// Whether the result of an instruction that needs 32 bits needs them too. That of `sin` does not.
-    fn is_result_at_risk(&self, value: Value, kind: Kind) -> bool {
-        let inst = &self.body[value];
-        let is_unknown = !self.expected.ranges.hull(self.body, value).is_finite();
-        match (kind, inst.op) {
-            _ if inst.ty.scalar == base::Scalar::Bool => false,
-            (Kind::BitCast, Op::Alu(Alu::Bitcast)) => inst.ty.scalar.is_int(),
-            (Kind::FractionLoss, Op::Alu(op)) => self.periodic(value, op).is_none(),
-            (Kind::Overflow | Kind::IntRange, Op::Alu(Alu::Div | Alu::ShiftRight | Alu::Min | Alu::Clamp))
-                if is_unknown =>
-            {
-                false
-            }
-            (Kind::Overflow | Kind::IntRange, _) => is_unknown || self.still_misfits(value, kind),
-            _ => true,
-        }
+    pub fn includes(&self, other: &Self) -> bool {
+        other.raised.iter().all(|origin| self.raised.contains(origin))
+            && other.on_builtins.iter().all(|value| self.on_builtins.contains(value))
     }
 
-    /// Whether a user of a value that needs 32 bits has a result that needs them too.
-    fn still_misfits(&self, value: Value, kind: Kind) -> bool {
-        let inst = &self.body[value];
-        let moves = matches!(inst.op, Op::Shuffle(_) | Op::Phi | Op::Alu(Alu::Relax | Alu::Select));
-        let mut lanes = self.expected.lanes(self.body, value);
-        match kind {
-            Kind::FractionLoss | Kind::BitCast => false,
-            Kind::LowpSampler => moves && inst.precision == Precision::Low,
-            _ => lanes.any(|(range, marks)| {
-                is_huge(range, inst.ty.scalar)
-                    || marks.contains(Marks::SQUARED)
-                    || kind == Kind::Underflow && is_tiny(range)
-            }),
-        }
+    pub fn overlaps(&self, other: &Self) -> bool {
+        other.raised.iter().any(|origin| self.raised.contains(origin))
+            || !self.on_builtins.is_empty() && !other.on_builtins.is_empty()
     }
+
+    pub fn add(&mut self, module: &Module, other: Self) {
+        self.raised.extend(other.raised);
+        self.raised.sort_by_key(|&id| (module.origins[id].span, id));
+        self.raised.dedup();
+        self.on_builtins.extend(other.on_builtins);
+    }
+}
+
+fn is_declared(origin: &Origin) -> bool {
+    origin.kind != OriginKind::Builtin && origin.precision.is_relaxed()
+}
+
+/// Whether the instruction has the precision of a declaration, whatever its operands are.
+fn is_holder(op: Op) -> bool {
+    matches!(op, Op::Alu(Alu::Relax) | Op::Load(_) | Op::Interpolate(..) | Op::Texture(_))
+}
+
+/// The numbers that an operation takes its precision from.
+fn operands_behind_shuffles(body: &Body, value: Value) -> Vec<Value> {
+    let behind = |&operand: &Value| match body[operand].op {
+        Op::Shuffle(_) => [&[operand], body.operands(operand)].concat(),
+        _ => vec![operand],
+    };
+    let is_number = |operand: &&Value| body[**operand].ty.scalar != base::Scalar::Bool;
+    body.operands(value).iter().filter(is_number).flat_map(behind).collect()
+}
+
+/// The values that need 32 bits for the sake of one finding, in program order.
+fn harmed_values(body: &Body, analysis: &Analysis, uses: &Uses, finding: &Finding) -> Vec<Value> {
+    let Risk { fault, consumer, is_measured, .. } = finding.risk;
+    // Once there is evidence, what is merely doubted can stay. But a difference needs all of both its sides.
+    let takes_doubts = !is_measured || consumer.cause == Cause::Difference;
+    let is_harmed = |risk: &Risk| match risk.fault {
+        Fault::Operand | Fault::Unvouched => false,
+        _ if fault == Fault::LostBits => risk.fault == fault,
+        _ => risk.is_measured || takes_doubts || risk.confidence >= finding.risk.confidence,
+    };
+    let shares_fault = |risk: &Risk| match spreads_forwards(fault) {
+        true => risk.fault == fault && risk.operand.is_none(),
+        false => body.source(risk.consumer.at).span == body.source(consumer.at).span || takes_doubts && is_measured,
+    };
+    let risks: &IdVec<Value, Option<Risk>> = analysis.risks();
+    let mut harmed: FxHashSet<Value> = finding.values.iter().copied().collect();
+    let mut spread = |neighbours: &dyn Fn(Value) -> Vec<Value>, accepts: &dyn Fn(&Risk) -> bool| {
+        let mut pending: Vec<Value> = harmed.iter().copied().collect();
+        while let Some(value) = pending.pop() {
+            let accepted = neighbours(value).into_iter().filter(|&next| risks[next].as_ref().is_some_and(accepts));
+            pending.extend(accepted.filter(|&next| harmed.insert(next)));
+        }
+    };
+    let users = |value| {
+        let is_before_use =
+            |&user: &Value| spreads_forwards(fault) || user != consumer.at || consumer.cause == Cause::Sum;
+        let takes_value = |&user: &Value| !matches!(body[user].op, Op::Texture(_) | Op::Load(_));
+        uses.of_value(value).iter().map(|used| used.user).filter(is_before_use).filter(takes_value).collect()
+    };
+    spread(&users, &|risk| is_harmed(risk) && shares_fault(risk));
+    if !spreads_forwards(fault) {
+        // What a sample or a load is looked up by has uses, and findings, of its own.
+        let operands = |value| match body[value].op {
+            Op::Texture(_) | Op::Load(_) | Op::Interpolate(..) => Vec::new(),
+            _ => body.operands(value).to_vec(),
+        };
+        spread(&operands, &is_harmed);
+    }
+    let mut harmed: Vec<_> = harmed.into_iter().collect();
+    harmed.sort_unstable();
+    harmed
 }

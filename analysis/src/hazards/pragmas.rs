@@ -4,14 +4,23 @@ use std::cell::LazyCell;
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use base::{Code, Diagnostic, Diagnostics, SourceMap, Span, Type};
+use base::{Code, Diagnostic, Diagnostics, Name, SourceMap, Span, Type};
 use nir::Module;
 use nir::ranges::Interval;
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
-use syntax::ast::PragmaKind;
+use syntax::ast::{Pragma, PragmaKind};
 
-use super::{Kind, Subject};
+use super::kind::Kind;
+
+/// The values that a uniform, an input or the texels of a sampler will take.
+#[derive(Clone, Debug, PartialEq)]
+pub struct DeclaredRange {
+    /// It may select a member, as in `light.distance`.
+    pub name: Name,
+    pub low: f64,
+    pub high: f64,
+}
 
 /// The parts of a name such as `light.reach`.
 pub type Names<'n> = SmallVec<[&'n str; 4]>;
@@ -19,17 +28,24 @@ pub type Names<'n> = SmallVec<[&'n str; 4]>;
 #[derive(Default)]
 pub struct Directives<'d> {
     /// Each with its place among the declarations, since a later one overrides an earlier one.
-    ranges: FxHashMap<Names<'d>, (usize, Interval)>,
+    ranges: FxHashMap<Vec<&'d str>, (usize, Interval)>,
     /// By the first offset of a line: its end, and whether it must not get each kind of warning.
     silenced: BTreeMap<u32, (u32, [bool; Kind::ALL.len()])>,
 }
 
 impl<'d> Directives<'d> {
-    pub fn read(subject: &Subject<'d>, diagnostics: &mut Diagnostics) -> Self {
-        let (mut directives, declared) = (Self::default(), LazyCell::new(|| declared_names(subject.module)));
+    /// `ranges` override the pragmas.
+    pub fn read(
+        pragmas: &[Pragma<'d>],
+        ranges: &'d [DeclaredRange],
+        module: &Module,
+        sources: &SourceMap,
+        diagnostics: &mut Diagnostics,
+    ) -> Self {
+        let (mut directives, declared) = (Self::default(), LazyCell::new(|| declared_names(module)));
         // The latest stretch without code, and the line after it, which all the pragmas in the stretch share.
         let (mut gap, mut line) = (0..0, 0..0);
-        for (order, pragma) in subject.pragmas.iter().enumerate() {
+        for (order, pragma) in pragmas.iter().enumerate() {
             let problem = match pragma.kind {
                 PragmaKind::Range { name, low, high } => {
                     directives.declare(name, order, low, high);
@@ -39,7 +55,7 @@ impl<'d> Directives<'d> {
                 }
                 PragmaKind::Other(text) if text.split([' ', '(']).next() == Some("nowarn") => {
                     if !gap.contains(&pragma.span.end) {
-                        line = next_line(subject.sources, pragma.span);
+                        line = next_line(sources, pragma.span);
                         gap = pragma.span.end..line.start;
                     }
                     directives.silence(&text["nowarn".len()..], &line).err()
@@ -50,7 +66,7 @@ impl<'d> Directives<'d> {
                 diagnostics.push(Diagnostic::warning(Code::MalformedPragma, pragma.span, problem));
             }
         }
-        for (range, order) in subject.ranges.iter().zip(subject.pragmas.len()..) {
+        for (range, order) in ranges.iter().zip(pragmas.len()..) {
             directives.declare(&range.name, order, range.low, range.high);
         }
         directives
@@ -65,7 +81,7 @@ impl<'d> Directives<'d> {
     }
 
     /// The range declared for the start or the end of `names`. The name of a `block` may stand for its instance's.
-    pub fn range_of(&self, names: &[&'d str], block: &'d str) -> Option<Interval> {
+    pub(super) fn range_of(&self, names: &[&'d str], block: &'d str) -> Option<Interval> {
         let mut in_block = Names::from_slice(names);
         in_block[0] = block;
         let spellings = (0..names.len()).flat_map(|at| [&names[..=at], &names[at..], &in_block[..=at]]);
@@ -88,7 +104,7 @@ impl<'d> Directives<'d> {
         Ok(())
     }
 
-    pub fn silences(&self, kind: Kind, span: Span) -> bool {
+    pub(super) fn silences(&self, kind: Kind, span: Span) -> bool {
         let line = self.silenced.range(..=span.start).next_back();
         line.is_some_and(|(_, &(end, kinds))| span.start < end && kinds[kind as usize])
     }

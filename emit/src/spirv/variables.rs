@@ -206,8 +206,7 @@ impl Emitter<'_> {
         let is_wide = inner.shape().map_or(inner.opaque().is_some(), |shape| shape.scalar.narrow() != shape.scalar);
         // Elsewhere, width selection has decided that the value needs its 32 bits.
         let is_interface = qualifiers.system.is_none() && !storage.is_private() && storage != Storage::Shared;
-        let is_relaxed = qualifiers.precision.is_some_and(|precision| precision.is_relaxed());
-        if is_relaxed && is_wide && (is_interface || self.options.relaxed_values) {
+        if qualifiers.may_narrow() && is_wide && (is_interface || self.options.relaxed_values) {
             self.out.decorate_part(id, member, Decoration::RelaxedPrecision, None);
         }
         // A storage block's members repeat its memory qualifiers.

@@ -21,10 +21,24 @@ impl<'a> Translator<'_, '_, 'a> {
     #[inline]
     pub(super) fn leaves(&mut self, expr: &Expr<'a>) -> Outcome<Leaves> {
         match (expr.ty.as_vector(), expr.constant, expr.kind) {
-            (Some(ty), Some(lanes), _) => Ok(one(self.builder.constant(Vector::from_lanes(ty.scalar, lanes)))),
+            (Some(ty), Some(lanes), _) => Ok(one(self.constant(expr, Vector::from_lanes(ty.scalar, lanes)))),
             (Some(_), _, ExprKind::Variable(id)) if let Some(value) = self.held_value(id) => Ok(one(value)),
             _ => with_stack(|| self.evaluate(expr)),
         }
+    }
+
+    /// A constant expression that has a mediump operand, such as a named constant, is rounded like any other.
+    #[inline]
+    fn constant(&mut self, expr: &Expr<'a>, constant: Vector) -> Value {
+        let (value, Inferred { precision, reason }) = (self.builder.constant(constant), expr.precision.get());
+        if precision.is_none_or(|it| !it.is_relaxed()) || reason.is_through_consumer() || constant.fits_16_bits() {
+            return value;
+        }
+        let outer = self.builder.attributes;
+        self.at(expr);
+        let rounded = self.builder.alu_typed(Alu::Relax, constant.ty, &[value]);
+        self.builder.attributes = outer;
+        rounded
     }
 
     fn evaluate(&mut self, expr: &Expr<'a>) -> Outcome<Leaves> {

@@ -12,13 +12,14 @@ mod place;
 mod statement;
 mod switch;
 mod texture;
+mod uncalled;
 mod variables;
 
 use base::{Code, Diagnostic, IdVec, Precision, Span, Value, limits};
 use builtins::Columns;
 use glsl::tree::{Expr, FunctionId, Inferred, Shader, VariableId};
 use indexmap::IndexSet;
-use nir::{Attributes, Builder, InstFlags, Module, Operands, Options, Rules, Source, Trail, Workspace};
+use nir::{Attributes, Builder, InstFlags, Module, Operands, Options, Rules, Source, Workspace};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
 
@@ -57,14 +58,36 @@ struct Translator<'t, 's, 'a> {
     nodes: u64,
 }
 
-/// Translates a shader that has no errors. Everything is 32 bits wide, but for the explicit 16-bit types. The trail
-/// records what was folded away, for hazard warnings.
-pub fn translate(
+pub struct Translation {
+    pub module: Module,
+    /// Whether a mediump constant that does not fit 16 bits was folded away, where only [`translate_roundings`] shows it.
+    pub hides_overflow: bool,
+}
+
+/// Translates a shader that has no errors. Everything is 32 bits wide, but for the explicit 16-bit types.
+pub fn translate(shader: &Shader<'_>, options: &Options, workspace: &mut Workspace) -> Result<Translation, Diagnostic> {
+    if shader.main.is_none() {
+        return Err(Diagnostic::error(Code::NoMain, Span::NONE, "the shader has no `main`"));
+    }
+    translate_body(shader, options, workspace)
+}
+
+/// An optimised module for warnings, and not for code: each place where the source lets a phone round is still there.
+/// Without a `main`, it runs each function that nothing calls.
+pub fn translate_roundings(shader: &Shader<'_>, workspace: &mut Workspace) -> Option<Module> {
+    let options = Options::default();
+    workspace.builder.keeps_roundings = true;
+    let mut module = translate_body(shader, &options, workspace).ok().map(|translation| translation.module);
+    module.iter_mut().for_each(|module| nir::optimize(module, &options, workspace));
+    workspace.builder.keeps_roundings = false;
+    module
+}
+
+fn translate_body(
     shader: &Shader<'_>,
     options: &Options,
     workspace: &mut Workspace,
-) -> Result<(Module, Trail), Diagnostic> {
-    let main = shader.main.ok_or_else(|| Diagnostic::error(Code::NoMain, Span::NONE, "the shader has no `main`"))?;
+) -> Result<Translation, Diagnostic> {
     let has_exact_results = variables::has_exact_results(shader);
     // Which operations must stay exact is known only once the whole body exists.
     let rules = match (options.optimize, has_exact_results) {
@@ -73,7 +96,6 @@ pub fn translate(
         (true, false) => Rules::Inexact,
     };
     workspace.builder.start(rules, &[], INSTRUCTIONS_PER_VARIABLE * shader.variables.len().min(512));
-    workspace.builder.trail = Some(Trail::default());
     let mut translator = Translator {
         shader,
         builder: &mut workspace.builder,
@@ -90,17 +112,18 @@ pub fn translate(
         unrolls: options.optimize,
         nodes: 0,
     };
-    translator.entry_point(main).map_err(|refusal| *refusal)?;
+    translator.entry_point().map_err(|refusal| *refusal)?;
     let Translator { variables, origins, copied_from, .. } = translator;
     let mut module = new_module(shader, variables, origins.table, workspace.spare_body());
     workspace.builder.finish(&mut module.body);
+    let hides_overflow = workspace.builder.has_folded_out_of_range;
     if !copied_from.is_empty() {
         opaque::retype_copies(&mut module);
     }
     if has_exact_results {
         nir::mark_exact(&mut module, workspace);
     }
-    Ok((module, workspace.builder.trail.take().unwrap_or_default()))
+    Ok(Translation { module, hides_overflow })
 }
 
 /// The interface of a shader that has no errors, in a module with no code.
@@ -124,6 +147,7 @@ fn new_module(
         default_block: None,
         flattened: Vec::new(),
         origins,
+        holds: Vec::new(),
         body,
     }
 }
@@ -140,11 +164,14 @@ fn refuse<T>(code: Code, span: Span, message: String) -> Outcome<T> {
 }
 
 impl<'a> Translator<'_, '_, 'a> {
-    fn entry_point(&mut self, main: FunctionId) -> Outcome<()> {
+    fn entry_point(&mut self) -> Outcome<()> {
         let held_outputs = self.bind_globals()?;
         infer(self.shader, &mut self.origins, self.shader.initializers, None);
         self.initialize_globals()?;
-        self.inline(main, self.shader.functions[main].span)?;
+        match self.shader.main {
+            Some(main) => _ = self.inline(main, self.shader.functions[main].span)?,
+            None => self.run_uncalled_functions()?,
+        }
         self.store_outputs(&held_outputs)
     }
 

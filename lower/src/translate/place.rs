@@ -32,7 +32,7 @@ pub(super) struct Place<'a> {
 }
 
 impl<'a> Place<'a> {
-    fn new(root: Root<'a>, ty: Type) -> Self {
+    pub fn new(root: Root<'a>, ty: Type) -> Self {
         Self { root, ty, column: None, lanes: SmallVec::new(), lane: None, is_exact: false }
     }
 

@@ -4,8 +4,10 @@ use base::{Alu, Arithmetic, HALF_MIN_NORMAL, Lane, Precision, Value, Vector, Vec
 use smallvec::SmallVec;
 
 use super::{Builder, Operands};
-use crate::ranges::MEDIUMP_LIMIT;
 use crate::{Op, Shuffle};
+
+/// A mediump float can be relied on to hold magnitudes below this.
+const MEDIUMP_LIMIT: f64 = 16384.0;
 
 /// GLSL ES 1.00 promises a mediump integer only this range.
 const MEDIUMP_INT_LIMIT: f64 = 1024.0;

@@ -7,7 +7,6 @@ mod locals;
 mod numbering;
 mod rule_table;
 mod rules;
-mod trail;
 
 use base::{Alu, AluFlags, Arithmetic, Id, IdVec, Lane, Precision, Storage, TextureKind, Value, Vector, VectorType};
 use smallvec::SmallVec;
@@ -18,7 +17,6 @@ pub use locals::Local;
 use locals::Locals;
 use numbering::Numbering;
 pub use rules::Rules;
-pub use trail::{Misfit, Trail};
 
 pub type Operands = SmallVec<[Value; 4]>;
 
@@ -47,8 +45,11 @@ impl Default for Attributes {
 #[derive(Default)]
 pub struct Builder {
     pub attributes: Attributes,
-    /// While there is one, it records what is folded away.
-    pub trail: Option<Trail>,
+    /// Keeps each assignment to something mediump as a `Relax`, and each mediump operation whose constant result does
+    /// not fit 16 bits. The list then shows every place where a phone rounds, so that advice can name them all.
+    pub keeps_roundings: bool,
+    /// Whether it has folded away such an operation since `start`.
+    pub has_folded_out_of_range: bool,
     body: Body,
     rules: Rules,
     numbering: Numbering,
@@ -62,6 +63,7 @@ impl Builder {
     /// Starts an empty list, with room for `expected_length` instructions.
     pub fn start(&mut self, rules: Rules, variables: &[Variable], expected_length: usize) {
         self.attributes = Attributes::default();
+        self.has_folded_out_of_range = false;
         self.body.clear();
         self.rules = rules;
         self.body.reserve(expected_length);
@@ -156,8 +158,11 @@ impl Builder {
         let constants: SmallVec<[Vector; 4]> =
             operands.iter().filter_map(|&operand| self.body.as_constant(operand).copied()).collect();
         let folded = op.evaluate(ty, &constants);
-        if let Some(trail) = &mut self.trail {
-            trail.note_fold(folded, &self.attributes);
+        if self.attributes.precision.is_relaxed() && !folded.fits_16_bits() {
+            self.has_folded_out_of_range = true;
+            if self.keeps_roundings {
+                return self.verbatim(Op::Alu(op), ty, operands);
+            }
         }
         self.constant(folded)
     }
@@ -180,8 +185,8 @@ impl Arithmetic for Builder {
             return self.fold(op, ty, operands);
         }
         if op == Alu::Relax {
-            if let Some(trail) = &mut self.trail {
-                trail.note_holder(&self.body, operands[0], &self.attributes);
+            if self.keeps_roundings && self.body[operands[0]].op != Op::Undefined {
+                return self.verbatim(Op::Alu(op), ty, operands);
             }
             if self.body[operands[0]].precision.is_relaxed() {
                 return operands[0];

@@ -202,11 +202,9 @@ impl Builder {
         }
         self.attributes.flags = found.flags;
         // What a rule folds is not in the source.
-        let misfits = self.trail.as_ref().map_or(0, |trail| trail.misfits.len());
+        let source_folding = (std::mem::take(&mut self.keeps_roundings), self.has_folded_out_of_range);
         let replacement = self.build(&rule.replacement, &found, ty);
-        if let Some(trail) = &mut self.trail {
-            trail.misfits.truncate(misfits);
-        }
+        (self.keeps_roundings, self.has_folded_out_of_range) = source_folding;
         self.attributes = outer;
         replacement.filter(|&value| self.type_of(value) == ty)
     }

@@ -60,7 +60,7 @@ pub fn lay_out(modules: &mut [Module], options: &Options, workspace: &mut Worksp
 }
 
 /// The indices of the modules in pipeline order, so that no result depends on the order of the inputs.
-pub(super) fn in_pipeline_order(modules: &[Module]) -> SmallVec<[usize; 8]> {
+pub(crate) fn in_pipeline_order(modules: &[Module]) -> SmallVec<[usize; 8]> {
     let mut order: SmallVec<[usize; 8]> = (0..modules.len()).collect();
     order.sort_by_key(|&index| modules[index].language.stage);
     order

@@ -19,7 +19,9 @@ mod unused;
 use base::{Name, OpaqueKind, Storage, StructId, Type, is_per_vertex};
 pub use broadcast::broadcast_color;
 pub use interpolation::match_interpolation;
+pub(crate) use lay_out::in_pipeline_order;
 pub use lay_out::{Options, lay_out};
+pub(crate) use locations::connections;
 pub use reflect::reflect;
 pub use reflection::{
     ArrayDimension, BufferPlace, Field, Reflection, Resource, ResourceKind, SpecConstant, StageVariable,

@@ -10,10 +10,6 @@ use super::lay_out::in_pipeline_order;
 use super::locations::{connections, located};
 use crate::{Capabilities, Module, Op, Variable, VariableId, Workspace, rewrite};
 
-fn is_relaxed(qualifiers: &Qualifiers) -> bool {
-    qualifiers.precision.is_some_and(Precision::is_relaxed)
-}
-
 /// Stores in 16 bits the mediump inputs, outputs and loose uniforms of a program's stages, as far as `capabilities`
 /// allows. Run it before width selection, which cancels the conversions that it adds.
 pub fn narrow(modules: &mut [Module], capabilities: Capabilities, workspace: &mut Workspace) {
@@ -23,15 +19,20 @@ pub fn narrow(modules: &mut [Module], capabilities: Capabilities, workspace: &mu
         for (module, chosen) in modules.iter_mut().zip(chosen) {
             retype(module, &chosen, workspace, |scalar, qualifiers| {
                 let is_supported = if scalar.is_float() { floats } else { ints };
-                if is_supported && is_relaxed(qualifiers) { scalar.narrow() } else { scalar }
+                if is_supported && qualifiers.may_narrow() { scalar.narrow() } else { scalar }
             });
         }
     }
     if capabilities.contains(Capabilities::UNIFORMS) {
         let chosen = narrowable_uniforms(modules);
+        // A stage that is compiled alone must store a uniform as the others do, and they cannot know that it is held.
+        let may_narrow = match modules.len() {
+            1 => |qualifiers: &Qualifiers| qualifiers.precision.is_some_and(Precision::is_relaxed),
+            _ => Qualifiers::may_narrow,
+        };
         for (module, chosen) in modules.iter_mut().zip(chosen) {
             retype(module, &chosen, workspace, |scalar, qualifiers| {
-                if scalar.is_float() && is_relaxed(qualifiers) { Scalar::F16 } else { scalar }
+                if scalar.is_float() && may_narrow(qualifiers) { Scalar::F16 } else { scalar }
             });
         }
     }
@@ -98,7 +99,7 @@ fn are_relaxed_alike(declarations: [(&Module, &Variable); 2]) -> bool {
                     |(a, b): (&Member, &Member)| alike([(ours, a.ty, &a.qualifiers), (theirs, b.ty, &b.qualifiers)]);
                 a.len() == b.len() && a.iter().zip(b).all(pair_is_alike)
             }
-            [(_, a, ours), (_, b, theirs)] => a == b && is_relaxed(ours) == is_relaxed(theirs),
+            [(_, a, ours), (_, b, theirs)] => a == b && ours.may_narrow() == theirs.may_narrow(),
         }
     }
     alike(declarations.map(|(module, variable)| (&module.types, variable.ty, &variable.qualifiers)))
@@ -176,14 +177,6 @@ fn retype(
 
 /// The scalar type of what an access reads or writes, and whether the source spells its width out.
 fn stored_scalar(module: &Module, access: Value) -> Option<(Scalar, bool)> {
-    let (types, variable) = (&module.types, &module.variables[module.body[access].op.access()?.0]);
-    let (mut ty, mut qualifiers) = (variable.ty, &variable.qualifiers);
-    for &step in module.body.path(access) {
-        let index = module.body.as_constant(step).map_or(0, |constant| constant.lanes[0]);
-        if let Type::Struct(id) = ty {
-            qualifiers = &types[id].members[index as usize].qualifiers;
-        }
-        ty = types.child(ty, index)?;
-    }
-    Some((ty.shape()?.scalar, !is_relaxed(qualifiers)))
+    let is_relaxed = module.qualifiers_of_access(access)?.precision.is_some_and(Precision::is_relaxed);
+    Some((module.type_of_access(access)?.shape()?.scalar, !is_relaxed))
 }

@@ -1,8 +1,8 @@
 //! Value ranges.
 //!
-//! [`RangeTable::prove`] uses only constants, opcodes, loop bounds and the range of lowp, so code may depend on what it
+//! [`RangeTable::next`] uses only constants, opcodes, loop bounds and the range of lowp, so code may depend on what it
 //! finds. Its bounds are those of 32-bit arithmetic, for results that the language defines; at 16 bits each operation
-//! may pass them by its own rounding. Hazard analysis fills a table of its own through [`RangeTable::transfer`].
+//! may pass them by its own rounding. The error analysis fills a second table through [`RangeTable::transfer`].
 
 mod interval;
 #[cfg(test)]
@@ -21,8 +21,6 @@ pub use transfer::{range_of_constant, range_of_type};
 /// The range of each lane. Those beyond the value's own mean nothing.
 pub type Lanes = [Interval; 4];
 
-/// A mediump float can be relied on to hold magnitudes below this.
-pub(crate) const MEDIUMP_LIMIT: f64 = 16384.0;
 /// What a lowp float can be relied on to hold.
 const LOWP: Interval = Interval::new(-2.0, 2.0);
 
@@ -42,21 +40,22 @@ impl RangeTable {
         self.0.push(lanes);
     }
 
-    /// Extends the table with proven bounds as far as `last`. Call [`Self::clear`] before turning to another body.
-    pub fn prove(&mut self, body: &Body, loops: &Loops, last: Value) {
-        for value in (self.0.len() as u32..=last.0).map(Value) {
-            let inst = &body[value];
-            let mut lanes =
-                if inst.op == Op::Phi { self.of_phi(body, loops, value) } else { self.transfer(body, value) };
-            let is_stored = matches!(inst.op, Op::Load(_) | Op::Texture(_) | Op::Alu(Alu::Relax));
-            match inst.ty.scalar {
-                Scalar::F32 if is_stored && inst.precision == Precision::Low => lanes = lanes.map(|x| x.clamp(LOWP)),
-                Scalar::F32 | Scalar::Bool => {}
-                Scalar::I32 => lanes = unless_wrapped(lanes, Scalar::I32, Interval::new(-2e9, 2e9)),
-                Scalar::U32 => lanes = unless_wrapped(lanes, Scalar::U32, Interval::new(0.0, 4e9)),
-                explicit => lanes = [range_of_type(explicit); 4],
+    /// The proven bounds of the first value that is not in the table. `is_lowp_meant` says that a lowp on it is the
+    /// author's word, and not the language's default for a sampler.
+    #[inline]
+    pub fn next(&self, body: &Body, loops: &Loops, value: Value, is_lowp_meant: bool) -> Lanes {
+        let inst = &body[value];
+        let lanes = if inst.op == Op::Phi { self.of_phi(body, loops, value) } else { self.transfer(body, value) };
+        let is_stored = matches!(inst.op, Op::Load(_) | Op::Texture(_) | Op::Alu(Alu::Relax));
+        match inst.ty.scalar {
+            Scalar::F32 if is_stored && inst.precision == Precision::Low && is_lowp_meant => {
+                lanes.map(|x| x.clamp(LOWP))
             }
-            self.push(lanes);
+            Scalar::F32 | Scalar::Bool => lanes,
+            Scalar::I32 => unless_wrapped(lanes, Scalar::I32, Interval::new(-2e9, 2e9)),
+            Scalar::U32 => unless_wrapped(lanes, Scalar::U32, Interval::new(0.0, 4e9)),
+            _ if matches!(inst.op, Op::Constant(_)) => lanes,
+            explicit => [range_of_type(explicit); 4],
         }
     }
 

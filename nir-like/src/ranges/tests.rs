@@ -5,6 +5,12 @@ use super::{Interval, RangeTable};
 use crate::analysis::Loops;
 use crate::{Body, Op};
 
+fn proven(body: &Body) -> RangeTable {
+    let (mut table, loops) = (RangeTable::default(), Loops::of(body));
+    body.values().for_each(|value| table.push(table.next(body, &loops, value, true)));
+    table
+}
+
 fn number(rng: &mut Rng, scalar: Scalar) -> u32 {
     let size = [0.0, 1.0, 1.0, 4.0, 31.0, 300.0, 7e4, 3e7, 4e9][rng.usize(..9)];
     let fraction = if rng.bool() { 1.0 } else { rng.f64() };
@@ -55,11 +61,10 @@ fn program(rng: &mut Rng) -> (Body, Vec<Vector>) {
 
 #[test]
 fn proven_bounds_hold_the_value_of_every_opcode() {
-    let (mut table, mut bounded) = (RangeTable::default(), 0);
+    let mut bounded = 0;
     for seed in 0..300 {
         let (body, values) = program(&mut Rng::with_seed(seed));
-        table.clear();
-        table.prove(&body, &Loops::of(&body), Value(body.len() as u32 - 1));
+        let table = proven(&body);
         for (value, result) in body.values().zip(&values) {
             for (range, number) in table[value].iter().zip(result.floats()) {
                 let operands = || body.operands(value).iter().map(|&operand| table[operand]).collect::<Vec<_>>();
@@ -93,9 +98,7 @@ fn counter_range(skips_test: bool) -> Interval {
         marker(&mut body, op, &[]);
     }
     body.set_operands(phi, &[start, next, next][..2 + usize::from(skips_test)]);
-    let mut table = RangeTable::default();
-    table.prove(&body, &Loops::of(&body), phi);
-    table[phi][0]
+    proven(&body)[phi][0]
 }
 
 #[test]

@@ -72,6 +72,7 @@ pub fn of_qualifiers(qualifiers: &mut Qualifiers) -> Fields<'_> {
     let Qualifiers {
         precision,
         precision_is_default,
+        is_held,
         declaration: _,
         interpolation,
         sampling,
@@ -86,6 +87,7 @@ pub fn of_qualifiers(qualifiers: &mut Qualifiers) -> Fields<'_> {
     vec![
         ("", precision),
         ("by_default", precision_is_default),
+        ("held", is_held),
         ("", interpolation),
         ("", sampling),
         ("patch", patch),

@@ -80,6 +80,7 @@ impl<'t> Declarations<'t> {
             default_block: None,
             flattened: Vec::new(),
             origins: Default::default(),
+            holds: Vec::new(),
             body: Default::default(),
         };
         Self {

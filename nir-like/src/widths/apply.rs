@@ -4,7 +4,7 @@ use base::{Alu, Arithmetic, IdVec, Precision, Scalar, Type, Types, Value, Vector
 
 use super::roles::{Demand, width_of};
 use super::{Width, Widths, remedies};
-use crate::{Body, Builder, Module, Op, Operands, Pass, Rewriter, Rules, Workspace, run_pass};
+use crate::{Body, Builder, InstFlags, Module, Op, Operands, Pass, Rewriter, Rules, Workspace, run_pass};
 
 #[derive(Default)]
 pub(super) struct Scratch {
@@ -121,12 +121,11 @@ impl Pass for Apply<'_> {
             });
         }
         let (builder, ty) = (&mut *rewriter.builder, at_width(old[value].ty, width));
+        let needs_long_form = old[value].flags.contains(InstFlags::LONG_FORM);
         let new = match old[value].op {
             Op::Alu(Alu::Relax | Alu::Narrow | Alu::Widen) => resize(builder, operands[0], width),
             Op::Alu(Alu::Convert) => builder.convert(operands[0], ty.scalar),
-            Op::Alu(op) if width == Width::Narrow && self.widths.needs_long_form(op, value) => {
-                remedies::long_form(builder, op, &operands)
-            }
+            Op::Alu(op) if width == Width::Narrow && needs_long_form => remedies::long_form(builder, op, &operands),
             // Its operand may have become a shuffle, where a `Relax` stood between the two.
             op @ Op::Shuffle(_) if operands.iter().any(|&new| matches!(builder.body()[new].op, Op::Shuffle(_))) => {
                 builder.instruction(op, ty, &operands)

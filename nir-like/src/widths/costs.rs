@@ -7,7 +7,7 @@ use super::cut::{Graph, UNBOUNDED};
 use super::roles::{Demand, width_of};
 use super::{Width, Widths, remedies};
 use crate::analysis::{Use, Uses};
-use crate::{Body, Module, Op, VariableId};
+use crate::{Body, InstFlags, Module, Op, VariableId};
 
 /// What one scalar operation saves at 16 bits: half its cost.
 const SAVING: i32 = 16;
@@ -83,7 +83,7 @@ impl Scratch {
             let node = match inst.op {
                 _ if width != Width::Open => self.node_for(width, 0),
                 Op::Load(variable) | Op::Store(variable) => self.variable_nodes[variable],
-                Op::Alu(op) if widths.needs_long_form(op, value) => {
+                Op::Alu(op) if inst.flags.contains(InstFlags::LONG_FORM) => {
                     self.graph.add_node(saving(op.cost() * lanes()) - saving(remedies::extra_cost(op, lanes())))
                 }
                 Op::Alu(op) if op != Alu::Widen => self.graph.add_node(saving(op.cost() * lanes())),

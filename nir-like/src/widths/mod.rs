@@ -1,21 +1,18 @@
 //! Width selection: which mediump operations run at 16 bits, and where the conversions go.
 //!
 //! Any mediump operation may also run at 32 bits. So the cheapest mix of arithmetic and conversions is a minimum cut
-//! between two labels, over the whole graph at once.
+//! between two labels, over the whole graph at once. What 16 bits would harm is highp by now: see [`crate::error`].
 
 mod apply;
 mod costs;
-mod counters;
 mod cut;
-mod hashes;
 mod remedies;
 mod roles;
-mod traps;
 
-use base::{Alu, AluFlags, IdVec, Value};
+use base::{Alu, IdVec, Value};
 
 use crate::analysis::Uses;
-use crate::{LowerPrecision, Module, Op, Options, VariableId, Workspace};
+use crate::{InstFlags, LowerPrecision, Module, Op, Options, VariableId, Workspace};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Width {
@@ -31,22 +28,12 @@ struct Widths {
     of_values: IdVec<Value, Width>,
     of_variables: IdVec<VariableId, Width>,
     demands: IdVec<Value, roles::Demands>,
-    /// The operations that may narrow only in the form from [`remedies`], in order.
-    long_forms: Vec<Value>,
-}
-
-impl Widths {
-    #[inline]
-    fn needs_long_form(&self, op: Alu, value: Value) -> bool {
-        op.is(AluFlags::FRAGILE) && self.long_forms.binary_search(&value).is_ok()
-    }
 }
 
 #[derive(Default)]
 pub(crate) struct Scratch {
     widths: Widths,
     uses: Uses,
-    traps: traps::Traps,
     costs: costs::Scratch,
     apply: apply::Scratch,
 }
@@ -54,16 +41,11 @@ pub(crate) struct Scratch {
 /// Gives every operation its final width, and removes each `Relax`. The body must have no dead code.
 pub fn select_widths(module: &mut Module, options: &Options, workspace: &mut Workspace) {
     let mut scratch = std::mem::take(&mut workspace.widths);
-    let Scratch { widths, uses, traps, costs, apply } = &mut scratch;
+    let Scratch { widths, uses, costs, apply } = &mut scratch;
     let weighs = roles::open_choices(module, options, widths) && options.lower_precision == LowerPrecision::Auto;
-    if weighs {
-        uses.find(&module.body);
-    }
-    if weighs && options.safe_builtins {
-        traps.avoid(module, uses, options, widths);
-    }
     roles::settle_variables(&module.body, widths);
     if weighs {
+        uses.find(&module.body);
         costs::choose(module, uses, widths, costs);
     } else {
         let all = widths.of_values.iter_mut().chain(widths.of_variables.iter_mut());
@@ -76,6 +58,7 @@ pub fn select_widths(module: &mut Module, options: &Options, workspace: &mut Wor
     if module.body.insts().any(changes) {
         apply::apply(module, widths, apply, workspace);
     }
+    module.body.values().for_each(|value| module.body[value].flags.remove(InstFlags::LONG_FORM));
     workspace.widths = scratch;
 }
 

@@ -88,7 +88,7 @@ pub(super) fn width_of(ty: VectorType) -> Width {
 fn may_narrow_variable(module: &Module, options: &Options, variable: &Variable) -> bool {
     variable.storage.is_private()
         && variable.initializer.is_none()
-        && variable.qualifiers.precision.is_some_and(|precision| precision.is_relaxed())
+        && variable.qualifiers.may_narrow()
         && module.types.innermost(variable.ty).shape().is_some_and(|shape| allows(options, shape.scalar))
 }
 
@@ -103,12 +103,17 @@ pub(super) fn open_choices(module: &Module, options: &Options, widths: &mut Widt
         .extend(variables.map(|variable| open_if(may_narrow_variable(module, options, variable), Width::Wide)));
     widths.of_values.clear();
     widths.demands.clear();
-    widths.long_forms.clear();
+    let pinning = match (options.lower_precision, options.safe_builtins) {
+        // The steps of a polyfill are made after the error analysis.
+        (LowerPrecision::Auto, true) => InstFlags::EXACT | InstFlags::FRAGILE,
+        (LowerPrecision::Auto, false) => InstFlags::EXACT,
+        _ => InstFlags::empty(),
+    };
     for (value, inst) in body.insts() {
         widths.demands.push(Demands::of(body, options, value));
         let ty = operation_type(body, value);
         // An invariant result needs the same widths in every shader, whatever would pay in this one.
-        let is_pinned = inst.flags.contains(InstFlags::EXACT) && options.lower_precision == LowerPrecision::Auto;
+        let is_pinned = inst.flags.intersects(pinning);
         let has_narrow_form = match inst.op {
             Op::Load(variable) | Op::Store(variable) if widths.of_variables[variable] == Width::Open => {
                 widths.of_values.push(if is_pinned { Width::Wide } else { Width::Open });

@@ -1,5 +1,6 @@
 use expect_test::{Expect, expect};
 
+use crate::error::{Analysis, Hint, guard};
 use crate::{LowerPrecision, Options, select_widths};
 
 const INTERFACE: &str = "in @m: f32 mediump\nin @h: f32\nin @v: f32x3 mediump\nin @n: i32 flat\nout @y: f32\n";
@@ -8,7 +9,18 @@ const INTERFACE: &str = "in @m: f32 mediump\nin @h: f32\nin @v: f32x3 mediump\ni
 #[track_caller]
 fn check_with(options: Options, body: &str, expected: Expect) {
     let source = format!("{INTERFACE}{body}").replace(" ~", " (mediump)");
-    crate::testing::check(&source, |module, workspace| select_widths(module, &options, workspace), expected);
+    crate::testing::check(
+        &source,
+        |module, workspace| {
+            if options.lower_precision == LowerPrecision::Auto && options.safe_builtins {
+                let mut analyses = Vec::new();
+                Analysis::of_stages(std::slice::from_ref(module), &|_, _| Hint::default(), &mut analyses);
+                guard(module, &analyses[0], true);
+            }
+            select_widths(module, &options, workspace)
+        },
+        expected,
+    );
 }
 
 #[track_caller]
@@ -70,28 +82,31 @@ fn all_narrows_it_anyway() {
 #[test]
 fn a_loop_stays_narrow_across_its_phi_but_not_its_counter() {
     check(
-        "%m = load @m ~\n%h = load @h\nloop {\n%t = phi %m, %u ~\n%p = phi %m, %q ~\n%q = sin %p ~\n%u = add %t, 1.0 ~\n\
+        "%m = load @m ~\n%h = load @h\nloop {\n%t = phi %m, %u ~\n%p = phi %m, %q ~\n%w = smoothstep f32(0.0), f32(1.0), %m ~\n%q = max %p, %w ~\n%u = add %t, 1.0 ~\n\
          %c = less %m, %u ~\nif %c {\nbreak\n}\ncontinue\n}\n%r = add %q, %h\nstore @y, %r",
         expect![[r#"
             %0: f32 = load @m
             %1: f16 = narrow %0
             %2: f32 = load @h
             loop {
-              %4: f32 = phi %0, %8
-              %5: f16 = phi %1, %6
-              %6: f16 = sin %5
-              %7: f32 = constant 1.0
-              %8: f32 = add %4, %7
-              %9: bool = less %0, %8
-              if %9 {
+              %4: f32 = phi %0, %11
+              %5: f16 = phi %1, %9
+              %6: f16 = constant 0.0
+              %7: f16 = constant 1.0
+              %8: f16 = smoothstep %6, %7, %1
+              %9: f16 = max %5, %8
+              %10: f32 = constant 1.0
+              %11: f32 = add %4, %10
+              %12: bool = less %0, %11
+              if %12 {
                 break
               } else {
               }
               continue
             }
-            %16: f32 = widen %6
-            %17: f32 = add %16, %2
-            store @y, %17
+            %19: f32 = widen %9
+            %20: f32 = add %19, %2
+            store @y, %20
         "#]],
     );
 }
@@ -99,17 +114,17 @@ fn a_loop_stays_narrow_across_its_phi_but_not_its_counter() {
 #[test]
 fn a_private_array_narrows_with_its_accesses() {
     check(
-        "local @a: f32[4] mediump\n%m = load @m ~\n%n = load @n\n%s = tan %m ~\nstore @a[%n], %s ~\n%l = load @a[2] ~\n\
-         %t = tan %l ~\nstore @y, %t",
+        "local @a: f32[4] mediump\n%m = load @m ~\n%n = load @n\n%s = atan %m ~\nstore @a[%n], %s ~\n%l = load @a[2] ~\n\
+         %t = atan %l ~\nstore @y, %t",
         expect![[r#"
             %0: f32 = load @m
             %1: f16 = narrow %0
             %2: i32 = load @n
-            %3: f16 = tan %1
+            %3: f16 = atan %1
             store @a[%2], %3
             %5: i32 = constant 2
             %6: f16 = load @a[%5]
-            %7: f16 = tan %6
+            %7: f16 = atan %6
             %8: f32 = widen %7
             store @y, %8
         "#]],
@@ -132,22 +147,25 @@ fn an_array_stays_wide_when_exact_accesses_leave_no_other_choice() {
     );
 }
 
-const GUARDED: &str = "%m = load @m ~\n%g = max %m, 0.000001 ~\n%l = log %g ~\n%t = tan %l ~\nstore @y, %t";
+const GUARDED: &str =
+    "%m = load @m ~\n%g = max %m, 0.000001 ~\n%l = log %g ~\n%t = smoothstep f32(0.0), f32(1.0), %l ~\nstore @y, %t";
 
 #[test]
 fn a_guard_too_small_for_16_bits_stays_wide_up_to_its_use() {
     check(
         GUARDED,
         expect![[r#"
-        %0: f32 = load @m
-        %1: f32 = constant 1e-6
-        %2: f32 = max %0, %1
-        %3: f32 = log %2
-        %4: f16 = narrow %3
-        %5: f16 = tan %4
-        %6: f32 = widen %5
-        store @y, %6
-    "#]],
+            %0: f32 = load @m
+            %1: f32 = constant 1e-6
+            %2: f32 = max %0, %1
+            %3: f32 = log %2
+            %4: f16 = narrow %3
+            %5: f16 = constant 0.0
+            %6: f16 = constant 1.0
+            %7: f16 = smoothstep %5, %6, %4
+            %8: f32 = widen %7
+            store @y, %8
+        "#]],
     );
 }
 
@@ -157,15 +175,17 @@ fn without_safe_builtins_the_guard_narrows() {
         Options { safe_builtins: false, ..Options::default() },
         GUARDED,
         expect![[r#"
-        %0: f32 = load @m
-        %1: f16 = narrow %0
-        %2: f16 = constant 1.013279e-6
-        %3: f16 = max %1, %2
-        %4: f16 = log %3
-        %5: f16 = tan %4
-        %6: f32 = widen %5
-        store @y, %6
-    "#]],
+            %0: f32 = load @m
+            %1: f16 = narrow %0
+            %2: f16 = constant 1.013279e-6
+            %3: f16 = max %1, %2
+            %4: f16 = log %3
+            %5: f16 = constant 0.0
+            %6: f16 = constant 1.0
+            %7: f16 = smoothstep %5, %6, %4
+            %8: f32 = widen %7
+            store @y, %8
+        "#]],
     );
 }
 
@@ -174,20 +194,20 @@ fn the_length_of_an_unknown_vector_stays_wide() {
     check(
         "%v = load @v ~\n%l = length %v ~\nstore @y, %l",
         expect![[r#"
-        %0: f32x3 = load @v
-        %1: f32 = length %0
-        store @y, %1
-    "#]],
+            %0: f32x3 = load @v
+            %1: f32 = length %0
+            store @y, %1
+        "#]],
     );
 }
 
 #[test]
 fn an_exact_operation_has_one_width_in_every_shader() {
     check(
-        "%m = load @m ~\n%t = tan %m (mediump exact)\nstore @y, %t",
+        "%m = load @m ~\n%t = atan %m (mediump exact)\nstore @y, %t",
         expect![[r#"
         %0: f32 = load @m
-        %1: f32 = tan %0 (mediump exact)
+        %1: f32 = atan %0 (mediump exact)
         store @y, %1
     "#]],
     );
@@ -196,92 +216,52 @@ fn an_exact_operation_has_one_width_in_every_shader() {
 #[test]
 fn the_length_of_a_bounded_vector_narrows() {
     check(
-        "%v = load @v ~\n%s = sin %v ~\n%l = length %s ~\nstore @y, %l",
+        "%v = load @v ~\n%s = saturate %v ~\n%l = length %s ~\nstore @y, %l",
         expect![[r#"
-        %0: f32x3 = load @v
-        %1: f16x3 = narrow %0
-        %2: f16x3 = sin %1
-        %3: f16 = length %2
-        %4: f32 = widen %3
-        store @y, %4
-    "#]],
+            %0: f32x3 = load @v
+            %1: f16x3 = narrow %0
+            %2: f16x3 = saturate %1
+            %3: f16 = length %2
+            %4: f32 = widen %3
+            store @y, %4
+        "#]],
     );
 }
 
 #[test]
 fn mix_takes_its_long_form_only_from_an_unbounded_start() {
     check(
-        "%m = load @m ~\n%s = sin %m ~\n%a = mix %s, %m, %m ~\n%b = mix %m, %a, %s ~\nstore @y, %b",
+        "%m = load @m ~\n%s = saturate %m ~\n%a = mix %s, %m, %m ~\n%b = mix %m, %a, %s ~\nstore @y, %b",
         expect![[r#"
-        %0: f32 = load @m
-        %1: f16 = narrow %0
-        %2: f16 = sin %1
-        %3: f16 = mix %2, %1, %1
-        %4: f16 = constant 1.0
-        %5: f16 = sub %4, %2
-        %6: f16 = mul %1, %5
-        %7: f16 = mul %3, %2
-        %8: f16 = add %6, %7
-        %9: f32 = widen %8
-        store @y, %9
-    "#]],
+            %0: f32 = load @m
+            %1: f16 = narrow %0
+            %2: f16 = saturate %1
+            %3: f16 = mix %2, %1, %1
+            %4: f16 = constant 1.0
+            %5: f16 = sub %4, %2
+            %6: f16 = mul %1, %5
+            %7: f16 = mul %3, %2
+            %8: f16 = add %6, %7
+            %9: f32 = widen %8
+            store @y, %9
+        "#]],
     );
 }
 
 #[test]
 fn a_sine_hash_keeps_its_fraction_bits() {
     check(
-        "%m = load @m ~\n%s = sin %m ~\n%p = mul %s, 43758.5 ~\n%f = fract %p ~\n%t = tan %f ~\nstore @y, %t",
-        expect![[r#"
-        %0: f32 = load @m
-        %1: f32 = sin %0
-        %2: f32 = constant 43758.5
-        %3: f32 = mul %1, %2
-        %4: f32 = fract %3
-        %5: f16 = narrow %4
-        %6: f16 = tan %5
-        %7: f32 = widen %6
-        store @y, %7
-    "#]],
-    );
-}
-
-#[test]
-fn the_permutation_of_simplex_noise_does_not_overflow() {
-    check(
-        "%m = load @m ~\n%a = mul %m, 34.0 ~\n%p = mul %a, %m ~\n%q = mul %p, 0.00346 ~\n%w = floor %q ~
-        %k = mul %w, 289.0 ~\n%r = sub %p, %k ~\n%t = tan %r ~\nstore @y, %t",
+        "%m = load @m ~\n%s = sin %m ~\n%p = mul %s, 43758.5 ~\n%f = fract %p ~\n%t = smoothstep f32(0.0), f32(1.0), %f ~\nstore @y, %t",
         expect![[r#"
             %0: f32 = load @m
-            %1: f32 = constant 34.0
-            %2: f32 = mul %0, %1
-            %3: f32 = mul %2, %0
-            %4: f32 = constant 0.00346
-            %5: f32 = mul %3, %4
-            %6: f32 = floor %5
-            %7: f32 = constant 289.0
-            %8: f32 = mul %6, %7
-            %9: f32 = sub %3, %8
-            %10: f16 = narrow %9
-            %11: f16 = tan %10
-            %12: f32 = widen %11
-            store @y, %12
-        "#]],
-    );
-    // A small modulus is no sign of a large product.
-    check(
-        "%m = load @m ~\n%p = mul %m, %m ~\n%q = mul %p, 0.5 ~\n%w = floor %q ~\n%k = mul %w, 2.0 ~
-        %r = sub %p, %k ~\nstore @y, %r",
-        expect![[r#"
-            %0: f32 = load @m
-            %1: f16 = narrow %0
-            %2: f16 = mul %1, %1
-            %3: f16 = constant 0.5
-            %4: f16 = mul %2, %3
-            %5: f16 = floor %4
-            %6: f16 = constant 2.0
-            %7: f16 = mul %5, %6
-            %8: f16 = sub %2, %7
+            %1: f32 = sin %0
+            %2: f32 = constant 43758.5
+            %3: f32 = mul %1, %2
+            %4: f32 = fract %3
+            %5: f16 = narrow %4
+            %6: f16 = constant 0.0
+            %7: f16 = constant 1.0
+            %8: f16 = smoothstep %6, %7, %5
             %9: f32 = widen %8
             store @y, %9
         "#]],
@@ -291,11 +271,11 @@ fn the_permutation_of_simplex_noise_does_not_overflow() {
 #[test]
 fn an_unknown_vector_amid_narrow_work_is_scaled_before_it_is_normalised() {
     check(
-        "%v = load @v ~\n%t = tan %v ~\n%u = normalize %t ~\n%d = dot %u, %t ~\nstore @y, %d",
+        "%v = load @v ~\n%t = atan %v ~\n%u = normalize %t ~\n%d = dot %u, %t ~\nstore @y, %d",
         expect![[r#"
         %0: f32x3 = load @v
         %1: f16x3 = narrow %0
-        %2: f16x3 = tan %1
+        %2: f16x3 = atan %1
         %3: f16x3 = abs %2
         %4: f16 = shuffle %3.x
         %5: f16 = shuffle %3.y

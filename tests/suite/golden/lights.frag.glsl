@@ -20,17 +20,14 @@ layout(location = 2) in vec2 uv;
 layout(location = 0) out vec4 target;
 
 void main() {
-    f16vec2 t1 = f16vec2(uv);
-    vec4 base = texture(albedo, vec2(f16vec2(rotation[0]) * t1.x + f16vec2(rotation[1]) * t1.y));
-    f16vec4 base_1 = f16vec4(base);
-    float t2 = float(base_1.w);
-    if (base_1.w < 0.1hf) {
+    vec4 base = texture(albedo, rotation[0] * uv.x + rotation[1] * uv.y);
+    if (float16_t(base.w) < 0.1hf) {
         discard;
     }
-    f16vec3 sum = f16vec3(0.0hf);
+    vec3 sum = vec3(0.0);
     for (int i = 0; i < count; i++) {
-        f16vec3 t3 = f16vec3(lights[i].colour) * float16_t(lights[i].power) * max(dot(f16vec3(normal), f16vec3(normalize(lights[i].position - place))), 0.0hf);
-        sum = sum + t3;
+        f16vec3 t1 = f16vec3(lights[i].colour) * float16_t(lights[i].power) * max(dot(f16vec3(normal), f16vec3(normalize(lights[i].position - place))), 0.0hf);
+        sum = sum + vec3(t1);
     }
-    target = vec4(vec3(base_1.xyz * sum), is_foggy ? mod(t2 * place.z, 2.0) : 1.0);
+    target = vec4(base.xyz * sum, is_foggy ? mod(base.w * place.z, 2.0) : 1.0);
 }

@@ -34,20 +34,17 @@ SamplerState albedo_sampler : register(s1, space0);
 
 Output main(Input input) {
     Output output;
-    half2 t1 = half2(input.uv);
-    float4 base = albedo.Sample(albedo_sampler, float2(half2(scene.rotation[0].xy) * t1.x + half2(scene.rotation[1].xy) * t1.y));
-    half4 base_1 = half4(base);
-    float t2 = float(base_1.w);
-    if (base_1.w < 0.1h) {
+    float4 base = albedo.Sample(albedo_sampler, scene.rotation[0].xy * input.uv.x + scene.rotation[1].xy * input.uv.y);
+    if (half(base.w) < 0.1h) {
         discard;
         return output;
     }
-    half3 sum = (half3)0.0h;
+    float3 sum = (float3)0.0;
     for (int i = 0; i < scene.count; i++) {
-        half3 t3 = half3(scene.lights[i].colour) * half(scene.lights[i].power) * half(max(dot_half3(half3(input.normal), half3(normalize(scene.lights[i].position - input.place))), 0.0h));
-        sum = sum + t3;
+        half3 t1 = half3(scene.lights[i].colour) * half(scene.lights[i].power) * half(max(dot_half3(half3(input.normal), half3(normalize(scene.lights[i].position - input.place))), 0.0h));
+        sum = sum + float3(t1);
     }
-    float t4 = t2 * input.place.z;
-    output.target = float4(float3(base_1.xyz * sum), bool(scene.is_foggy) ? t4 - 2.0 * floor(t4 / 2.0) : 1.0);
+    float t2 = base.w * input.place.z;
+    output.target = float4(base.xyz * sum, bool(scene.is_foggy) ? t2 - 2.0 * floor(t2 / 2.0) : 1.0);
     return output;
 }

@@ -31,20 +31,17 @@ struct Scene {
 @fragment
 fn main(input: Input) -> Output {
     var output: Output;
-    let t1 = vec2h(input.uv);
-    let base = textureSample(albedo, albedo_sampler, vec2f(vec2h(scene.rotation[0].xy) * t1.x + vec2h(scene.rotation[1].xy) * t1.y));
-    let base_1 = vec4h(base);
-    let t2 = f32(base_1.w);
-    if (base_1.w < 0.1h) {
+    let base = textureSample(albedo, albedo_sampler, scene.rotation[0].xy * input.uv.x + scene.rotation[1].xy * input.uv.y);
+    if (f16(base.w) < 0.1h) {
         discard;
         return output;
     }
-    var sum: vec3h = vec3h(0.0h);
+    var sum: vec3f = vec3f(0.0);
     for (var i: i32 = 0; i < scene.count; i++) {
-        let t3 = vec3h(scene.lights[i].colour) * f16(scene.lights[i].power) * max(dot(vec3h(input.normal), vec3h(normalize(scene.lights[i].position - input.place))), 0.0h);
-        sum = sum + t3;
+        let t1 = vec3h(scene.lights[i].colour) * f16(scene.lights[i].power) * max(dot(vec3h(input.normal), vec3h(normalize(scene.lights[i].position - input.place))), 0.0h);
+        sum = sum + vec3f(t1);
     }
-    let t4 = t2 * input.place.z;
-    output.target_ = vec4f(vec3f(base_1.xyz * sum), select(1.0, t4 - 2.0 * floor(t4 / 2.0), bool(scene.is_foggy)));
+    let t2 = base.w * input.place.z;
+    output.target_ = vec4f(base.xyz * sum, select(1.0, t2 - 2.0 * floor(t2 / 2.0), bool(scene.is_foggy)));
     return output;
 }

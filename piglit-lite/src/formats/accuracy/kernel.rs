@@ -13,7 +13,7 @@ use crate::session::{read_scalar, write_scalar};
 const WORKGROUP: usize = 16;
 
 pub struct Kernel {
-    /// Directives and precision statements.
+    /// Directives and precision statements. It may define `RESULT` as the declared type of the outputs.
     pub prelude: &'static str,
     /// The type of both buffers' elements.
     pub storage: Scalar,
@@ -96,10 +96,11 @@ impl Kernel {
             "#version 320 es\n{prelude}\n\
              #define STORED {stored}\n\
              #define IN(i) inputs[row * {inputs_per_row} + i]\n\
+             #ifndef RESULT\n#define RESULT STORED\n#endif\n\
              #define OUT(i) outputs[row * {outputs_per_row} + i]\n\
              layout(local_size_x = {WORKGROUP}) in;\n\
              layout(std430, binding = 0) readonly buffer Inputs {{ STORED inputs[]; }};\n\
-             layout(std430, binding = 1) writeonly buffer Outputs {{ STORED outputs[]; }};\n\
+             layout(std430, binding = 1) writeonly buffer Outputs {{ RESULT outputs[]; }};\n\
              void main() {{\nhighp int row = int(gl_GlobalInvocationID.x);\n{body}}}\n"
         );
         link(context, vec![Source { stage: Stage::Compute, text }], self.stand_in, adjust)

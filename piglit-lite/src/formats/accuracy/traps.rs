@@ -116,16 +116,20 @@ impl Trap {
              float x = BUSY(IN(0)), y = BUSY(IN(1)), z = BUSY(IN(2));\n{}\nOUT(0) = BUSY(r);\n",
             self.code
         );
-        let prelude = "precision mediump float;\nprecision mediump int;";
+        // A lowp result is taken for a colour. Any other would keep the whole kernel at 32 bits.
+        let prelude = "precision mediump float;\nprecision mediump int;\n#define RESULT lowp float";
         let kernel = Kernel { prelude, storage: Scalar::F32, body, outputs_per_row: 1, stand_in: None };
         let row = [&self.inputs[..], &[1.0, 0.0]].concat();
-        let program = kernel.link(context, row.len(), |options| {
-            (options.lower_precision, options.safe_builtins) = (LowerPrecision::Auto, true);
-            options.target.capabilities = Capabilities::default();
-        })?;
-        if !arithmetic(&program).any(|(_, ty)| ty.number == Number::Float && ty.bits == 16) {
-            return fail("nothing runs at 16 bits, so no remedy is tested");
+        let mut link = |safe_builtins| {
+            kernel.link(context, row.len(), |options| {
+                (options.lower_precision, options.safe_builtins) = (LowerPrecision::Auto, safe_builtins);
+                options.target.capabilities = Capabilities::default();
+            })
+        };
+        if !arithmetic(&link(false)?).any(|(_, ty)| ty.number == Number::Float && ty.bits == 16) {
+            return fail("nothing would run at 16 bits, so no remedy is tested");
         }
+        let program = link(true)?;
         kernel.run(context, &program, &[row], |results| match results[0][0] {
             result if self.allowed.contains(&result) => Ok(()),
             result => fail(format!("`{}` on {:?} gave {result}, outside {:?}", self.code, self.inputs, self.allowed)),

@@ -1,0 +1,252 @@
+//! How the tolerance of a result passes to its operands: one row for each opcode.
+//!
+//! The rows here are the mild ones, for sums, products and choices. Those that magnify are in `magnifiers`.
+
+use base::{Alu, Value};
+
+use super::estimate::{Estimate, Traits};
+use super::forward::Forward;
+use super::magnifiers::PRESUMED_SHARE;
+use super::tolerance::{Cause, Consumer, Doubt, Signs, Tolerance};
+use crate::Body;
+use crate::ranges::Interval;
+
+/// A constant that is added to one side of a finite difference must be resolved this finely, and one that is added
+/// to a coordinate this finely.
+const PARTS_OF_A_DIFFERENCE_STEP: f32 = 64.0;
+const PARTS_OF_A_COORDINATE_STEP: f32 = 4.0;
+
+/// An arithmetic instruction, seen from its result.
+pub(super) struct Site<'s> {
+    pub body: &'s Body,
+    pub forward: &'s Forward,
+    pub value: Value,
+    pub result: Tolerance,
+}
+
+/// Whether two ranges hold numbers of opposite signs.
+fn may_cancel(a: Interval, b: Interval) -> bool {
+    a.low < 0.0 && b.high > 0.0 || a.high > 0.0 && b.low < 0.0
+}
+
+impl Site<'_> {
+    #[inline]
+    pub fn operand(&self, position: usize) -> &Estimate {
+        &self.forward.estimates[self.body.operands(self.value)[position]]
+    }
+
+    #[inline]
+    pub fn own(&self) -> &Estimate {
+        &self.forward.estimates[self.value]
+    }
+
+    #[inline]
+    pub fn is_constant(&self, position: usize) -> bool {
+        self.body.as_constant(self.body.unrelaxed(self.body.operands(self.value)[position])).is_some()
+    }
+
+    #[inline]
+    pub fn here(&self, cause: Cause) -> Consumer {
+        Consumer { cause, at: self.value }
+    }
+
+    /// The error that the result bears whatever its value.
+    #[inline]
+    pub fn slack(&self) -> f32 {
+        match self.own().typical.least_magnitude() {
+            0.0 => self.result.absolute,
+            least => self.result.absolute.max(self.result.relative * least),
+        }
+    }
+
+    /// What `op` asks of the operand at `position`.
+    #[inline]
+    pub fn demand(&self, op: Alu, position: usize) -> Tolerance {
+        use Alu::*;
+        let (result, other) = (self.result, position ^ 1);
+        match op {
+            Neg | Abs | Relax | Narrow | Widen | Length => result,
+            Convert if self.body[self.value].ty.scalar.is_float() || !self.is_float(0) => result,
+            Select if position == 0 => Tolerance::ANYTHING,
+            Select => result,
+            Add => self.of_term(position, false),
+            Sub if self.body.is_written_out_fract(self.value) => self.of_wrapped(1.0),
+            Sub if let Some([_, modulus, _]) = self.body.as_written_out_mod(self.value) => {
+                self.of_wrapped(self.forward.estimates[modulus].size())
+            }
+            Sub => self.of_term(position, true),
+            Mul => self.of_factor(result, position),
+            Dot if self.is_square() => self.of_factor(result, position),
+            Dot | Cross => self.of_factor(self.of_any_term(), position).without_gain(),
+            Fma if position == 2 => self.of_any_term(),
+            Fma => self.of_factor(self.of_any_term(), position),
+            Min | Max => self.of_limited(op, position, self.operand(other)),
+            Saturate => result.with_ceiling(result.ceiling.min(1.0)),
+            Clamp if position == 0 => {
+                result.with_ceiling(result.ceiling.min(self.operand(1).extreme.size.max(self.operand(2).extreme.size)))
+            }
+            Clamp => result,
+            Mix if position == 2 => {
+                let span = (self.operand(1).typical - self.operand(0).typical).magnitude();
+                result.with_errors(self.slack() / span, 0.0).with_ceiling(f32::INFINITY).without_scaling()
+            }
+            Mix => result.with_errors(self.slack(), result.relative).with_ceiling(f32::INFINITY),
+            Atan | Tanh | Asinh => result.with_errors(self.slack(), result.relative),
+            Sqrt => self.of_root(),
+            Div if position == 0 => self.of_dividend(),
+            Div => self.of_divisor(1, self.operand(0)),
+            InverseSqrt => self.of_divisor(0, &Estimate::NONE),
+            Log | Log2 => self.of_logarithm(),
+            Exp | Exp2 | Sinh | Cosh => self.of_exponent(0),
+            Pow if position == 0 => self.of_base(),
+            Pow => self.of_exponent(1),
+            Normalize | Atan2 => self.of_direction(position),
+            Sin | Cos | Tan => self.of_angle(op),
+            Asin | Acos | Acosh | Atanh => self.of_steep_function(),
+            Floor | Ceil | Trunc | RoundEven | Convert => self.of_whole_part(),
+            Fract => self.of_wrapped(1.0),
+            Mod | Rem if self.is_float(0) => self.of_remainder(position),
+            Step | Less | LessEqual | Equal | NotEqual => self.of_compared(op, position),
+            Sign => self.of_threshold(0, 0.0),
+            SmoothStep => self.of_ramp(position),
+            Bitcast | UnpackUnorm2x16 | UnpackSnorm2x16 | UnpackHalf2x16 | UnpackUnorm4x8 | UnpackSnorm4x8 => {
+                self.of_bits(op)
+            }
+            ShiftRight | ExtractBits if position == 0 => self.of_bits(op),
+            PackUnorm4x8 | PackSnorm4x8 | PackHalf2x16 => super::sinks::colour(self.operand(0), self.value),
+            PackUnorm2x16 | PackSnorm2x16 | FrexpFraction | FrexpExponent | Ldexp => {
+                self.of_discrete().doubting(Doubt::Any, self.here(Cause::Bits))
+            }
+            IsNan | IsInf => Tolerance::ANYTHING.with_ceiling(f32::INFINITY),
+            Rem | Not | And | Or | Xor | Any | All | ShiftLeft | ShiftRight | MulHigh | BitReverse | BitCount
+            | FindLsb | FindMsb | LeadingZeros | TrailingZeros | ExtractBits | InsertBits | Mod => self.of_discrete(),
+        }
+    }
+
+    fn is_float(&self, position: usize) -> bool {
+        self.body[self.body.operands(self.value)[position]].ty.scalar.is_float()
+    }
+
+    fn is_square(&self) -> bool {
+        let operands = self.body.operands(self.value);
+        self.body.unrelaxed(operands[0]) == self.body.unrelaxed(operands[1])
+    }
+
+    /// Integers and truths do not round, so only the doubt passes on.
+    pub fn of_discrete(&self) -> Tolerance {
+        let Tolerance { doubt, doubter, .. } = self.result.without_scaling();
+        Tolerance { doubt, doubter, ceiling: f32::INFINITY, ..Tolerance::ANYTHING }
+    }
+
+    /// A term keeps the relative tolerance of its sum only if nothing cancels.
+    fn of_term(&self, position: usize, is_subtraction: bool) -> Tolerance {
+        let (a, b, result) = (self.operand(0), self.operand(1), self.result);
+        let signed = |range: Interval| if is_subtraction { -range } else { range };
+        let cancels = may_cancel(a.typical, signed(b.typical));
+        let other = self.operand(position ^ 1);
+        let mut term = result.with_errors(self.slack(), if cancels { 0.0 } else { result.relative });
+        let overflow_together = cancels && a.extreme.shares_input(b.extreme);
+        term.ceiling = if overflow_together { f32::INFINITY } else { result.ceiling + other.size() };
+        if cancels && result.consumer.cause == Cause::Colour {
+            term.consumer = self.here(Cause::Difference);
+        }
+        let loses_what_counts = match result.doubt {
+            Doubt::None => false,
+            Doubt::Scaled => cancels && is_subtraction && !self.is_complement() && !self.is_colour(),
+            Doubt::Relative | Doubt::Any => may_cancel(a.proven, signed(b.proven)),
+        };
+        if loses_what_counts && result.doubt != Doubt::Any {
+            term = term.doubting(Doubt::Any, Consumer { cause: Cause::Difference, ..result.doubter });
+            let is_weight = is_subtraction && self.is_complement() && !b.traits.contains(Traits::PRODUCT);
+            if cancels && result.doubter.cause == Cause::Divisor && !is_weight {
+                term.signs |= Signs::CANCELS;
+            }
+            if cancels && is_subtraction && a.extreme.shares_input(b.extreme) {
+                term.signs |= Signs::DIFFERENCED;
+            }
+        }
+        if !cancels && self.is_constant(position ^ 1) { self.behind_guard(term, position) } else { term }
+    }
+
+    /// A constant that keeps a divisor from zero does so at 16 bits too, and says nothing of the rest of the divisor.
+    fn behind_guard(&self, demand: Tolerance, position: usize) -> Tolerance {
+        let usual_error = demand.relative * self.operand(position).size() * PRESUMED_SHARE;
+        match demand.consumer.cause == Cause::Divisor && !self.is_constant(position) && usual_error > demand.absolute {
+            true => demand.with_errors(usual_error, demand.relative).guessed_if(true),
+            false => demand,
+        }
+    }
+
+    /// `1.0 - x` is a weight, and what it is multiplied by is no gain.
+    fn is_complement(&self) -> bool {
+        self.operand(0).proven == Interval::point(1.0)
+    }
+
+    /// The gain on a difference of colours is a contrast or a saturation, which is small.
+    fn is_colour(&self) -> bool {
+        self.body[self.value].ty.lanes >= 3
+            && self.own().traits & (Traits::SAMPLED | Traits::VARYING) == Traits::SAMPLED
+    }
+
+    /// For the terms inside `dot`, `cross` and `fma`, which may have any signs.
+    fn of_any_term(&self) -> Tolerance {
+        let (result, cancels) = (self.result, self.own().typical.low < 0.0 && self.own().typical.high > 0.0);
+        let term = result.with_errors(self.slack(), if cancels { 0.0 } else { result.relative });
+        match result.doubt {
+            Doubt::Relative if self.own().proven.low < 0.0 => {
+                term.doubting(Doubt::Any, Consumer { cause: Cause::Difference, ..result.doubter })
+            }
+            _ => term,
+        }
+    }
+
+    fn of_factor(&self, product: Tolerance, position: usize) -> Tolerance {
+        let other = self.operand(position ^ 1);
+        let mut factor = product.with_errors(product.absolute / other.size(), product.relative);
+        // Infinity times zero is NaN.
+        factor.ceiling = match self.is_square() {
+            true => product.ceiling.sqrt(),
+            false => product.ceiling / other.proven.least_magnitude(),
+        };
+        let is_gain = other.traits & (Traits::TUNABLE | Traits::VARYING | Traits::SAMPLED) == Traits::TUNABLE;
+        if is_gain {
+            factor = factor.doubting(Doubt::Scaled, self.here(Cause::Difference));
+        }
+        factor.guessed_if(other.is_guessed() && other.size() > 1.0)
+    }
+
+    /// Where an operand of `min` or `max` lies beyond the other, its value does not count.
+    fn of_limited(&self, op: Alu, position: usize, other: &Estimate) -> Tolerance {
+        let (result, own) = (self.result, self.operand(position).typical);
+        let is_cut_off = if op == Alu::Min { own.low >= 0.0 } else { own.high <= 0.0 };
+        let ceiling = if is_cut_off { result.ceiling.min(other.extreme.size) } else { result.ceiling };
+        let demand = result.with_ceiling(ceiling);
+        if op == Alu::Max { self.behind_guard(demand, position) } else { demand }
+    }
+
+    /// A small constant is added for a reason. Where errors may be magnified, the sum has to resolve it.
+    #[inline]
+    pub fn resolve_added_constant(&mut self) {
+        let Tolerance { doubt: Doubt::Any, doubter, signs, .. } = self.result else { return };
+        let (parts, consumer) = match doubter.cause {
+            _ if signs.contains(Signs::DIFFERENCED) => {
+                (PARTS_OF_A_DIFFERENCE_STEP, Consumer { cause: Cause::Difference, ..doubter })
+            }
+            Cause::Coordinate => (PARTS_OF_A_COORDINATE_STEP, doubter),
+            _ => return,
+        };
+        let Some(position) = (0..2).find(|&position| self.is_constant(position)) else { return };
+        // Beside what is never negative it keeps a value from zero, and matters only there.
+        if self.operand(position ^ 1).proven.low != 0.0 {
+            let step = Tolerance::within(self.operand(position).size() / parts, consumer);
+            self.result.tighten(&step.for_size(self.own().size()));
+        }
+    }
+}
+
+impl Tolerance {
+    /// A cosine is not a difference that anybody scales up.
+    fn without_gain(self) -> Self {
+        if self.doubt == Doubt::Scaled { self.without_scaling() } else { self }
+    }
+}

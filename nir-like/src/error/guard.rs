@@ -1,0 +1,46 @@
+//! Keeps what is at risk from being narrowed.
+
+use base::{Precision, Span};
+
+use super::{Analysis, Cause, Fault};
+use crate::{InstFlags, Module, Op};
+
+/// Why an expression that the source allows 16 bits has 32.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Hold {
+    pub expression: Span,
+    pub fault: Fault,
+    pub cause: Cause,
+    /// The use that would show the fault.
+    pub consumer: Span,
+}
+
+/// Makes each instruction that is at any risk highp, which every later pass and writer obeys, and notes why in
+/// [`Module::holds`]. A builtin that is safe in a longer form is flagged for that instead, if `has_long_forms`.
+pub fn guard(module: &mut Module, analysis: &Analysis, has_long_forms: bool) {
+    for value in module.body.values() {
+        let body = &mut module.body;
+        if !body[value].precision.is_relaxed() {
+            continue;
+        }
+        let expression = body.source(value).span;
+        let hold = match (analysis.risks()[value], analysis.backward.needs_long_form[value]) {
+            (Some(risk), _) => {
+                let consumer = body.source(risk.consumer.at).span;
+                Hold { expression, fault: risk.fault, cause: risk.consumer.cause, consumer }
+            }
+            (None, true) if has_long_forms => {
+                body[value].flags |= InstFlags::LONG_FORM;
+                continue;
+            }
+            (None, true) => Hold { expression, fault: Fault::Formula, cause: Cause::Colour, consumer: expression },
+            (None, false) => continue,
+        };
+        body[value].precision = Precision::High;
+        let access = if let Op::Texture(_) = body[value].op { body.operands(value)[0] } else { value };
+        if let Some(qualifiers) = module.qualifiers_of_access_mut(access) {
+            qualifiers.is_held = qualifiers.precision.is_some_and(Precision::is_relaxed);
+        }
+        module.holds.push(hold);
+    }
+}
