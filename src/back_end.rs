@@ -46,7 +46,9 @@ pub(crate) fn lower(
     // The stages meet here: all are optimised, and none has yet been changed for the target.
     back_end.analyse_error(stages, &mut modules, hides_overflow);
     back_end.polyfill(&mut modules);
-    if !profile.is_finished_by_driver {
+    if profile.is_finished_by_driver {
+        back_end.qualify(stages, &mut modules);
+    } else {
         back_end.broadcast_color(stages, &mut modules);
         back_end.select_widths(&mut modules);
         back_end.lay_out(stages, &mut modules, neighbours)?;
@@ -106,6 +108,18 @@ impl BackEnd<'_> {
             nir::select_widths(module, &self.passes, self.workspace);
             nir::regroup_lanes(module, regrouping, self.workspace);
         }
+        self.finish(Phase::SelectWidths, modules);
+    }
+
+    /// Says the widths with precision qualifiers.
+    fn qualify(&mut self, stages: &[Checked<'_>], modules: &mut [Module]) {
+        let setting = nir::qualify::Setting {
+            is_linked: stages.iter().all(|stage| stage.is_linked),
+            is_separable: self.options.separable,
+            lacks_fragment_highp: self.options.target.lacks_fragment_highp,
+            emulates_mediump: self.options.target.emulate_mediump,
+        };
+        nir::qualify::qualify(modules, &self.passes, setting, self.workspace);
         self.finish(Phase::SelectWidths, modules);
     }
 

@@ -4,8 +4,10 @@ use std::fmt;
 
 use base::{Code, Severity, SourceMap};
 use bumpalo::Bump;
+use emit::text::{EsRules, Target as TextWriter};
 
 use crate::front_end::{self, Checked};
+use crate::gles::{self, OtherDevices, for_every_device};
 use crate::profile::Profile;
 use crate::recording::Recording;
 use crate::reflect::Reflection;
@@ -46,6 +48,8 @@ pub struct Module {
     pub(crate) sources: SourceMap,
     language: OutputLanguage,
     spirv: SpirvSettings,
+    pub(crate) es_rules: EsRules,
+    pub(crate) other_devices: OtherDevices,
 }
 
 #[derive(Clone, Copy)]
@@ -75,12 +79,17 @@ impl Compiler {
     /// Links stages, given in any order, and generates their code. Each keeps the macros, dialect and version that it was
     /// compiled with. For a lone vertex or fragment stage, set [`Options::separable`].
     pub fn link(&mut self, shaders: &[&Shader], options: &Options) -> Result<Program, Log> {
-        self.arena.reset();
-        let mut log = invalid_shaders(shaders);
-        log.stop_on_errors()?;
-        let mut stages: Vec<_> = shaders.iter().map(|it| it.recording.replay(&self.arena, &mut self.watch)).collect();
-        link(&mut stages, options, &mut log, &mut self.watch)?;
-        generate(stages, &[], options, log, &mut self.scratch, &mut self.watch)
+        invalid_shaders(shaders).stop_on_errors()?;
+        for_every_device(self, options, &mut |this, device, options| {
+            this.arena.reset();
+            let mut log = Log::default();
+            let replay = |shader: &&Shader| shader.recording.replay(&this.arena, device, &mut this.watch);
+            let mut stages: Vec<_> = shaders.iter().map(replay).collect();
+            front_end::report_all(&mut stages, options, &mut log);
+            log.stop_on_errors()?;
+            link(&mut stages, options, &mut log, &mut this.watch)?;
+            generate(stages, &[], options, log, &mut this.scratch, &mut this.watch)
+        })
     }
 
     /// Compiles sources and generates their code in one step. Several sources are linked. One alone is not: no rule
@@ -126,6 +135,9 @@ impl Compiler {
         neighbours: &mut dyn FnMut() -> Vec<Source<'s>>,
         options: &Options,
     ) -> Result<Program, Log> {
+        if Profile::of(options.target.language).is_finished_by_driver {
+            return self.build_as(Goal::Stage, &[*source], options);
+        }
         self.arena.reset();
         let mut log = Log::default();
         let mut stages = check_all(&self.arena, &[*source], options, &mut log, &mut self.watch)?;
@@ -138,7 +150,7 @@ impl Compiler {
     /// All that can be said against one stage, hazards included, as by `--check`. What only linking requires, such as a
     /// `main`, is a warning.
     pub fn check(&mut self, source: &Source<'_>, options: &Options) -> Log {
-        match self.build_as(Goal::Verdict, &[*source], options) {
+        match self.build_once(Goal::Verdict, &[*source], options) {
             Ok(Program { modules, log }) => {
                 self.recycle(Program { modules, log: Log::default() });
                 log
@@ -167,7 +179,7 @@ impl Compiler {
         if log.has_errors() {
             return log;
         }
-        let mut replay = |shader: &&Shader| shader.recording.replay(&self.arena, &mut self.watch);
+        let mut replay = |shader: &&Shader| shader.recording.replay(&self.arena, None, &mut self.watch);
         let programs: Vec<Vec<_>> = programs.iter().map(|shaders| shaders.iter().map(&mut replay).collect()).collect();
         let trees: Vec<_> = programs.iter().map(|stages| front_end::trees(stages)).collect();
         let found = glsl::validate_pipeline(&trees.iter().map(Vec::as_slice).collect::<Vec<_>>());
@@ -176,6 +188,15 @@ impl Compiler {
     }
 
     fn build_as(&mut self, goal: Goal, sources: &[Source<'_>], options: &Options) -> Result<Program, Log> {
+        for_every_device(self, options, &mut |this, device, options| match device {
+            Some(_) => {
+                this.build_once(goal, &Vec::from_iter(sources.iter().map(|&it| Source { device, ..it })), options)
+            }
+            None => this.build_once(goal, sources, options),
+        })
+    }
+
+    fn build_once(&mut self, goal: Goal, sources: &[Source<'_>], options: &Options) -> Result<Program, Log> {
         self.arena.reset();
         let mut log = Log::default();
         let mut stages = check_all(&self.arena, sources, options, &mut log, &mut self.watch)?;
@@ -229,7 +250,8 @@ impl Compiler {
     /// ```
     pub fn text(&mut self, module: &Module) -> Result<String, Log> {
         let writer = Profile::of(module.language).text_writer.ok_or_else(|| module.wrong_language())?;
-        let text = emit::text::write(&module.code, writer);
+        let writer = if let TextWriter::GlslEs(_) = writer { TextWriter::GlslEs(module.es_rules) } else { writer };
+        let text = emit::text::write(&module.code, writer).map(|text| module.other_devices.around(text));
         self.watch.lap(Phase::Emit);
         text.map_err(|refusal| module.log_of(refusal))
     }
@@ -311,6 +333,7 @@ pub(crate) fn link(
     log.stop_on_errors()?;
     let found = glsl::link(&front_end::trees(stages), options.separable, &front_end::checker_options(options));
     front_end::report_link(found, &stages.iter().collect::<Vec<_>>(), options, log);
+    stages.iter_mut().for_each(|stage| stage.is_linked = true);
     watch.lap(Phase::Link);
     log.stop_on_errors()
 }
@@ -323,6 +346,7 @@ fn generate(
     scratch: &mut back_end::Scratch,
     watch: &mut Stopwatch,
 ) -> Result<Program, Log> {
+    gles::warn_of_limits(&stages, options, &mut log);
     let code = back_end::lower(&mut stages, neighbours, options, scratch, watch);
     front_end::report_all(&mut stages, options, &mut log);
     log.stop_on_errors()?;
@@ -340,6 +364,8 @@ fn generate(
     };
     let module = |(code, stage): (nir::Module, Checked<'_>)| Module {
         spirv: spirv(code.language),
+        es_rules: gles::rules_of(&stage, options),
+        other_devices: OtherDevices::default(),
         code,
         name: stage.name.into(),
         sources: stage.sources,

@@ -21,6 +21,8 @@ pub(crate) struct Checked<'a> {
     pub pragmas: &'a [Pragma<'a>],
     pub sources: SourceMap,
     pub diagnostics: Diagnostics,
+    /// Whether it has been linked, and so knows every stage that shares its uniforms.
+    pub is_linked: bool,
 }
 
 impl Checked<'_> {
@@ -76,7 +78,9 @@ pub(crate) fn with_syntax_options<R>(
         takes_desktop: options.dialect == Dialect::Auto,
         version: options.version,
         permissive: options.permissive,
+        webgl: options.webgl,
         macros: &options.macros,
+        device: source.device.map(|device| &device.macros),
         includer: includer.as_ref().map(|includer| includer as &syntax::Includer<'_>),
     })
 }
@@ -125,15 +129,19 @@ fn check_as<'a>(
     let tokens = with_syntax_options(source, options, dialect, |options| {
         syntax::preprocess(arena, &mut sources, source.name, text, options, &mut diagnostics)
     });
+    source.device.zip(tokens.as_ref()).into_iter().for_each(|(device, tokens)| device.note_source(tokens, &sources));
     watch.lap(Phase::Preprocess);
     let unit = tokens
         .as_ref()
         .and_then(|tokens| syntax::parse_preprocessed(arena, tokens, options.permissive, &sources, &mut diagnostics));
     watch.lap(Phase::Parse);
     let tree = unit.as_ref().map(|unit| glsl::check(arena, unit, &checker_options(options), &mut diagnostics));
+    if let Some((tree, webgl)) = tree.as_ref().zip(options.webgl).filter(|_| !diagnostics.has_errors()) {
+        glsl::webgl::check(tree, webgl, &mut diagnostics);
+    }
     watch.lap(Phase::Check);
     let pragmas = unit.map_or(&[][..], |unit| unit.pragmas);
-    Checked { name: arena.alloc_str(source.name), tree, tokens, pragmas, sources, diagnostics }
+    Checked { name: arena.alloc_str(source.name), tree, tokens, pragmas, sources, diagnostics, is_linked: false }
 }
 
 pub(crate) fn checker_options(options: &Options) -> glsl::Options<'_> {

@@ -39,7 +39,7 @@ impl Compiler {
         let text = tokens.map(|tokens| tokens.to_text(&sources)).unwrap_or_default();
         watch.lap(Phase::Preprocess);
         let mut log = Log::default();
-        Checked { name: source.name, tree: None, tokens: None, pragmas: &[], sources, diagnostics }
+        Checked { name: source.name, tree: None, tokens: None, pragmas: &[], sources, diagnostics, is_linked: false }
             .report(options, &mut log);
         log.stop_on_errors().map(|()| (text, log))
     }

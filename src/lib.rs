@@ -47,6 +47,7 @@ pub mod compare;
 mod compiler;
 pub mod edit;
 mod front_end;
+mod gles;
 mod inspect;
 #[doc(hidden)]
 pub mod internal;
@@ -63,7 +64,7 @@ mod timing;
 mod warnings;
 
 pub use analysis::stats::Stats;
-pub use base::{Severity, Stage, Version};
+pub use base::{Severity, Stage, Version, WebGl};
 pub use builtins::ResourceLimits;
 pub use compiler::{Compiler, Module, Program, Shader};
 pub use log::{Label, Log, Message, Place};

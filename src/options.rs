@@ -1,6 +1,6 @@
 //! How to compile, and for what.
 
-use base::{Version, named_enum};
+use base::{Version, WebGl, named_enum};
 use builtins::ResourceLimits;
 use syntax::MacroOption;
 
@@ -27,6 +27,8 @@ pub struct Options {
     pub version: Option<Version>,
     /// Accepts, with a warning, what shipped shaders often do against the specification.
     pub permissive: bool,
+    /// Also holds the source to the rules of WebGL. The output that WebGL takes is [`OutputLanguage::GlslEs`].
+    pub webgl: Option<WebGl>,
     /// Which warnings are reported, and how.
     pub warnings: Warnings,
     /// Links by the rules for separable programs.
@@ -52,6 +54,7 @@ impl Default for Options {
             dialect: Dialect::default(),
             version: None,
             permissive: false,
+            webgl: None,
             warnings: Warnings::default(),
             separable: false,
             optimize: true,
@@ -199,6 +202,11 @@ pub struct Target {
     /// In SPIR-V, an OpenGL ES stage that may make points and gives them no size writes `gl_PointSize = 1.0`, since Vulkan
     /// requires a size. On by default.
     pub default_point_size: bool,
+    /// In GLSL ES, rounds every mediump result to 16 bits, so that any GPU draws as the least forgiving phone would. It
+    /// overrides [`Options::lower_precision`].
+    pub emulate_mediump: bool,
+    /// Set while the side of GLSL ES output for such a device is built.
+    pub(crate) lacks_fragment_highp: bool,
 }
 
 impl Default for Target {
@@ -216,6 +224,8 @@ impl Default for Target {
             invert_y: false,
             depth_zero_to_one: false,
             default_point_size: true,
+            emulate_mediump: false,
+            lacks_fragment_highp: false,
         }
     }
 }

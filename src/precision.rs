@@ -25,7 +25,9 @@ pub(crate) fn analyse(
     scratch: &mut Scratch,
 ) {
     let wants = &|name: &str, is_certain| options.warnings.wants(name, is_certain);
-    let guards = options.lower_precision == LowerPrecision::Auto && options.safe_builtins;
+    let emulates =
+        options.target.emulate_mediump && crate::profile::Profile::of(options.target.language).is_finished_by_driver;
+    let guards = options.lower_precision == LowerPrecision::Auto && options.safe_builtins && !emulates;
     let is_analysed = (guards || hazards::are_wanted(wants)) && Analysis::is_needed(modules);
     if is_analysed {
         Analysis::of_stages(modules, &|stage, value| hazards::hint(&modules[stage], None, value), &mut scratch.of_code);
@@ -43,9 +45,8 @@ pub(crate) fn analyse(
         warn(stages, &rounded, &directives, options, scratch);
     }
     if is_analysed && guards {
-        let has_long_forms = !crate::profile::Profile::of(options.target.language).is_finished_by_driver;
         for (module, analysis) in modules.iter_mut().zip(&scratch.of_code) {
-            nir::error::guard(module, analysis, has_long_forms);
+            nir::error::guard(module, analysis, true);
         }
     }
 }

@@ -35,9 +35,10 @@ impl Profile {
         match language {
             OutputLanguage::Spirv => Self::SPIRV,
             OutputLanguage::Glsl => Self { is_for_vulkan: true, ..Self::text(TextWriter::VulkanGlsl, Polyfills::GLSL) },
-            OutputLanguage::GlslEs => {
-                Self { is_finished_by_driver: true, ..Self::text(TextWriter::GlslEs, Polyfills::GLSL) }
-            }
+            OutputLanguage::GlslEs => Self {
+                is_finished_by_driver: true,
+                ..Self::text(TextWriter::GlslEs(Default::default()), Polyfills::GLSL)
+            },
             OutputLanguage::Hlsl => {
                 Self { matches_interpolation: true, ..Self::text(TextWriter::Hlsl, Polyfills::HLSL) }
             }

@@ -8,8 +8,10 @@ use base::{DeclarationId, Precision};
 use bumpalo::Bump;
 
 use crate::front_end::{self, Checked};
+use crate::gles::Device;
+use crate::profile::Profile;
 use crate::timing::Stopwatch;
-use crate::{Include, IncludeRequest, Options, Source, Stage};
+use crate::{Compiler, Include, IncludeRequest, Options, Source, Stage};
 
 /// The callback's answers, by request.
 type Includes = HashMap<(String, bool, String), Include>;
@@ -45,7 +47,13 @@ impl Recording {
         };
         let checked = match source.includer {
             Some(find) => {
-                front_end::check(arena, &source.with_includes(&|request| remember(find, request)), options, watch)
+                let find = |request: &IncludeRequest<'_>| remember(find, request);
+                let source = source.with_includes(&find);
+                if Profile::of(options.target.language).is_finished_by_driver {
+                    // Linking will also read what is included only on other devices.
+                    _ = Compiler::new().build(&[source], options);
+                }
+                front_end::check(arena, &source, options, watch)
             }
             None => front_end::check(arena, source, options, watch),
         };
@@ -68,10 +76,13 @@ impl Recording {
     }
 
     /// Its diagnostics were reported the first time, and are dropped.
-    pub fn replay<'a>(&self, arena: &'a Bump, watch: &mut Stopwatch) -> Checked<'a> {
+    pub fn replay<'a>(&self, arena: &'a Bump, device: Option<&Device>, watch: &mut Stopwatch) -> Checked<'a> {
         let find = |request: &IncludeRequest<'_>| self.includes.get(&key(request)).cloned().ok_or_else(String::new);
         let source =
             Source::new(&self.name, self.stage, &self.bytes).with_includes(&find).with_precisions(&self.precisions);
-        Checked { diagnostics: Default::default(), ..front_end::check(arena, &source, &self.options, watch) }
+        let checked = front_end::check(arena, &Source { device, ..source }, &self.options, watch);
+        // Only another device can make it fail now.
+        let has_failed = device.is_some() && checked.diagnostics.has_errors();
+        if has_failed { checked } else { Checked { diagnostics: Default::default(), ..checked } }
     }
 }

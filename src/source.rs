@@ -5,6 +5,8 @@ use std::fmt;
 
 use base::{DeclarationId, Precision, Stage};
 
+use crate::gles::Device;
+
 /// The text of one stage, and how to find what it includes.
 #[derive(Clone, Copy)]
 pub struct Source<'s> {
@@ -13,6 +15,7 @@ pub struct Source<'s> {
     pub(crate) bytes: &'s [u8],
     pub(crate) includer: Option<&'s Includer<'s>>,
     pub(crate) precisions: &'s [(DeclarationId, Precision)],
+    pub(crate) device: Option<&'s Device>,
 }
 
 type Includer<'s> = dyn Fn(&IncludeRequest<'_>) -> Result<Include, String> + 's;
@@ -20,7 +23,7 @@ type Includer<'s> = dyn Fn(&IncludeRequest<'_>) -> Result<Include, String> + 's;
 impl<'s> Source<'s> {
     /// `name` appears in messages. `text` is UTF-8, or UTF-16 with a byte-order mark; comments may hold any bytes.
     pub fn new(name: &'s str, stage: Stage, text: &'s (impl AsRef<[u8]> + ?Sized)) -> Self {
-        Self { name, stage, bytes: text.as_ref(), includer: None, precisions: &[] }
+        Self { name, stage, bytes: text.as_ref(), includer: None, precisions: &[], device: None }
     }
 
     /// Allows `#include`. The callback returns the file, or says why it cannot.

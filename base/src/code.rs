@@ -98,6 +98,7 @@ codes! {
         UndefinedMacro = "undefined-macro",
         // The source.
         BindingCollision = "binding-collision",
+        DeviceLimit = "device-limit",
         ExtensionUse = "extension-use",
         IncompleteStage = "incomplete-stage",
         MalformedPragma = "malformed-pragma",

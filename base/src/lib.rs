@@ -28,6 +28,7 @@ mod stack;
 mod stage_layout;
 mod types;
 mod vector;
+mod webgl;
 
 pub use alu::{Alu, AluFlags, Signature};
 pub use arithmetic::{Arithmetic, Lane, Value};
@@ -52,6 +53,7 @@ pub use stack::with_stack;
 pub use stage_layout::{Primitive, Spacing, StageLayout, Winding};
 pub use types::{ArrayId, ArrayLength, ArrayType, Member, Packing, StructId, StructType, Type, Types};
 pub use vector::{Scalar, Vector, VectorType};
+pub use webgl::WebGl;
 
 /// An owned name. Nearly all fit inline, so making one rarely allocates.
 pub type Name = compact_str::CompactString;

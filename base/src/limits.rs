@@ -14,6 +14,8 @@ pub const PREPROCESSOR_DEPTH: u32 = 1024;
 pub const INCLUDE_DEPTH: usize = 200;
 /// `#include` directives carried out for one shader.
 pub const INCLUDES: usize = 50_000;
+/// Kinds of device that the tests of extension macros tell apart, for GLSL ES output. Each is compiled.
+pub const DEVICE_KINDS: usize = 256;
 /// Levels in one expression. A sum of N terms is N levels deep.
 pub const EXPRESSION_DEPTH: u32 = 100_000;
 /// Levels of nested statements. Each `else if` is one more level.

@@ -11,6 +11,7 @@ mod tally;
 #[cfg(test)]
 mod tests;
 pub mod tree;
+pub mod webgl;
 
 pub use builtins::ResourceLimits;
 pub use check::check;

@@ -13,6 +13,7 @@ mod op;
 mod options;
 mod passes;
 mod polyfill;
+pub mod qualify;
 pub mod ranges;
 mod rewrite;
 mod structure;

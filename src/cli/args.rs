@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{ArgAction, Parser, ValueEnum, ValueHint};
 
-use crate::{Capabilities, Dialect, LowerPrecision, Options, Polyfills, SpirvVersion, Stage, Version};
+use crate::{Capabilities, Dialect, LowerPrecision, Options, Polyfills, SpirvVersion, Stage, Version, WebGl};
 
 const USAGE: &str = "\
 glsl-compile [OPTIONS] FILE...
@@ -137,12 +137,15 @@ pub struct Args {
     #[command(flatten, next_help_heading = "Code")]
     pub code: CodeArgs,
 
-    /// vulkan, vulkan1.0 to vulkan1.4, spirv1.0 to spirv1.6, or opengles with --emit glsl [default: as vulkan1.1]
+    /// vulkan, vulkan1.0 to vulkan1.4, spirv1.0 to spirv1.6; or for GLSL ES output opengles, webgl1 or webgl2 [default: as vulkan1.1]
     #[arg(long, value_name = "ENV", value_parser = environment, help_heading = "Target")]
     pub target_env: Vec<Environment>,
     /// spv1.0 to spv1.6
     #[arg(long, value_name = "VERSION", value_parser = spirv_version, help_heading = "Target")]
     pub target_spv: Option<SpirvVersion>,
+    /// Write GLSL ES that rounds mediump as a phone does, on any GPU
+    #[arg(long, help_heading = "Target")]
+    pub emulate_mediump: bool,
     /// Give each kind of resource its own descriptor set
     #[arg(long, help_heading = "Target")]
     pub set_per_kind: bool,
@@ -242,7 +245,18 @@ pub struct CodeArgs {
 impl Args {
     /// The kind of code that is asked for, whether or not this run writes it.
     pub fn kind(&self) -> Emit {
-        self.emit.unwrap_or(if self.assembly { Emit::Spvasm } else { Emit::Spirv })
+        match self.emit {
+            Some(kind) => kind,
+            None if self.assembly => Emit::Spvasm,
+            None if self.is_for_gles() => Emit::Glsl,
+            None => Emit::Spirv,
+        }
+    }
+
+    /// Whether the output is GLSL ES.
+    pub fn is_for_gles(&self) -> bool {
+        self.emulate_mediump
+            || self.target_env.iter().any(|environment| matches!(environment, Environment::OpenGlEs(_)))
     }
 
     /// Whether a flag asks for something that only generated code can tell.
@@ -309,7 +323,8 @@ pub enum MessageFormat {
 pub enum Environment {
     Vulkan(SpirvVersion),
     Spirv(SpirvVersion),
-    OpenGlEs,
+    /// Perhaps with the rules of WebGL.
+    OpenGlEs(Option<WebGl>),
 }
 
 fn environment(name: &str) -> Result<Environment, &'static str> {
@@ -318,11 +333,16 @@ fn environment(name: &str) -> Result<Environment, &'static str> {
         "vulkan1.1" => Environment::Vulkan(SpirvVersion::V1_3),
         "vulkan1.2" => Environment::Vulkan(SpirvVersion::V1_5),
         "vulkan1.3" | "vulkan1.4" => Environment::Vulkan(SpirvVersion::V1_6),
-        "opengles" => Environment::OpenGlEs,
+        "opengles" => Environment::OpenGlEs(None),
+        _ if let Some(webgl) = WebGl::from_name(name) => Environment::OpenGlEs(Some(webgl)),
         "opengl" | "opengl4.5" | "opengl_compat" => return Err("SPIR-V for desktop OpenGL is not supported"),
         _ => match name.strip_prefix("spirv").and_then(SpirvVersion::from_name) {
             Some(version) => Environment::Spirv(version),
-            None => return Err("expected vulkan, vulkan1.0 to vulkan1.4, spirv1.0 to spirv1.6, or opengles"),
+            None => {
+                return Err(
+                    "expected vulkan, vulkan1.0 to vulkan1.4, spirv1.0 to spirv1.6, opengles, webgl1 or webgl2",
+                );
+            }
         },
     })
 }

@@ -69,7 +69,7 @@ impl Plan {
         let has_several = inputs.len() > 1;
         let formats_words = args.vn.is_some() || args.mfmt.is_some_and(|format| format != WordFormat::Bin);
         let writes_rules = args.only_dependencies || args.also_dependencies || args.depfile.is_some();
-        let is_for_gles = args.target_env.contains(&Environment::OpenGlEs);
+        let is_for_gles = args.is_for_gles();
         let refusals = [
             (inputs.is_empty(), "no input files"),
             (inputs.iter().filter(|it| files::is_dash(&it.path)).count() > 1, "standard input can be read only once"),
@@ -106,10 +106,10 @@ impl Plan {
                 args.also_32_bit && args.code.lower.uniforms,
                 "--also-32-bit cannot go with `uniforms` in --lower, which changes the interface",
             ),
-            (is_for_gles && args.emit != Some(Emit::Glsl), "--target-env=opengles applies only to --emit glsl"),
+            (is_for_gles && args.kind() != Emit::Glsl, "the output for OpenGL ES and WebGL is --emit glsl"),
             (
                 is_for_gles && (args.reflect.is_some() || args.set_per_kind || args.invert_y || args.depth_zero_to_one),
-                "--reflect, --set-per-kind, --invert-y and --depth-zero-to-one cannot go with --target-env=opengles",
+                "--reflect, --set-per-kind, --invert-y and --depth-zero-to-one cannot go with GLSL ES output",
             ),
         ];
         refusals.into_iter().find(|(holds, _)| *holds).map_or(Ok(()), |(_, message)| Err(message))
@@ -265,7 +265,7 @@ fn options(args: &Args, matches: &ArgMatches) -> Result<Options, String> {
         match environment {
             Environment::Vulkan(version) => for_vulkan = Some(version),
             Environment::Spirv(version) => for_spirv = Some(version),
-            Environment::OpenGlEs => {}
+            Environment::OpenGlEs(webgl) => options.webgl = webgl,
         }
     }
     if options.dialect == Dialect::Auto && (args.vulkan || for_vulkan.is_some()) {
@@ -273,10 +273,11 @@ fn options(args: &Args, matches: &ArgMatches) -> Result<Options, String> {
     }
     let target = &mut options.target;
     target.language = match args.emit {
-        _ if args.target_env.contains(&Environment::OpenGlEs) => OutputLanguage::GlslEs,
+        _ if args.is_for_gles() => OutputLanguage::GlslEs,
         kind => kind.and_then(|kind| OutputLanguage::from_name(kind.extension())).unwrap_or_default(),
     };
     target.spirv_version = args.target_spv.or(for_spirv).or(for_vulkan).unwrap_or_default();
+    target.emulate_mediump = args.emulate_mediump;
     target.set_per_kind = args.set_per_kind;
     target.invert_y = args.invert_y;
     target.depth_zero_to_one = args.depth_zero_to_one;

@@ -9,6 +9,8 @@ mod compare;
 mod edits;
 mod explain_and_stats;
 mod fix;
+mod gles_output;
+mod gles_precision;
 mod hazards;
 mod interface_layout;
 mod large_inputs;

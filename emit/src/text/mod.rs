@@ -13,6 +13,7 @@
 //!
 //! What a target lacks is refused through [`Draft::refuse`], after which the text is thrown away.
 
+mod counted;
 mod draft;
 mod expr;
 mod glsl;
@@ -35,13 +36,15 @@ use base::Diagnostic;
 use nir::Module;
 
 use draft::Draft;
+pub use glsl::es::{EsRules, NOT_FOR_DRIVERS};
+pub use glsl::sides::Sides;
 use profile::Profile;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Target {
     VulkanGlsl,
     /// GLSL ES in the source's version. Unlike the others, it takes a module that is neither laid out nor narrowed.
-    GlslEs,
+    GlslEs(EsRules),
     Hlsl,
     Msl,
     Wgsl,
@@ -51,7 +54,7 @@ impl Target {
     fn profile(self) -> &'static Profile {
         match self {
             Self::VulkanGlsl => &glsl::vulkan::PROFILE,
-            Self::GlslEs => &glsl::es::PROFILE,
+            Self::GlslEs(_) => &glsl::es::PROFILE,
             Self::Hlsl => &hlsl::PROFILE,
             Self::Msl => &msl::PROFILE,
             Self::Wgsl => &wgsl::PROFILE,
@@ -67,6 +70,12 @@ impl Target {
 pub fn write(module: &Module, target: Target) -> Result<String, Diagnostic> {
     let profile = target.profile();
     unsupported::check(module, target)?;
-    let module = legalise::legalise(module, profile);
-    (profile.write)(&mut Draft::new(&module, profile))
+    let es_rules = if let Target::GlslEs(rules) = target { rules } else { EsRules::default() };
+    let mut module = legalise::legalise(module, profile);
+    if es_rules.keeps_appendix_a {
+        counted::raise_counters(&mut module);
+    }
+    let mut draft = Draft::new(&module, profile);
+    draft.es_rules = es_rules;
+    (profile.write)(&mut draft)
 }

@@ -6,7 +6,7 @@ use nir::{Module, Variable};
 use super::Target;
 
 pub(super) fn check(module: &Module, target: Target) -> Result<(), Diagnostic> {
-    let is_desktop_to_es = target == Target::GlslEs && !module.language.version.is_es();
+    let is_desktop_to_es = matches!(target, Target::GlslEs(_)) && !module.language.version.is_es();
     let language = is_desktop_to_es.then(|| (Span::NONE, "a source in desktop GLSL".into()));
     let mut used = module.variables.iter().filter(|variable| variable.is_used);
     let variable = || used.find_map(|variable| Some((variable.span, of_variable(module, variable, target)?)));

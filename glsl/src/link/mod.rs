@@ -110,6 +110,13 @@ pub fn link(shaders: &[&Shader<'_>], separable: bool, options: &Options<'_>) -> 
     linker.found
 }
 
+/// The errors that `link` would give for using more than `limits` allow.
+pub(crate) fn check_resources(stages: &[&Shader<'_>], limits: &crate::ResourceLimits) -> Vec<LinkDiagnostic> {
+    let mut linker = Linker { options: Options { limits, ..Options::default() }, found: Vec::new() };
+    linker.check_resources(stages);
+    linker.found
+}
+
 /// Validates a pipeline of separable programs, each of which has linked, given as the stages that the pipeline uses.
 pub fn validate_pipeline(programs: &[&[&Shader<'_>]]) -> Vec<LinkDiagnostic> {
     let mut linker = Linker { options: Options::default(), found: Vec::new() };

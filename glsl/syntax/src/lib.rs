@@ -3,6 +3,7 @@
 //! Internal to glsl-compile: nothing here is a stable interface.
 
 pub mod ast;
+mod device;
 pub mod edit;
 mod keywords;
 mod lexer;
@@ -13,9 +14,11 @@ mod preprocessor;
 #[cfg(test)]
 mod tests;
 mod token;
+mod webgl;
 
 use base::{Diagnostics, SourceMap};
 use bumpalo::Bump;
+pub use device::{Answer, Device, FRAGMENT_HIGHP};
 pub use options::{IncludeRequest, IncludedFile, Includer, MacroOption, Options};
 pub use parser::parse as parse_preprocessed;
 pub use preprocessor::{COMMAND_LINE, Preprocessed, preprocess};

@@ -1,6 +1,8 @@
 //! What the caller decides about one source.
 
-use base::{Dialect, Stage, Version};
+use base::{Dialect, Stage, Version, WebGl};
+
+use crate::Device;
 
 #[derive(Clone, Copy)]
 pub struct Options<'o> {
@@ -14,10 +16,14 @@ pub struct Options<'o> {
     pub version: Option<Version>,
     /// Turns the errors that shipped shaders often have into warnings.
     pub permissive: bool,
+    /// Holds the source to WebGL's versions, extensions and words.
+    pub webgl: Option<WebGl>,
     /// Applied in order before the first line.
     pub macros: &'o [MacroOption],
     /// Without one, `#include` is an error.
     pub includer: Option<&'o Includer<'o>>,
+    /// Without one, the macros are those of what the compiler supports.
+    pub device: Option<&'o Device>,
 }
 
 impl Options<'_> {
@@ -30,8 +36,10 @@ impl Options<'_> {
             takes_desktop: false,
             version: None,
             permissive: false,
+            webgl: None,
             macros: &[],
             includer: None,
+            device: None,
         }
     }
 }

@@ -11,6 +11,8 @@ mod roles;
 
 use base::{Alu, IdVec, Value};
 
+pub(crate) use remedies::long_form;
+
 use crate::analysis::Uses;
 use crate::{InstFlags, LowerPrecision, Module, Op, Options, VariableId, Workspace};
 
@@ -41,16 +43,8 @@ pub(crate) struct Scratch {
 /// Gives every operation its final width, and removes each `Relax`. The body must have no dead code.
 pub fn select_widths(module: &mut Module, options: &Options, workspace: &mut Workspace) {
     let mut scratch = std::mem::take(&mut workspace.widths);
-    let Scratch { widths, uses, costs, apply } = &mut scratch;
-    let weighs = roles::open_choices(module, options, widths) && options.lower_precision == LowerPrecision::Auto;
-    roles::settle_variables(&module.body, widths);
-    if weighs {
-        uses.find(&module.body);
-        costs::choose(module, uses, widths, costs);
-    } else {
-        let all = widths.of_values.iter_mut().chain(widths.of_variables.iter_mut());
-        all.filter(|width| **width == Width::Open).for_each(|width| *width = Width::Narrow);
-    }
+    choose(module, options, &mut scratch);
+    let Scratch { widths, apply, .. } = &mut scratch;
     let changes = |(value, inst): (Value, &crate::Inst)| match inst.op {
         Op::Alu(Alu::Relax) => true,
         _ => widths.of_values[value] == Width::Narrow && !roles::operation_type(&module.body, value).scalar.is_16_bit(),
@@ -60,6 +54,24 @@ pub fn select_widths(module: &mut Module, options: &Options, workspace: &mut Wor
     }
     module.body.values().for_each(|value| module.body[value].flags.remove(InstFlags::LONG_FORM));
     workspace.widths = scratch;
+}
+
+/// Which instructions [`select_widths`] would narrow.
+pub(crate) fn paying_operations(module: &Module, options: &Options, workspace: &mut Workspace) -> IdVec<Value, bool> {
+    choose(module, options, &mut workspace.widths);
+    workspace.widths.widths.of_values.iter().map(|&width| width == Width::Narrow).collect()
+}
+
+fn choose(module: &Module, options: &Options, Scratch { widths, uses, costs, .. }: &mut Scratch) {
+    let weighs = roles::open_choices(module, options, widths) && options.lower_precision == LowerPrecision::Auto;
+    roles::settle_variables(&module.body, widths);
+    if weighs {
+        uses.find(&module.body);
+        costs::choose(module, uses, widths, costs);
+    } else {
+        let all = widths.of_values.iter_mut().chain(widths.of_variables.iter_mut());
+        all.filter(|width| **width == Width::Open).for_each(|width| *width = Width::Narrow);
+    }
 }
 
 #[cfg(test)]

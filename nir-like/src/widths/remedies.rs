@@ -13,7 +13,7 @@ pub(super) fn extra_cost(op: Alu, lanes: u32) -> u32 {
     }
 }
 
-pub(super) fn long_form(builder: &mut Builder, op: Alu, operands: &[Value]) -> Value {
+pub(crate) fn long_form(builder: &mut Builder, op: Alu, operands: &[Value]) -> Value {
     match (op, operands) {
         // x * (1 - t) + y * t, since x + (y - x) * t loses a small y beside a large x.
         (Alu::Mix, &[x, y, t]) => {

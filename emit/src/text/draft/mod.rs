@@ -16,6 +16,7 @@ use base::{Code, Diagnostic, IdVec, Name, Precision, Span, Type, VectorType};
 use nir::{Module, Variable, VariableId};
 use rustc_hash::FxHashMap;
 
+use super::EsRules;
 use super::expr::Expr;
 use super::names::Names;
 use super::profile::Profile;
@@ -39,6 +40,12 @@ pub struct Draft<'m> {
     /// What stands for each specialisation constant that has been declared, by its id.
     pub spec_constants: FxHashMap<u32, String>,
     pub spelled: Spelled,
+    /// All false for any target but GLSL ES.
+    pub es_rules: EsRules,
+    /// The function that a `Relax` is written as, if it is to round.
+    pub rounding_function: Option<Name>,
+    /// While it is set, what is spelled must be one expression, with no temporary.
+    pub is_spelling_in_full: bool,
     /// Helper functions and padding structs, by the name that they asked for.
     generated: FxHashMap<String, Name>,
     sections: Sections,
@@ -52,6 +59,7 @@ pub struct Draft<'m> {
 pub struct Spelled {
     pub half_floats: Cell<bool>,
     pub short_integers: Cell<bool>,
+    pub highp: Cell<bool>,
     pub non_finite: bool,
 }
 
@@ -76,6 +84,9 @@ impl<'m> Draft<'m> {
             structs: Structs::default(),
             spec_constants: FxHashMap::default(),
             spelled: Spelled::default(),
+            es_rules: EsRules::default(),
+            rounding_function: None,
+            is_spelling_in_full: false,
             generated: FxHashMap::default(),
             sections: Sections::default(),
             span: Span::NONE,

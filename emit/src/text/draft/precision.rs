@@ -8,7 +8,8 @@ use crate::text::expr::{Expr, highest_precision};
 impl Draft<'_> {
     /// The default precision that the output sets for floats and integers.
     pub fn default_precision(&self) -> Precision {
-        if self.module.language.stage == Stage::Fragment { Precision::Medium } else { Precision::High }
+        let is_mostly_mediump = self.module.language.stage == Stage::Fragment && !self.es_rules.emulates_mediump;
+        if is_mostly_mediump { Precision::Medium } else { Precision::High }
     }
 
     /// The qualifier that a declaration needs, with a space after it.
@@ -20,13 +21,24 @@ impl Draft<'_> {
         match precision.filter(|_| self.profile.has_precision_qualifiers && !is_implied) {
             Some(Precision::Low) => "lowp ",
             Some(Precision::Medium) => "mediump ",
-            Some(Precision::High) => "highp ",
+            Some(Precision::High) => {
+                self.spelled.highp.set(true);
+                "highp "
+            }
             None => "",
         }
     }
 
     pub fn qualified_type_name(&self, ty: VectorType, precision: Precision) -> String {
         format!("{}{}", self.precision_word(ty.into(), Some(precision)), self.type_name(ty))
+    }
+
+    /// What a `Relax` makes of its operand. Usually that is left to the declaration of the variable that takes it.
+    pub fn relax(&self, operand: Expr) -> Expr {
+        match self.rounding_function.as_ref().filter(|_| !self.is_spelling_in_full) {
+            Some(name) => Expr::call(name, std::slice::from_ref(&operand), operand.ty).at(Some(Precision::High)),
+            None => operand,
+        }
     }
 
     pub fn has_precise(&self) -> bool {
@@ -36,7 +48,8 @@ impl Draft<'_> {
     /// An operation runs at the highest precision of its operands. If that is less than `least`, this puts one of them
     /// in a variable that has enough.
     pub fn keep_precision(&mut self, operands: &mut [Expr], least: Precision) {
-        if !self.profile.has_precision_qualifiers || highest_precision(operands) >= Some(least) {
+        let may_add_temporary = self.profile.has_precision_qualifiers && !self.is_spelling_in_full;
+        if !may_add_temporary || highest_precision(operands) >= Some(least) {
             return;
         }
         let numbers = operands.iter_mut().filter(|operand| operand.ty.scalar != Scalar::Bool);

@@ -3,8 +3,8 @@
 
 use base::Extension::{self, *};
 use base::{
-    Diagnostic, Dimension, ExtensionSet, Language, Member, OpaqueKind, Scalar, Shape, Stage, Storage, SystemValue,
-    TextureOperand, Type, VectorType, Version,
+    Diagnostic, Dimension, ExtensionSet, Language, Member, OpaqueKind, Packing, Scalar, Shape, Stage, Storage,
+    SystemValue, TextureOperand, Type, VectorType, Version,
 };
 use nir::VariableId;
 
@@ -30,8 +30,19 @@ pub static PROFILE: Profile = Profile {
     ..Profile::usual("OpenGL ES GLSL", write, &EsSyntax, &super::NAMES)
 };
 
+/// What GLSL ES text must do beyond what its module says. The first two are limits that its source keeps.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct EsRules {
+    /// Its loops have the one form of GLSL ES 1.00's Appendix A. Those of its indices that keep that appendix go on to.
+    pub keeps_appendix_a: bool,
+    /// It compiles on a device that has no highp in fragment shaders.
+    pub may_lack_highp: bool,
+    /// Every instruction is highp, and each `Relax` rounds to 16 bits.
+    pub emulates_mediump: bool,
+}
+
 /// The extensions whose work is done by the time of writing, or is refused.
-const NOT_FOR_DRIVERS: ExtensionSet = ExtensionSet::of(&[
+pub const NOT_FOR_DRIVERS: ExtensionSet = ExtensionSet::of(&[
     IncludeDirective,
     CppStyleLine,
     NonConstantGlobalInitializers,
@@ -76,6 +87,9 @@ impl Syntax for EsSyntax {
 
 fn write(draft: &mut Draft) -> Result<String, Diagnostic> {
     keep_interface_names(draft);
+    if draft.es_rules.emulates_mediump {
+        super::rounding::define(draft);
+    }
     draft.for_each_variable(internal::is_spec_constant, internal::declare_spec_constant);
     draft.for_each_variable(is_interface, |draft, id| match draft.module.variables[id].name.starts_with("gl_") {
         true => declare_builtin(draft, id),
@@ -118,6 +132,9 @@ fn heading(draft: &Draft) -> Vec<String> {
             _ => format!("#ifdef {name}\n#extension {name} : enable\n#endif"),
         }));
     }
+    if draft.es_rules.may_lack_highp && draft.spelled.highp.get() {
+        lines.push("#ifndef GL_FRAGMENT_PRECISION_HIGH\n#define highp mediump\n#endif".into());
+    }
     lines.extend(["float", "int"].map(|ty| format!("precision {} {ty};", draft.default_precision())));
     lines.extend(super::stage_layout(language.stage, &draft.module.layout));
     lines
@@ -149,6 +166,11 @@ fn declaration<'m>(draft: &Draft<'m>, id: VariableId) -> Declaration<'m> {
     let Language { version, stage, .. } = draft.module.language;
     let mut declaration = Declaration::of(draft.module, &draft.module.variables[id]);
     declaration.layout.set = None;
+    // It is the default, and WebGL does not know the word.
+    if declaration.packing.take_if(|packing| *packing == Packing::Shared.name()).is_some() {
+        // Each member says so itself.
+        declaration.layout.row_major = false;
+    }
     match declaration.variable.storage {
         Storage::Input if version == Version::Es100 && stage == Stage::Vertex => declaration.storage_word = "attribute",
         Storage::Input | Storage::Output if version == Version::Es100 => declaration.storage_word = "varying",

@@ -3,6 +3,8 @@
 mod declarations;
 pub mod es;
 mod operations;
+mod rounding;
+pub mod sides;
 mod texture;
 pub mod vulkan;
 

@@ -6,6 +6,7 @@ use nir::{Body, Module, Op};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Profile, is_invariant};
+use crate::text::counted::Counted;
 
 /// The header of a loop whose first branch does nothing but leave it.
 pub(super) struct Header {
@@ -32,6 +33,15 @@ pub(super) fn find_headers(module: &Module, profile: &Profile) -> FxHashMap<Valu
         Some((top, Header { counter: candidates.find_map(|counter| fit_to_header(module, top, counter, profile)) }))
     };
     loops.all().iter().filter_map(header).collect()
+}
+
+/// The same, where only the loops that Appendix A allows have a header.
+pub(super) fn counted_headers(body: &Body, counted: &Counted) -> FxHashMap<Value, Header> {
+    let header = |top| {
+        let it = counted.starting_at(top)?;
+        Some((top, Header { counter: Some(Counter { phi: it.phi, step: it.step.op, amount: it.step.amount }) }))
+    };
+    body.values().filter_map(header).collect()
 }
 
 /// The values from which the arithmetic between the top of a loop and its first branch computes that branch's condition.

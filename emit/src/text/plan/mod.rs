@@ -11,6 +11,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::Profile;
+use super::counted::Counted;
 pub(super) use loops::Counter;
 use loops::Header;
 pub(super) use variables::Variables;
@@ -38,6 +39,8 @@ pub(super) struct Plan {
     pub variables: Variables,
     /// The loops that test a condition first.
     headers: FxHashMap<Value, Header>,
+    /// Empty unless the text must keep Appendix A.
+    pub counted: Counted,
 }
 
 /// What the users of a value ask of it.
@@ -56,12 +59,17 @@ struct Demand {
 }
 
 impl Plan {
-    pub fn new(module: &Module, profile: &Profile) -> Self {
+    pub fn new(module: &Module, profile: &Profile, keeps_appendix_a: bool) -> Self {
         let body = &module.body;
         let structure = Structure::of(body);
-        let headers = loops::find_headers(module, profile);
+        let counted = if keeps_appendix_a { Counted::of(body) } else { Counted::default() };
+        let headers = if keeps_appendix_a {
+            loops::counted_headers(body, &counted)
+        } else {
+            loops::find_headers(module, profile)
+        };
         let forms = IdVec::filled(Form::Unused, body.len());
-        let mut plan = Self { structure, forms, variables: Variables::default(), headers };
+        let mut plan = Self { structure, forms, variables: Variables::default(), headers, counted };
         let demands = plan.choose_forms(module, profile);
         plan.variables = Variables::new(body, &plan, profile, |value| demands[value].position);
         plan
@@ -104,8 +112,11 @@ impl Plan {
     /// Visits what is read at an instruction, with the position of the read if it is not the instruction's own.
     fn for_each_read(&self, body: &Body, at: Value, mut visit: impl FnMut(Value, Option<u32>)) {
         let op = body[at].op;
-        if op != Op::Phi {
-            body.operands(at).iter().for_each(|&operand| visit(operand, None));
+        // What is spelled from counters alone reads no other variable, and they last as long as their loops.
+        if op != Op::Phi && self.counted.tested_by(at).is_none() {
+            let (operands, path) = body.operands(at).split_at(body.operands(at).len() - body.path(at).len());
+            let indices = path.iter().filter(|&&index| !self.counted.is_spelled_in_full(index, at));
+            operands.iter().chain(indices).for_each(|&operand| visit(operand, None));
         }
         if !op.is_control() {
             return;

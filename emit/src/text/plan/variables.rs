@@ -125,7 +125,7 @@ impl Variables {
             if inst.op == Op::EndLoop {
                 for phi in body.phis_after(plan.structure.partner(marker)) {
                     for &next in &body.operands(phi)[1..] {
-                        if self.may_share(phi, next, profile) && self.of(phi).end <= self.of(next).start {
+                        if self.may_share(phi, next, plan, profile) && self.of(phi).end <= self.of(next).start {
                             self.unite(phi, next);
                         }
                     }
@@ -136,8 +136,9 @@ impl Variables {
             }
             for phi in body.phis_after(marker) {
                 let arriving = &body.operands(phi)[..if inst.op == Op::Loop { 1 } else { body.operands(phi).len() }];
-                let ends_in_time =
-                    |value: &Value| self.may_share(phi, *value, profile) && self.of(*value).end <= self.of(phi).start;
+                let ends_in_time = |value: &Value| {
+                    self.may_share(phi, *value, plan, profile) && self.of(*value).end <= self.of(phi).start
+                };
                 let mut finished: SmallVec<[Value; 4]> = arriving.iter().copied().filter(ends_in_time).collect();
                 finished.sort_by_key(|&value| self.of(value).start);
                 let mut free_from = 0;
@@ -156,8 +157,10 @@ impl Variables {
         }
     }
 
-    fn may_share(&self, phi: Value, value: Value, profile: &Profile) -> bool {
+    fn may_share(&self, phi: Value, value: Value, plan: &Plan, profile: &Profile) -> bool {
         self.all[value].is_some()
+            && !plan.counted.is_counter(phi)
+            && !plan.counted.is_counter(value)
             && self.leader(phi) != self.leader(value)
             && (!profile.has_precision_qualifiers || self.of(phi).precision == self.of(value).precision)
     }

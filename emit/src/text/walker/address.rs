@@ -18,7 +18,7 @@ impl Walker<'_, '_> {
         if let Type::Array(id) = ty {
             buffer = match self.split_element(variable, path) {
                 Some(element) => access.elements[element].clone(),
-                None => buffer.element(&self.index(ty, path[0], false)),
+                None => buffer.element(&self.index(value, ty, path[0], false)),
             };
             ty = types[id].element;
             path = &path[1..];

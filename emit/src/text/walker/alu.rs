@@ -14,7 +14,10 @@ impl Walker<'_, '_> {
         let values = self.body.operands(value);
         self.draft.point_at(self.body.source(value).span);
         let expr = match op {
-            Alu::Relax => return self.expr(values[0]),
+            Alu::Relax => {
+                let operand = self.expr(values[0]);
+                return self.draft.relax(operand);
+            }
             Alu::Select => return self.select(inst, values),
             Alu::Convert | Alu::Narrow | Alu::Widen | Alu::Bitcast => self.conversion(inst, op, values[0]),
             _ => self.operation(inst, op, values),

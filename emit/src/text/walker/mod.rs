@@ -3,6 +3,7 @@
 mod address;
 mod alu;
 mod copies;
+mod counted;
 mod memory;
 mod operations;
 mod place;
@@ -27,7 +28,7 @@ pub use texture::Call;
 pub fn walk(draft: &mut Draft, target: &mut dyn Operations, after_discard: Option<&str>) -> Result<(), Diagnostic> {
     draft.check()?;
     let Draft { module, profile, .. } = *draft;
-    let plan = Plan::new(module, profile);
+    let plan = Plan::new(module, profile, draft.es_rules.keeps_appendix_a);
     let locals = FxHashMap::default();
     Walker { module, body: &module.body, profile, draft, target, plan, locals, open: Vec::new() }.walk(after_discard);
     Ok(())
@@ -58,13 +59,16 @@ struct OpenLoop {
     definitions: Vec<Value>,
     /// The index of a branch that may as well come first: only definitions are before it, and it reads none of them.
     first_branch: Option<usize>,
+    /// The test of a header that must have one, in case that branch cannot become it.
+    spare_test: Option<Expr>,
+    keeps_test_in_body: bool,
 }
 
 impl OpenLoop {
     /// Makes a first branch that only leaves the loop its test.
     fn close(self, mut body: Vec<Statement>) -> Loop {
         body.pop_if(|last| matches!(last, Statement::Continue));
-        let test = self.first_branch.and_then(|index| {
+        let test = self.first_branch.filter(|_| !self.keeps_test_in_body).and_then(|index| {
             let Statement::If(condition, arms) = &body[index] else { return None };
             let test = match arms.each_ref().map(Vec::as_slice) {
                 [[], [Statement::Break]] => condition.clone(),
@@ -74,7 +78,7 @@ impl OpenLoop {
             body.remove(index);
             Some(test)
         });
-        Loop { counter: self.counter, test, body }
+        Loop { counter: self.counter, test: test.or(self.spare_test), body }
     }
 }
 
@@ -175,9 +179,12 @@ impl Walker<'_, '_> {
         if is_negated {
             condition = self.body.operands(condition)[0];
         }
-        let expr = self.expr(condition);
+        let (expr, read) = match self.plan.counted.tested_by(at) {
+            Some(counted) => (self.counted_test(counted), counted.phi),
+            None => (self.expr(condition), condition),
+        };
         self.declare_hoisted(at, None);
-        self.note_first_branch(condition);
+        self.note_first_branch(read);
         Open::If { condition: expr, is_negated, first_arm: Vec::new() }
     }
 
@@ -200,11 +207,16 @@ impl Walker<'_, '_> {
         let in_header =
             counter.map(|counter| counter.phi).filter(|&phi| self.plan.variables.lives_within(phi, top, end));
         self.declare_hoisted(top, in_header);
+        let counted = self.plan.counted.starting_at(top);
+        if self.draft.es_rules.keeps_appendix_a && counted.is_none() {
+            return Open::Loop(self.open_uncounted_loop(top));
+        }
         let counter = counter.map(|counter| {
             let start = self.expr(self.body.operands(counter.phi)[0]);
             (self.assignment(counter.phi, Some(&start)), self.step(counter))
         });
-        Open::Loop(OpenLoop { counter, ..OpenLoop::default() })
+        let spare_test = counted.map(|counted| self.spare_test(counted));
+        Open::Loop(OpenLoop { counter, spare_test, ..OpenLoop::default() })
     }
 
     fn step(&mut self, Counter { phi, step, amount }: Counter) -> String {

@@ -40,9 +40,12 @@ impl Walker<'_, '_> {
     }
 
     /// `is_repeated` says that it may be written again after a store has changed what it reads.
-    pub(super) fn index(&mut self, ty: Type, index: Value, is_repeated: bool) -> Expr {
+    pub(super) fn index(&mut self, access: Value, ty: Type, index: Value, is_repeated: bool) -> Expr {
         if let Some(constant) = self.constant_index(ty, index) {
             return Expr::index(constant);
+        }
+        if self.plan.counted.is_spelled_in_full(index, access) {
+            return self.index_in_full(index);
         }
         let expr = self.expr(index);
         if is_repeated { self.draft.repeatable(expr) } else { expr }
@@ -63,11 +66,11 @@ impl Walker<'_, '_> {
 
     /// The opaque value, atomic counter or array that an instruction picks.
     pub(super) fn picked(&mut self, value: Value, variable: VariableId) -> Reached {
-        self.reach(variable, &mut self.body.path(value), false)
+        self.reach(value, variable, &mut self.body.path(value), false)
     }
 
     /// Follows the members and elements at the front of `path`.
-    fn reach(&mut self, variable: VariableId, path: &mut &[Value], is_repeated: bool) -> Reached {
+    fn reach(&mut self, value: Value, variable: VariableId, path: &mut &[Value], is_repeated: bool) -> Reached {
         let types = &self.module.types;
         let declared = &self.module.variables[variable];
         let access = &self.draft.accesses[variable];
@@ -99,7 +102,7 @@ impl Walker<'_, '_> {
                 at.home = self.draft.member_home(id, index, at.home);
                 at.stride = None;
             } else {
-                let index = self.index(at.ty, *step, is_repeated);
+                let index = self.index(value, at.ty, *step, is_repeated);
                 at.expr = at.expr.element(&index);
                 at.sampler = at.sampler.map(|samplers| samplers.element(&index));
                 at.ty = types.child(at.ty, 0).unwrap_or(Type::Error);
@@ -122,7 +125,8 @@ impl Walker<'_, '_> {
     pub(super) fn place(&mut self, value: Value, variable: VariableId) -> Place {
         let mut path = self.body.path(value);
         let is_repeated = self.body[value].op.has_effect() && self.draft.accesses[variable].home != Home::default();
-        let at = self.reach_leaf(variable, &mut path).unwrap_or_else(|| self.reach(variable, &mut path, is_repeated));
+        let at =
+            self.reach_leaf(variable, &mut path).unwrap_or_else(|| self.reach(value, variable, &mut path, is_repeated));
         let Reached { mut expr, ty, home, stride, precision, .. } = at;
         let shape = ty.shape().expect("a path ends at a scalar or vector");
         let column = shape.is_matrix().then(|| *path.split_off_first().expect("a path picks a column"));
@@ -137,19 +141,19 @@ impl Walker<'_, '_> {
         let parts = match column {
             Some(column) if home.rules.is_some_and(|rules| rules.row_major) => {
                 let rows: Vec<Expr> = match lane {
-                    Some(row) => vec![self.index(vector, row, is_repeated)],
+                    Some(row) => vec![self.index(value, vector, row, is_repeated)],
                     None => every_row().collect(),
                 };
-                let column = self.index(ty, column, true);
+                let column = self.index(value, ty, column, true);
                 rows.iter().map(|row| lane_of(&inside(expr.clone().element(row)), cell, &column)).collect()
             }
             _ => {
                 if let Some(column) = column {
-                    expr = expr.element(&self.index(ty, column, is_repeated));
+                    expr = expr.element(&self.index(value, ty, column, is_repeated));
                 }
                 let whole = inside(expr);
                 match lane {
-                    Some(lane) => vec![lane_of(&whole, cell, &self.index(vector, lane, is_repeated))],
+                    Some(lane) => vec![lane_of(&whole, cell, &self.index(value, vector, lane, is_repeated))],
                     None if cell.ty.lanes > 1 && (cell.is_atomic || shape.rows == 1) => {
                         every_row().map(|lane| lane_of(&whole, cell, &lane)).collect()
                     }

@@ -10,6 +10,9 @@ use crate::text::plan::Form;
 impl Walker<'_, '_> {
     /// The value, as its users write it.
     pub(super) fn expr(&mut self, value: Value) -> Expr {
+        if self.draft.is_spelling_in_full && !self.plan.counted.is_counter(value) {
+            return self.part_in_full(value);
+        }
         if self.plan.forms[value] != Form::Held {
             return self.compute(value);
         }

@@ -7,6 +7,7 @@ use base::{Code, Diagnostic, Dialect, Extension, Language, Span, Version};
 use rustc_hash::FxHashMap;
 
 use super::{COMMAND_LINE, Preprocessor};
+use crate::device::is_up_to_device;
 use crate::lexer::Kind;
 use crate::token::Token;
 
@@ -151,6 +152,14 @@ impl<'a> Preprocessor<'a, '_> {
         {
             self.language.dialect = Dialect::Vulkan;
             self.macros[name.index()] = predefined("VULKAN", &self.language).map(|it| &*self.arena.alloc(it));
+        }
+        if let Some(device) = self.options.device
+            && is_up_to_device(self.text(name), &self.language)
+            && !self.webgl_lacks(self.text(name))
+        {
+            let is_defined = device.test(self.language.stage, self.text(name), self.macros[name.index()].is_some());
+            let one = || &*self.arena.alloc(Macro::new(None, Replacement::Number(1), None, Span::NONE));
+            self.macros[name.index()] = is_defined.then(one);
         }
         self.macros[name.index()]
     }

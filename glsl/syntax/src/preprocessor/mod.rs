@@ -12,7 +12,7 @@ mod version;
 
 use std::ops::Range;
 
-use base::{Code, Diagnostic, Diagnostics, ExtensionSet, Language, SourceMap, Span, Version, limits};
+use base::{Code, Diagnostic, Diagnostics, Extension, ExtensionSet, Language, SourceMap, Span, Version, limits};
 use bumpalo::Bump;
 use bumpalo::collections::Vec as ArenaVec;
 use rustc_hash::FxHashSet;
@@ -151,16 +151,23 @@ pub fn preprocess<'a>(
     } = preprocessor;
     let without_warning = with_implied(language.extensions.without(warned_extensions));
     language.extensions = with_implied(language.extensions);
-    (diagnostics.error_count() == errors_before + harmless_errors).then(|| Preprocessed {
+    let warned_extensions = language.extensions.without(without_warning);
+    if options.webgl.is_some() && language.version == Version::Es100 {
+        // WebGL allows some of them, and says later which.
+        language.extensions = language.extensions.union(ExtensionSet::of(&[Extension::NonConstantGlobalInitializers]));
+    }
+    let preprocessed = (diagnostics.error_count() == errors_before + harmless_errors).then(|| Preprocessed {
         language,
-        warned_extensions: language.extensions.without(without_warning),
+        warned_extensions,
         names: symbols.names,
         tokens: output,
         pragmas: pragmas.into_bump_slice(),
         marks: marks.into_bump_slice(),
         definitions: definitions.into_bump_slice(),
         pasted: pasted.into_bump_slice(),
-    })
+    })?;
+    options.webgl.into_iter().for_each(|webgl| crate::webgl::check_words(&preprocessed, webgl, diagnostics));
+    Some(preprocessed)
 }
 
 fn with_implied(extensions: ExtensionSet) -> ExtensionSet {
@@ -262,11 +269,15 @@ impl<'a> Preprocessor<'a, '_> {
             Kind::UnclosedComment => {
                 self.stop(Diagnostic::error(Code::Syntax, first(2), "this comment is never closed"))
             }
-            Kind::Continuation => self.tolerate(Diagnostic::error(
-                Code::LineContinuation,
-                first(1),
-                "GLSL ES 1.00 cannot continue a line with `\\`",
-            )),
+            Kind::Continuation => {
+                let error = Diagnostic::error(
+                    Code::LineContinuation,
+                    first(1),
+                    "GLSL ES 1.00 cannot continue a line with `\\`",
+                );
+                // Browsers take it.
+                self.report(error.tolerated(self.options.permissive || self.options.webgl.is_some()));
+            }
             _ => return false,
         }
         true
@@ -289,8 +300,9 @@ impl<'a> Preprocessor<'a, '_> {
         if word.len() > limits::TOKEN_LENGTH {
             self.pass_limit(span, "this name or number has too many characters", limits::TOKEN_LENGTH);
         }
-        let predefined = macros::predefined(&text[word.clone()], &self.language).map(|it| &*self.arena.alloc(it));
-        self.macros.push(predefined);
+        let predefined =
+            macros::predefined(&text[word.clone()], &self.language).filter(|_| !self.webgl_lacks(&text[word.clone()]));
+        self.macros.push(predefined.map(|it| &*self.arena.alloc(it)));
         self.symbols.add(text, word)
     }
 

@@ -1,6 +1,6 @@
 //! `#version` and `#extension`.
 
-use base::{Code, Diagnostic, Dialect, Extension, ExtensionSet, Span, Version, feature};
+use base::{Code, Diagnostic, Dialect, Extension, ExtensionSet, Span, Version, WebGl, feature};
 
 use super::directive::is_name;
 use super::{Mark, Preprocessor};
@@ -35,9 +35,9 @@ impl Preprocessor<'_, '_> {
                 }
                 // The specification forbids this, but piglit's tests rely on it.
                 if hash == first.span && !is_on_first_line && !self.language.has(feature::INDENTED_VERSION) {
-                    let warning =
-                        Diagnostic::warning(Code::LateVersion, span, "this `#version` is not at the very start");
-                    self.report(warning.with_note("WebGL and some drivers allow no comment or blank line before it"));
+                    let make = if self.options.webgl.is_some() { Diagnostic::error } else { Diagnostic::warning };
+                    let fault = make(Code::LateVersion, span, "this `#version` is not at the very start");
+                    self.report(fault.with_note("WebGL and some drivers allow no comment or blank line before it"));
                 }
                 return;
             }
@@ -53,6 +53,10 @@ impl Preprocessor<'_, '_> {
     /// Desktop GLSL is taken only as Vulkan's.
     fn set_version(&mut self, version: Version, span: Span) {
         self.language.version = version;
+        if let Some(webgl) = self.options.webgl.filter(|webgl| !webgl.takes(version)) {
+            let message = format!("{} does not take {}", webgl.title(), version.title());
+            return self.stop(Diagnostic::error(Code::Version, span, message));
+        }
         if !version.is_es() {
             self.language.dialect = Dialect::Vulkan;
             if self.options.dialect == Dialect::Gles && !self.options.takes_desktop {
@@ -74,6 +78,11 @@ impl Preprocessor<'_, '_> {
         }
     }
 
+    /// Whether it names an extension of ours that no browser has, where that matters.
+    pub(super) fn webgl_lacks(&self, name: &str) -> bool {
+        self.options.webgl.is_some_and(|webgl| Extension::from_name(name).is_some_and(|it| !webgl.offers(it)))
+    }
+
     pub(super) fn extension(&mut self, hash: Span) {
         let (text, span) = self.read_line_text(hash);
         let parts = text.split_once(':').map(|(name, behavior)| (name.trim_ascii(), behavior.trim_ascii()));
@@ -84,8 +93,10 @@ impl Preprocessor<'_, '_> {
         };
         if let Some(first) = self.output.first() {
             let error = Diagnostic::error(Code::LateExtension, span, "`#extension` must come before any code");
-            // Vulkan shaders are written for glslang, which lets it stand anywhere.
-            let is_accepted = self.options.permissive || self.language.dialect == Dialect::Vulkan;
+            // Vulkan shaders are written for glslang, which lets it stand anywhere, as WebGL 1 does.
+            let is_accepted = self.options.permissive
+                || self.language.dialect == Dialect::Vulkan
+                || self.options.webgl == Some(WebGl::V1);
             if self.language.version.is_es() {
                 self.report(error.with_label(first.span, "the code starts here").tolerated(is_accepted));
             }
@@ -94,13 +105,27 @@ impl Preprocessor<'_, '_> {
         }
         self.marks.push((self.output.len(), Mark::Directive("extension", text, span)));
         let version = self.language.version;
+        let is_on_device = self.options.device.and_then(|device| device.answer(name));
         let extensions = match Extension::from_name(name) {
+            _ if is_on_device == Some(false) || self.webgl_lacks(name) => {
+                let lacking = self.options.webgl.filter(|_| self.webgl_lacks(name)).map_or("the device", WebGl::title);
+                let make = if behavior == "require" { Diagnostic::error } else { Diagnostic::warning };
+                return self.report(make(Code::UnsupportedExtension, span, format!("{lacking} lacks `{name}`")));
+            }
             Some(extension) if extension.exists_in(version) => ExtensionSet::of(&[extension]),
+            // No code can be made without knowing what it changes, but the tokens are right.
+            None if is_on_device == Some(true) => {
+                self.harmless_errors += usize::from(!self.stopped);
+                let message = format!("`{name}` is not supported");
+                return self.report(Diagnostic::error(Code::UnsupportedExtension, span, message));
+            }
             None if name == "all" && matches!(behavior, "require" | "enable") => {
                 return self.error(span, "`all` can only be `warn` or `disable`");
             }
-            None if name == "all" => (Extension::ALL.iter().filter(|extension| extension.exists_in(version)))
-                .fold(ExtensionSet::NONE, |set, &extension| set.union(ExtensionSet::of(&[extension]))),
+            None if name == "all" => {
+                (Extension::ALL.iter().filter(|it| it.exists_in(version) && !self.webgl_lacks(it.names()[0])))
+                    .fold(ExtensionSet::NONE, |set, &extension| set.union(ExtensionSet::of(&[extension])))
+            }
             None if name == "GL_KHR_vulkan_glsl" && self.language.dialect == Dialect::Vulkan => ExtensionSet::NONE,
             known => {
                 let message = match known {

@@ -1,0 +1,4 @@
+#define ONE \
+    1
+void main() {}
+// webgl1: ok, webgl2: ok

@@ -1,0 +1,5 @@
+precision mediump float;
+varying float v;
+float g = v;
+void main() {}
+// webgl1: not-constant, webgl2: not-constant
