@@ -46,8 +46,8 @@ fn what_breaks_on_a_phone_is_written_so_that_it_does_not() {
         let source = format!("precision mediump float; uniform float time; varying vec2 uv; void main() {{ {body} }}");
         let written = output(&source, &for_gles());
         let uniforms = if body.contains("time") { &[("time", 3600.3)][..] } else { &[] };
-        let [before, after] = [&source, &written].map(|text| draw(text, uniforms).figures.largest_error);
-        assert!(before > 0.03 && after < 0.004, "{before} {after}\n{written}");
+        let [before, after] = [&source, &written].map(|text| draw(text, uniforms).figures.visibly_off);
+        assert!(before > 0 && after == 0, "{before} {after}\n{written}");
     }
 }
 
