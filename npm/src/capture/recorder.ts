@@ -1,0 +1,199 @@
+// Turns the calls on one context into the frames of a scene.
+//
+// A frame ends when the code that drew to the canvas returns to the browser, or awaits.
+
+import { type Context, GL } from './gl';
+import { boundFramebuffer, Canvas, type Framebuffer, type View } from './framebuffers';
+import { type Call, Inputs } from './inputs';
+import { Reader } from './readback';
+import type { Attachment, Command, Image, Scene, Step, Target } from './scene';
+import { drawState, MODES, scissor, unrecorded } from './state';
+import { Textures } from './textures';
+import type { Tracker } from './tracker';
+
+/** The values that a clear writes. Colours go by draw buffer. */
+export interface Clear {
+  color?: (buffer: number) => number[] | undefined;
+  depth?: number;
+  stencil?: number;
+}
+
+/** Two opposite corners. */
+export type Corners = [number, number, number, number];
+
+/** Which parts of a framebuffer are about to be replaced whole. */
+interface Replaced {
+  colors?: boolean[];
+  depth?: boolean;
+  stencil?: boolean;
+}
+
+function covers(box: number[] | undefined, view: View | undefined): boolean {
+  const [width = 0, height = 0] = view?.surface.levels[view.level] ?? [];
+  const [x = 0, y = 0, across = width, up = height] = box ?? [];
+  return x <= 0 && y <= 0 && x + across >= width && y + up >= height;
+}
+
+export class Recorder {
+  readonly textures: Textures;
+  private readonly context: Context;
+  private readonly reader: Reader;
+  private readonly inputs: Inputs;
+  private readonly canvas: Canvas;
+  private steps: Step[] = [];
+  /** The canvas's texture, once the present frame has used it. */
+  private picture?: number;
+  /** What the canvas showed at the end of the last frame. */
+  private shown?: { texture: number; pixels: Uint8Array };
+
+  constructor(private readonly scene: Scene, private readonly tracker: Tracker) {
+    this.context = tracker.context;
+    this.reader = new Reader(this.context);
+    this.textures = new Textures(scene, this.context, this.reader, step => this.steps.push(scene.described(step)));
+    this.inputs = new Inputs(scene, tracker, this.textures);
+    this.canvas = new Canvas(this.context);
+  }
+
+  get hasUsedCanvas(): boolean {
+    return this.picture !== undefined;
+  }
+
+  get hasSteps(): boolean {
+    return this.steps.length > 0;
+  }
+
+  draw(call: Call): void {
+    const framebuffer = this.drawFramebuffer();
+    const mode = MODES.get(call.mode);
+    const inputs = framebuffer && mode && call.count > 0 && call.instances > 0 && this.inputs.of(call);
+    if (!inputs) return;
+    const target = this.target(framebuffer, {});
+    const { gl } = this.context;
+    if (framebuffer.depth && gl.isEnabled(GL.DEPTH_TEST)) this.textures.read(framebuffer.depth.surface);
+    unrecorded(this.context).forEach(what => this.scene.leftOut.add(what));
+    const { count, first, instances } = call;
+    this.addCommand(target, { draw: { mode, count, first, instances, ...inputs, ...drawState(this.context) } });
+  }
+
+  clear(values: Clear): void {
+    const framebuffer = this.drawFramebuffer();
+    if (!framebuffer) return;
+    const { gl } = this.context;
+    const box = scissor(this.context);
+    const colorMask: boolean[] = gl.getParameter(GL.COLOR_WRITEMASK);
+    const stencilMask = gl.getParameter(GL.STENCIL_WRITEMASK) & 255;
+    const colors = framebuffer.colors.map((_, buffer) => values.color?.(buffer) ?? null);
+    const depth = gl.getParameter(GL.DEPTH_WRITEMASK) ? values.depth : undefined;
+    const stencil = values.stencil === undefined ? undefined : values.stencil & 255;
+    const target = this.target(framebuffer, {
+      colors: framebuffer.colors.map((view, buffer) => !!colors[buffer] && !colorMask.includes(false) && covers(box, view)),
+      depth: depth !== undefined && covers(box, framebuffer.depth),
+      stencil: stencil !== undefined && stencilMask === 255 && covers(box, framebuffer.stencil),
+    });
+    const scissorBox = [...framebuffer.colors, framebuffer.depth, framebuffer.stencil].every(view => covers(box, view)) ? undefined : box;
+    this.addCommand(target, { clear: { colors, depth, stencil, scissor: scissorBox, color_mask: colorMask, stencil_mask: stencilMask } });
+  }
+
+  blit(fromCorners: Corners, toCorners: Corners, mask: number, filter: number): void {
+    const [from, to] = [boundFramebuffer(this.tracker, this.canvas, 'read'), boundFramebuffer(this.tracker, this.canvas, 'draw')];
+    if (!from || !to) return;
+    if (from.isCanvas || to.isCanvas) this.useCanvas(false);
+    const more = { filter: filter === GL.LINEAR ? 'linear' : 'nearest', scissor: scissor(this.context) };
+    const copy = (source?: View, view?: View) => source && view && this.copy(source, view, fromCorners, toCorners, more);
+    if (mask & GL.COLOR_BUFFER_BIT) to.colors.forEach(view => copy(from.colors[0], view));
+    if (mask & GL.DEPTH_BUFFER_BIT) copy(from.depth, to.depth);
+    if (mask & GL.STENCIL_BUFFER_BIT) copy(this.stencil(from), this.stencil(to));
+  }
+
+  /** For `copyTexSubImage2D` and its kin. */
+  copyToTexture(to: View, [left, bottom]: [number, number], [x, y, width, height]: Corners): void {
+    const from = boundFramebuffer(this.tracker, this.canvas, 'read');
+    if (from?.isCanvas) this.useCanvas(false);
+    if (!from?.colors[0] || !to.surface.levels[to.level]) return;
+    this.copy(from.colors[0], to, [x, y, x + width, y + height], [left, bottom, left + width, bottom + height], {});
+  }
+
+  /** Ends the frame with what the canvas shows. */
+  endFrame(): void {
+    const texture = this.useCanvas(false);
+    const [recorded, pixels] = this.readCanvas();
+    this.scene.frames.push({ steps: this.steps, picture: texture, recorded });
+    this.shown = { texture, pixels };
+    this.steps = [];
+    this.picture = undefined;
+  }
+
+  dispose(): void {
+    this.reader.dispose();
+    this.tracker.forgetFetched();
+  }
+
+  private drawFramebuffer(): Framebuffer | undefined {
+    const { gl, isWebGL2 } = this.context;
+    const framebuffer = isWebGL2 && gl.isEnabled(GL.RASTERIZER_DISCARD) ? undefined : boundFramebuffer(this.tracker, this.canvas, 'draw');
+    return framebuffer && (framebuffer.colors.length || framebuffer.depth || framebuffer.stencil) ? framebuffer : undefined;
+  }
+
+  private stencil({ stencil }: Framebuffer): View | undefined {
+    return stencil && { ...stencil, surface: this.textures.stencilOf(stencil.surface) };
+  }
+
+  private attach({ surface, level, layer }: View, isReplaced = false): Attachment {
+    return { texture: this.textures.write(surface, isReplaced), level, layer };
+  }
+
+  private target(framebuffer: Framebuffer, replaced: Replaced): Target {
+    if (framebuffer.isCanvas) this.useCanvas(!!replaced.colors?.[0]);
+    const stencil = this.stencil(framebuffer);
+    return {
+      colors: framebuffer.colors.map((view, buffer) => (view ? this.attach(view, replaced.colors?.[buffer]) : null)),
+      depth: framebuffer.depth && this.attach(framebuffer.depth, replaced.depth),
+      stencil: stencil && this.attach(stencil, replaced.stencil),
+    };
+  }
+
+  private addCommand(target: Target, command: Command): void {
+    this.scene.described(command);
+    const last = this.steps.at(-1);
+    const isSame = last && 'pass' in last && JSON.stringify({ ...last.pass, commands: undefined }) === JSON.stringify(target);
+    if (isSame) last.pass.commands.push(command);
+    else this.steps.push({ pass: { ...this.scene.described(target), commands: [command] } });
+  }
+
+  private copy(from: View, to: View, fromCorners: Corners, toCorners: Corners, more: { scissor?: number[] }): void {
+    const [left, bottom, right, top] = toCorners;
+    const isReplaced = covers([left, bottom, right - left, top - bottom], to) && covers(more.scissor, to);
+    const source = { texture: this.textures.read(from.surface), level: from.level, layer: from.layer };
+    const copy = { from: source, to: this.attach(to, isReplaced), from_corners: fromCorners, to_corners: toCorners, ...more };
+    this.steps.push(this.scene.described({ copy }));
+  }
+
+  private readCanvas(): [Image, Uint8Array] {
+    const pixels = this.reader.readCanvas(...this.canvas.size);
+    return [{ file: this.scene.addFile(pixels.length, () => pixels), format: 'rgba8' }, pixels];
+  }
+
+  /** Gives the canvas's texture. At a frame's first use, the browser may have cleared the canvas since the last. */
+  private useCanvas(isColorReplaced: boolean): number {
+    const framebuffer = this.canvas.framebuffer();
+    const { texture } = this.attach(framebuffer.colors[0], true);
+    if (this.picture === texture) return texture;
+    this.picture = texture;
+    const shown = this.shown?.texture === texture ? this.shown.pixels : undefined;
+    let isKept = !!shown && !!this.context.gl.getContextAttributes()?.preserveDrawingBuffer;
+    if (!isColorReplaced) {
+      const pixels = this.reader.readCanvas(...this.canvas.size);
+      isKept = !!shown && pixels.every((byte, at) => byte === shown[at]);
+      if (!isKept) {
+        const image = { file: this.scene.addFile(pixels.length, () => pixels), format: 'rgba8' };
+        this.steps.push({ upload: { texture, size: [...this.canvas.size, 1], image } });
+      }
+    }
+    const stencil = this.stencil(framebuffer);
+    if (!isKept && (framebuffer.depth || stencil)) {
+      const target = { colors: [], depth: framebuffer.depth && this.attach(framebuffer.depth, true), stencil: stencil && this.attach(stencil, true) };
+      this.addCommand(target, { clear: { depth: 1, stencil: 0 } });
+    }
+    return texture;
+  }
+}

@@ -1,0 +1,100 @@
+// One recording, from `start` to `stop`: which frames it takes, and what it does when it is full.
+
+import { cached } from './gl';
+import { Recorder } from './recorder';
+import { Full, Scene } from './scene';
+import type { Textures } from './textures';
+import type { Tracker } from './tracker';
+
+export interface Options {
+  /** The most frames to keep; by default 16. */
+  frames?: number;
+  /** The least milliseconds from the end of one frame that is kept to the start of the next; by default 0. */
+  interval?: number;
+  /** The most bytes to keep, before compression; by default 512 MiB. */
+  bytes?: number;
+}
+
+interface Track {
+  recorder: Recorder;
+  /** When it may take another frame. */
+  resumesAt: number;
+  /** Whether the code that is now running is being recorded; undefined until it first draws. */
+  isRecording?: boolean;
+}
+
+export class Session {
+  private readonly scene: Scene;
+  private readonly tracks = new Map<Tracker, Track>();
+  private readonly options: Required<Options>;
+  private isOver = false;
+
+  constructor({ frames = 16, interval = 0, bytes = 512 << 20 }: Options) {
+    this.options = { frames, interval, bytes };
+    this.scene = new Scene(bytes);
+  }
+
+  get frameCount(): number {
+    return this.scene.frames.length;
+  }
+
+  /** The scene's copies of a context's textures, if it has any. */
+  textures(tracker: Tracker): Textures | undefined {
+    return this.tracks.get(tracker)?.recorder.textures;
+  }
+
+  /** Has `work` record some work of the GPU, unless its frame is being passed over. Says whether it was called. */
+  record(tracker: Tracker, work: (recorder: Recorder) => void): boolean {
+    if (this.frameCount >= this.options.frames) this.end(`the frames after the first ${this.frameCount}`);
+    if (this.isOver || tracker.context.gl.isContextLost()) return false;
+    const track = cached(this.tracks, tracker, (): Track => ({ recorder: new Recorder(this.scene, tracker), resumesAt: 0 }));
+    if (track.isRecording === undefined) {
+      track.isRecording = performance.now() >= track.resumesAt;
+      if (!track.isRecording) track.recorder.textures.forgetTargets();
+      queueMicrotask(() => this.settle(track));
+    }
+    if (track.isRecording) this.attempt(() => work(track.recorder));
+    return track.isRecording;
+  }
+
+  leaveOut(what: string): void {
+    this.scene.leftOut.add(what);
+  }
+
+  /** The bytes of the scene's file. */
+  finish(): Uint8Array {
+    for (const track of this.tracks.values()) {
+      this.settle(track);
+      // An application may draw only to textures.
+      if (!this.frameCount && !this.isOver && track.recorder.hasSteps) this.attempt(() => track.recorder.endFrame());
+      track.recorder.dispose();
+    }
+    this.isOver = true;
+    const leftOut = [...this.scene.leftOut].join('; ');
+    if (!this.frameCount) throw new Error(leftOut ? `no whole frame was recorded, for it left out ${leftOut}` : 'nothing was drawn while recording');
+    if (leftOut) console.info(`glsl-compile: the scene leaves out ${leftOut}`);
+    return this.scene.toArchive();
+  }
+
+  /** The application's code has returned. */
+  private settle(track: Track): void {
+    track.isRecording = undefined;
+    if (this.isOver || !track.recorder.hasUsedCanvas) return;
+    this.attempt(() => track.recorder.endFrame());
+    track.resumesAt = performance.now() + this.options.interval;
+  }
+
+  /** No failure reaches the application. The frames that are whole stay good. */
+  private attempt(work: () => void): void {
+    try {
+      work();
+    } catch (error) {
+      this.end(error instanceof Full ? `all that came after its limit of ${error.message}` : `all that came after a fault (${error})`);
+    }
+  }
+
+  private end(what: string): void {
+    if (!this.isOver) this.leaveOut(what);
+    this.isOver = true;
+  }
+}
