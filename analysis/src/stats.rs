@@ -1,6 +1,6 @@
 //! Counts for one shader, in the manner of Mesa's shader-db.
 
-use base::{Alu, IdVec, Scalar, Signature, TextureKind, Value, VectorType};
+use base::{Alu, IdVec, Scalar, Signature, Value, VectorType};
 use nir::{Body, Module, Op, Structure};
 
 /// Counts of a shader's work. An operation is one lane of a simple instruction: a `vec3` product is 3, and a `vec3` dot
@@ -55,7 +55,7 @@ pub(crate) fn work_of(body: &Body, value: Value) -> Option<Work> {
             return Some(Work::Conversion { lanes: lanes.into() });
         }
         Op::Texture(texture) => {
-            return (texture.kind != TextureKind::Size && !body[value].op.has_effect()).then_some(Work::Sample);
+            return (!texture.kind.is_query() && !body[value].op.has_effect()).then_some(Work::Sample);
         }
         Op::Alu(op) if scalar != Scalar::Bool => op.cost(),
         Op::Derivative(_) => 1,

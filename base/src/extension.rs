@@ -81,6 +81,34 @@ extensions! {
     IncludeDirective = ["GL_GOOGLE_include_directive"], Es100..=Core460, implies [CppStyleLine];
     CppStyleLine = ["GL_GOOGLE_cpp_style_line_directive"], Es100..=Core460, implies [];
 
+    SamplerlessTextures = ["GL_EXT_samplerless_texture_functions"], Es310..=Core460, implies [];
+    NonUniform = ["GL_EXT_nonuniform_qualifier"], Es310..=Core460, implies [];
+    ScalarLayout = ["GL_EXT_scalar_block_layout"], Es310..=Core460, implies [];
+    FormatlessLoads = ["GL_EXT_shader_image_load_formatted"], Es310..=Core460, implies [];
+    ControlFlowAttributes = ["GL_EXT_control_flow_attributes"], Es310..=Core460, implies [];
+    Demote = ["GL_EXT_demote_to_helper_invocation"], Es310..=Core460, implies [];
+    Terminate = ["GL_EXT_terminate_invocation"], Es310..=Core460, implies [];
+    ShadingRate = ["GL_EXT_fragment_shading_rate"], Es310..=Core460, implies [];
+    DrawParameters = ["GL_ARB_shader_draw_parameters"], Core140..=Core460, implies [];
+    StencilExport = ["GL_ARB_shader_stencil_export"], Core140..=Core460, implies [];
+    ViewportLayer = ["GL_ARB_shader_viewport_layer_array"], Core140..=Core460, implies [];
+    ConservativeDepth = ["GL_EXT_conservative_depth"], Es300..=Es320, implies [];
+    ShadowLod = ["GL_EXT_texture_shadow_lod"], Es300..=Core460, implies [];
+    QueryLod = ["GL_EXT_texture_query_lod"], Es300..=Es320, implies [];
+    MultiDraw = ["GL_ANGLE_multi_draw"], Es100..=Es300, implies [];
+    SubgroupBasic = ["GL_KHR_shader_subgroup_basic"], Es310..=Core460, implies [];
+    SubgroupVote = ["GL_KHR_shader_subgroup_vote"], Es310..=Core460, implies [SubgroupBasic];
+    SubgroupBallot = ["GL_KHR_shader_subgroup_ballot"], Es310..=Core460, implies [SubgroupBasic];
+    SubgroupShuffle = ["GL_KHR_shader_subgroup_shuffle"], Es310..=Core460, implies [SubgroupBasic];
+    SubgroupShuffleRelative = ["GL_KHR_shader_subgroup_shuffle_relative"], Es310..=Core460, implies [SubgroupBasic];
+    SubgroupArithmetic = ["GL_KHR_shader_subgroup_arithmetic"], Es310..=Core460, implies [SubgroupBasic];
+    SubgroupClustered = ["GL_KHR_shader_subgroup_clustered"], Es310..=Core460, implies [SubgroupBasic];
+    SubgroupQuad = ["GL_KHR_shader_subgroup_quad"], Es310..=Core460, implies [SubgroupBasic];
+    SubgroupRotate = ["GL_KHR_shader_subgroup_rotate"], Es310..=Core460, implies [SubgroupBasic];
+    SubgroupExtendedTypes = [
+        "GL_EXT_shader_subgroup_extended_types_float16", "GL_EXT_shader_subgroup_extended_types_int16"
+    ], Es310..=Core460, implies [];
+
     // Of the extensions that became core, only these bring a keyword or a conversion to an older version.
     DesktopGpuShader5 = ["GL_ARB_gpu_shader5"], Core140..=Core460, implies [];
     DesktopTessellation = ["GL_ARB_tessellation_shader"], Core140..=Core460, implies [];

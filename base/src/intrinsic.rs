@@ -21,6 +21,28 @@ named_enum! {
         X = "ddx",
         Y = "ddy",
         Width = "fwidth",
+        XFine = "ddx_fine",
+        YFine = "ddy_fine",
+        WidthFine = "fwidth_fine",
+        XCoarse = "ddx_coarse",
+        YCoarse = "ddy_coarse",
+        WidthCoarse = "fwidth_coarse",
+    }
+}
+
+impl Derivative {
+    /// The same, with the driver free to choose between fine and coarse.
+    pub fn plain(self) -> Self {
+        match self {
+            Self::X | Self::XFine | Self::XCoarse => Self::X,
+            Self::Y | Self::YFine | Self::YCoarse => Self::Y,
+            Self::Width | Self::WidthFine | Self::WidthCoarse => Self::Width,
+        }
+    }
+
+    /// Whether a whole quad shares one difference.
+    pub fn is_coarse(self) -> bool {
+        matches!(self, Self::XCoarse | Self::YCoarse | Self::WidthCoarse)
     }
 }
 
@@ -42,6 +64,17 @@ named_enum! {
         Image = "image",
         Shared = "shared",
         Group = "group",
+        SubgroupExecution = "subgroup_execution",
+        SubgroupMemory = "subgroup_memory",
+        SubgroupBuffer = "subgroup_buffer",
+        SubgroupImage = "subgroup_image",
+        SubgroupShared = "subgroup_shared",
+    }
+}
+
+impl Barrier {
+    pub fn is_of_subgroup(self) -> bool {
+        self >= Self::SubgroupExecution
     }
 }
 
@@ -56,10 +89,23 @@ pub enum TextureKind {
     Fetch,
     /// The size of a texture or image.
     Size,
+    /// How many levels a texture has.
+    Levels,
+    /// How many samples a texel has.
+    Samples,
+    /// The level that a sample would read, and its level of detail.
+    QueryLod,
     /// One texel of an image, or of a subpass input, which takes no coordinate.
     Load,
     Store,
     Atomic(AtomicOp),
+}
+
+impl TextureKind {
+    /// Whether it asks about the texture, and reads no texel.
+    pub fn is_query(self) -> bool {
+        matches!(self, Self::Size | Self::Levels | Self::Samples | Self::QueryLod)
+    }
 }
 
 named_enum! {
@@ -129,12 +175,17 @@ impl TextureOp {
             TextureKind::Size => 4,
             TextureKind::Load => 5,
             TextureKind::Store => 6,
-            TextureKind::Atomic(op) => 7 + op as u32,
+            TextureKind::Levels => 7,
+            TextureKind::Samples => 8,
+            TextureKind::QueryLod => 9,
+            TextureKind::Atomic(op) => 10 + op as u32,
         };
         kind << 16 | u32::from(self.operands)
     }
 
     pub fn uses_derivatives(self) -> bool {
-        self.kind == TextureKind::Sample && !self.has(TextureOperand::Lod) && !self.has(TextureOperand::GradientX)
+        matches!(self.kind, TextureKind::Sample | TextureKind::QueryLod)
+            && !self.has(TextureOperand::Lod)
+            && !self.has(TextureOperand::GradientX)
     }
 }

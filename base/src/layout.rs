@@ -1,4 +1,4 @@
-//! Where data lies in a buffer, by the std140 and std430 rules, and how many locations it takes in an interface.
+//! Where data lies in a buffer, by the std140, std430 and scalar rules, and how many locations it takes in an interface.
 //!
 //! Sizes saturate, so an absurd explicit offset gives `u32::MAX` and never wraps.
 
@@ -47,11 +47,13 @@ pub struct PlacedMember<'t> {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct BufferRules {
     pub std430: bool,
+    /// Everything is aligned only as its scalars are. It implies `std430`.
+    pub scalar: bool,
     pub row_major: bool,
 }
 
 impl BufferRules {
-    pub const STD140: Self = Self { std430: false, row_major: false };
+    pub const STD140: Self = Self { std430: false, scalar: false, row_major: false };
 
     /// The rules for a block, an array of blocks, or (std140) a loose uniform.
     ///
@@ -59,7 +61,8 @@ impl BufferRules {
     pub fn of(types: &Types, ty: Type, storage: Storage) -> Self {
         let packing = if let Type::Struct(id) = types.innermost(ty) { types[id].block } else { None };
         let std430 = packing == Some(Packing::Std430) || storage == Storage::Buffer && packing != Some(Packing::Std140);
-        Self { std430, row_major: false }
+        let scalar = packing == Some(Packing::Scalar);
+        Self { std430: std430 || scalar, scalar, row_major: false }
     }
 
     pub fn inside(self, member: &Member) -> Self {
@@ -75,16 +78,22 @@ impl BufferRules {
             Type::Numeric(shape) if shape.is_matrix() => {
                 let stride = self.matrix_stride(shape);
                 let vectors = if self.row_major { shape.rows } else { shape.columns };
-                Extent { size: stride * u32::from(vectors), align: stride }
+                Extent {
+                    size: stride * u32::from(vectors),
+                    align: if self.scalar { shape.scalar.bits() / 8 } else { stride },
+                }
             }
-            Type::Numeric(shape) => vector_extent(shape, shape.rows),
+            Type::Numeric(shape) => self.vector_extent(shape, shape.rows),
             Type::Array(id) => {
-                let element = self.padded(self.measure(types, types[id].element, measured));
-                Extent { size: element.size.saturating_mul(types[id].length.count().unwrap_or(0)), ..element }
+                let bare = self.measure(types, types[id].element, measured);
+                let (element, count) = (self.padded(bare), types[id].length.count().unwrap_or(0));
+                let spare = if self.scalar { element.size - bare.size } else { 0 };
+                Extent { size: element.size.saturating_mul(count).saturating_sub(spare), ..element }
             }
             Type::Struct(id) if let Some(&extent) = measured.get(&(id, self)) => extent,
             Type::Struct(id) => {
-                let extent = self.padded(self.unpadded_struct(types, id, measured));
+                let bare = self.unpadded_struct(types, id, measured);
+                let extent = if self.scalar { bare } else { self.padded(bare) };
                 if types.scalar_count(ty) > SMALL_STRUCT {
                     measured.insert((id, self), extent);
                 }
@@ -107,7 +116,7 @@ impl BufferRules {
 
     /// The distance between the columns of a matrix, or between its rows if it is row-major.
     pub fn matrix_stride(self, matrix: Shape) -> u32 {
-        self.padded(vector_extent(matrix, if self.row_major { matrix.columns } else { matrix.rows })).size
+        self.padded(self.vector_extent(matrix, if self.row_major { matrix.columns } else { matrix.rows })).size
     }
 
     /// The members in order of declaration, with explicit `offset` and `align` honoured.
@@ -143,11 +152,11 @@ impl BufferRules {
         let align = if self.std430 { extent.align } else { extent.align.max(16) };
         Extent { size: round_up(extent.size, align), align }
     }
-}
 
-fn vector_extent(shape: Shape, lanes: u8) -> Extent {
-    let bytes = shape.scalar.bits() / 8;
-    Extent { size: bytes * u32::from(lanes), align: bytes * u32::from(lanes.next_power_of_two()) }
+    fn vector_extent(self, shape: Shape, lanes: u8) -> Extent {
+        let (bytes, aligned_lanes) = (shape.scalar.bits() / 8, if self.scalar { 1 } else { lanes.next_power_of_two() });
+        Extent { size: bytes * u32::from(lanes), align: bytes * u32::from(aligned_lanes) }
+    }
 }
 
 /// Whether an input or output is an array with one element for each vertex of a patch or primitive.
@@ -174,7 +183,7 @@ mod tests {
     use super::*;
     use crate::{ArrayLength, Layout, Scalar, Span, StructType};
 
-    const STD430: BufferRules = BufferRules { std430: true, row_major: false };
+    const STD430: BufferRules = BufferRules { std430: true, ..BufferRules::STD140 };
     const VEC3: Type = Type::vector(Scalar::F32, 3);
 
     fn structure(types: &mut Types, members: &[(Type, Layout)]) -> StructId {

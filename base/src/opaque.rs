@@ -28,6 +28,7 @@ named_enum! {
         Buffer = "Buffer",
         /// `samplerExternalOES`, which is 2D in every output.
         External = "ExternalOES",
+        D1 = "1D",
     }
 }
 
@@ -57,7 +58,7 @@ impl Opaque {
     /// The lanes of a gradient or offset: a coordinate without its layer.
     pub const fn spatial_lanes(self) -> u8 {
         match self.dimension {
-            Dimension::Buffer => 1,
+            Dimension::Buffer | Dimension::D1 => 1,
             Dimension::D2 | Dimension::External => 2,
             Dimension::D3 | Dimension::Cube => 3,
         }

@@ -119,6 +119,22 @@ named_enum! {
         LocalInvocationId = "local_invocation_id",
         GlobalInvocationId = "global_invocation_id",
         LocalInvocationIndex = "local_invocation_index",
+        BaseVertex = "base_vertex",
+        BaseInstance = "base_instance",
+        DrawIndex = "draw_index",
+        ViewportIndex = "viewport_index",
+        FragStencilRef = "frag_stencil_ref",
+        ShadingRate = "shading_rate",
+        PrimitiveShadingRate = "primitive_shading_rate",
+        SubgroupSize = "subgroup_size",
+        SubgroupInvocationId = "subgroup_invocation_id",
+        SubgroupId = "subgroup_id",
+        NumSubgroups = "num_subgroups",
+        SubgroupEqMask = "subgroup_eq_mask",
+        SubgroupGeMask = "subgroup_ge_mask",
+        SubgroupGtMask = "subgroup_gt_mask",
+        SubgroupLeMask = "subgroup_le_mask",
+        SubgroupLtMask = "subgroup_lt_mask",
     }
 }
 
@@ -156,6 +172,8 @@ pub struct Qualifiers {
     pub patch: bool,
     pub invariant: bool,
     pub precise: bool,
+    /// On an array of resources: invocations that run together may pick different ones.
+    pub non_uniform: bool,
     pub memory: MemoryAccess,
     pub system: Option<SystemValue>,
     pub layout: Layout,

@@ -34,6 +34,16 @@ named_enum! {
     }
 }
 
+named_enum! {
+    /// How a fragment shader promises to move the depth.
+    pub enum DepthChange {
+        Any = "depth_any",
+        Greater = "depth_greater",
+        Less = "depth_less",
+        Unchanged = "depth_unchanged",
+    }
+}
+
 /// The `layout` declarations that describe a whole stage. What the source leaves out is `None`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct StageLayout {
@@ -43,6 +53,8 @@ pub struct StageLayout {
     pub workgroup_size_ids: [Option<u32>; 3],
     /// Whether depth and stencil tests come before a fragment shader.
     pub early_fragment_tests: bool,
+    /// The layout of a redeclared `gl_FragDepth`.
+    pub depth_change: Option<DepthChange>,
     /// What a geometry shader reads, or what the tessellator makes.
     pub input_primitive: Option<Primitive>,
     /// What a geometry shader makes.

@@ -108,6 +108,7 @@ named_enum! {
         Packed = "packed",
         Std140 = "std140",
         Std430 = "std430",
+        Scalar = "scalar",
     }
 }
 

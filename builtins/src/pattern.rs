@@ -102,7 +102,9 @@ impl Bindings {
             Size::M => self.m.filter(|&count| count > 1),
             Size::Spatial => self.opaque.map(Opaque::spatial_lanes),
             Size::Coordinate => self.opaque.map(Opaque::coordinate_lanes),
-            Size::CoordinateAndOne => self.opaque.map(|opaque| opaque.coordinate_lanes() + 1),
+            Size::CoordinateAndOne => {
+                self.opaque.map(|opaque| (opaque.coordinate_lanes() + 1).max(if opaque.shadow { 3 } else { 2 }))
+            }
             Size::Extent => self.opaque.map(Opaque::size_lanes),
         }
     }

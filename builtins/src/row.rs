@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use base::{
     Alu, Arithmetic, AtomicOp, Barrier, Derivative, Direction, InterpolateAt, Language, MemoryAccess, Precision,
-    TextureKind, TextureOperand, Value,
+    SubgroupOp, TextureKind, TextureOperand, Value,
 };
 use smallvec::SmallVec;
 
@@ -58,6 +58,8 @@ pub enum Demand {
     GatherOffsets,
     /// A constant expression from 0 to 3.
     Component,
+    /// A constant expression that is a power of two.
+    ClusterSize,
     /// A writable l-value in a buffer block or a shared variable.
     Memory,
     /// A fragment input or an element of one, without a swizzle.
@@ -73,7 +75,7 @@ pub enum Demand {
 impl Demand {
     pub fn needs_constant(self, language: Language) -> bool {
         match self {
-            Self::TexelOffset | Self::GatherOffsets | Self::Component => true,
+            Self::TexelOffset | Self::GatherOffsets | Self::Component | Self::ClusterSize => true,
             Self::GatherOffset => !base::feature::GPU_SHADER_5.holds(language),
             _ => false,
         }
@@ -129,6 +131,9 @@ pub enum Action {
     /// Of the input that is the first argument.
     Interpolate(InterpolateAt),
     Barrier(Barrier),
+    Subgroup(SubgroupOp),
+    Demote,
+    IsHelper,
     EmitVertex,
     EndPrimitive,
 }

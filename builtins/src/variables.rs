@@ -13,7 +13,7 @@ use crate::ResourceLimits;
 use crate::resource_limits::LIMITS;
 use base::Feature;
 use base::feature::{
-    CLIP_DISTANCES, ES100, ES100_ONLY, ES300, ES310, ES320, GEOMETRY_POINT_SIZE, HIGHP_BY_DEFAULT,
+    CLIP_DISTANCES, CORE, ES100, ES100_ONLY, ES300, ES310, ES320, GEOMETRY_POINT_SIZE, HIGHP_BY_DEFAULT,
     TESSELLATION_POINT_SIZE, with,
 };
 
@@ -48,6 +48,8 @@ enum Form {
     PerVertex,
     DepthRange,
     WorkgroupSize,
+    /// An `int`.
+    Constant(u32),
 }
 
 struct Row {
@@ -65,6 +67,7 @@ const UINT: Form = Form::Plain(Type::UINT);
 const FLOAT: Form = Form::Plain(Type::FLOAT);
 const IVEC2: Form = Form::Plain(Type::vector(Scalar::I32, 2));
 const UVEC3: Form = Form::Plain(Type::vector(Scalar::U32, 3));
+const UVEC4: Form = Form::Plain(Type::vector(Scalar::U32, 4));
 const VEC2: Form = Form::Plain(Type::vector(Scalar::F32, 2));
 const VEC3: Form = Form::Plain(Type::vector(Scalar::F32, 3));
 const VEC4: Form = Form::Plain(Type::vector(Scalar::F32, 4));
@@ -80,6 +83,8 @@ const GEOMETRY: Feature = ES310.stages(&[Geometry]);
 const LAYERED: Feature = ES320.or(GeometryShader).fragment();
 const SAMPLES: Feature = ES320.or(SampleVariables).fragment();
 const CLIP_OUTPUT: Feature = CLIP_DISTANCES.stages(&[Vertex, TessEvaluation, Geometry]);
+const EARLY_LAYERS: Feature = with(ViewportLayer).stages(&[Vertex, TessEvaluation]);
+const DRAW_PARAMETERS: Feature = CORE.core_since(base::Version::Core460).vertex();
 const GRAPHICS: &[base::Stage] = &[Vertex, TessControl, TessEvaluation, Geometry, Fragment];
 
 macro_rules! variables {
@@ -149,6 +154,7 @@ variables! {
     gl_PrimitiveID: Output High = INT => PrimitiveId, GEOMETRY;
     gl_PrimitiveID: Input High = INT => PrimitiveId, LAYERED.or(TessellationShader);
     gl_Layer: Output High = INT => Layer, GEOMETRY;
+    gl_Layer: Output High = INT => Layer, EARLY_LAYERS;
     gl_Layer: Input High = INT => Layer, LAYERED;
 
     gl_ClipDistance: Output High = Form::Distances => ClipDistance, CLIP_OUTPUT;
@@ -157,6 +163,35 @@ variables! {
     gl_CullDistance: Input High = Form::Distances => CullDistance, CLIP_DISTANCES.fragment();
     gl_ViewID_OVR: Input High = UINT => ViewIndex, with(OvrMultiview).stages(GRAPHICS);
     gl_ViewIndex: Input High = INT => ViewIndex, with(Multiview).stages(GRAPHICS);
+
+    gl_ViewportIndex: Output High = INT => ViewportIndex, CORE.stages(&[Geometry]);
+    gl_ViewportIndex: Output High = INT => ViewportIndex, EARLY_LAYERS;
+    gl_ViewportIndex: Input High = INT => ViewportIndex, CORE.fragment();
+
+    gl_BaseVertex: Input High = INT => BaseVertex, DRAW_PARAMETERS;
+    gl_BaseInstance: Input High = INT => BaseInstance, DRAW_PARAMETERS;
+    gl_DrawID: Input High = INT => DrawIndex, DRAW_PARAMETERS;
+    gl_DrawID: Input High = INT => DrawIndex, with(MultiDraw).vertex();
+    gl_BaseVertexARB: Input High = INT => BaseVertex, with(DrawParameters).vertex();
+    gl_BaseInstanceARB: Input High = INT => BaseInstance, with(DrawParameters).vertex();
+    gl_DrawIDARB: Input High = INT => DrawIndex, with(DrawParameters).vertex();
+    gl_FragStencilRefARB: Output High = INT => FragStencilRef, with(StencilExport).fragment();
+    gl_ShadingRateEXT: Input High = INT => ShadingRate, with(ShadingRate).fragment();
+    gl_PrimitiveShadingRateEXT: Output High = INT => PrimitiveShadingRate, with(ShadingRate).stages(&[Vertex, Geometry]);
+    gl_ShadingRateFlag2VerticalPixelsEXT: Private High = Form::Constant(1), with(ShadingRate);
+    gl_ShadingRateFlag4VerticalPixelsEXT: Private High = Form::Constant(2), with(ShadingRate);
+    gl_ShadingRateFlag2HorizontalPixelsEXT: Private High = Form::Constant(4), with(ShadingRate);
+    gl_ShadingRateFlag4HorizontalPixelsEXT: Private High = Form::Constant(8), with(ShadingRate);
+
+    gl_SubgroupSize: Input Medium = UINT => SubgroupSize, with(SubgroupBasic);
+    gl_SubgroupInvocationID: Input Medium = UINT => SubgroupInvocationId, with(SubgroupBasic);
+    gl_SubgroupID: Input High = UINT => SubgroupId, with(SubgroupBasic).compute();
+    gl_NumSubgroups: Input High = UINT => NumSubgroups, with(SubgroupBasic).compute();
+    gl_SubgroupEqMask: Input High = UVEC4 => SubgroupEqMask, with(SubgroupBallot);
+    gl_SubgroupGeMask: Input High = UVEC4 => SubgroupGeMask, with(SubgroupBallot);
+    gl_SubgroupGtMask: Input High = UVEC4 => SubgroupGtMask, with(SubgroupBallot);
+    gl_SubgroupLeMask: Input High = UVEC4 => SubgroupLeMask, with(SubgroupBallot);
+    gl_SubgroupLtMask: Input High = UVEC4 => SubgroupLtMask, with(SubgroupBallot);
 
     gl_DepthRange: Uniform = Form::DepthRange, ES100.gles();
     gl_NumSamples: Uniform Low = INT, ES320.or(SampleVariables).gles();
@@ -222,6 +257,7 @@ impl Context<'_> {
                 let members = ["near", "far", "diff"].map(|name| member(name, Type::FLOAT, None));
                 self.structure("gl_DepthRangeParameters", members.into(), None)
             }
+            Form::Constant(lane) => constant.insert(Vector::from_lanes(Scalar::I32, &[lane])).ty.into(),
             Form::WorkgroupSize => {
                 let size = self.layout.workgroup_size.ok_or(Missing::NoWorkgroupSize)?;
                 constant.insert(Vector::from_lanes(Scalar::U32, &size)).ty.into()

@@ -22,7 +22,7 @@
 
 use std::hash::{Hash, Hasher};
 
-use base::{Alu, AtomicOp, Barrier, Derivative, InterpolateAt, TextureKind, TextureOp};
+use base::{Alu, AtomicOp, Barrier, Derivative, InterpolateAt, SubgroupOp, TextureKind, TextureOp};
 
 use crate::{ConstantId, VariableId};
 
@@ -71,6 +71,12 @@ pub enum Op {
     /// a store nothing, and the rest four lanes.
     Texture(TextureOp),
     Barrier(Barrier),
+    /// The operands that its kind takes. Its result depends on which invocations reach it, so it never moves.
+    Subgroup(SubgroupOp),
+    /// The fragment is dropped, but goes on running for the sake of its neighbours' derivatives.
+    Demote,
+    /// Whether the fragment runs only for its neighbours by now.
+    IsHelper,
     EmitVertex,
     EndPrimitive,
 
@@ -118,6 +124,7 @@ impl Op {
             Self::Interpolate(variable, at) => with(variable, at as u8),
             Self::Texture(texture) => texture.bits().into(),
             Self::Barrier(barrier) => barrier as u64,
+            Self::Subgroup(op) => (op.kind as u64) << 8 | op.span as u64,
             _ => 0,
         }
     }
@@ -167,7 +174,7 @@ impl Op {
         match self {
             Self::Store(_) | Self::Atomic(..) | Self::Barrier(_) | Self::EmitVertex | Self::EndPrimitive => true,
             Self::Texture(texture) => matches!(texture.kind, TextureKind::Store | TextureKind::Atomic(_)),
-            _ => self == Self::Discard,
+            _ => matches!(self, Self::Discard | Self::Demote),
         }
     }
 }

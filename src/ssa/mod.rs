@@ -82,6 +82,13 @@ pub enum Operation<'m> {
     TextureAtomic(&'static str),
     /// `execution` waits for the workgroup or patch; the others name the memory that they order.
     Barrier(&'static str),
+    /// An operation across a subgroup, such as `ballot` or `add`, and who takes part: `whole`, `inclusive`, `exclusive` or
+    /// `clustered`. Its operands are those of the GLSL function.
+    Subgroup(&'static str, &'static str),
+    /// Drops the fragment, which goes on running as a helper.
+    Demote,
+    /// Whether the fragment is a helper by now.
+    IsHelper,
     /// In a geometry shader.
     EmitVertex,
     /// In a geometry shader.
@@ -155,11 +162,17 @@ impl<'m> Instruction<'m> {
                 TextureKind::Gather => Operation::Texture("gather"),
                 TextureKind::Fetch => Operation::Texture("fetch"),
                 TextureKind::Size => Operation::Texture("size"),
+                TextureKind::Levels => Operation::Texture("levels"),
+                TextureKind::Samples => Operation::Texture("samples"),
+                TextureKind::QueryLod => Operation::Texture("query_lod"),
                 TextureKind::Load => Operation::Texture("load"),
                 TextureKind::Store => Operation::Texture("store"),
                 TextureKind::Atomic(op) => Operation::TextureAtomic(op.name()),
             },
             Op::Barrier(barrier) => Operation::Barrier(barrier.name()),
+            Op::Subgroup(op) => Operation::Subgroup(op.kind.name(), op.span.name()),
+            Op::Demote => Operation::Demote,
+            Op::IsHelper => Operation::IsHelper,
             Op::EmitVertex => Operation::EmitVertex,
             Op::EndPrimitive => Operation::EndPrimitive,
             Op::If => Operation::If,

@@ -25,3 +25,4 @@ mod ssa_text;
 mod stored_formats;
 mod support;
 mod text_outputs;
+mod vulkan_glsl;

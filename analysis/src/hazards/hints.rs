@@ -1,6 +1,6 @@
 //! What the error analysis is told of an input: its declared range, or what its name suggests.
 
-use base::{Precision, Storage, TextureKind, Type, Value};
+use base::{Precision, Storage, Type, Value};
 use nir::error::{Hint, Traits};
 use nir::{Module, Op, Variable};
 
@@ -24,7 +24,7 @@ pub fn hint<'m>(module: &'m Module, directives: Option<&Directives<'m>>, value: 
 fn names_of(module: &Module, value: Value) -> Option<(&Variable, Names<'_>)> {
     let body = &module.body;
     let access = match body[value].op {
-        Op::Texture(texture) if texture.kind == TextureKind::Size => return None,
+        Op::Texture(texture) if texture.kind.is_query() => return None,
         Op::Texture(_) => body.operands(value)[0],
         _ => value,
     };

@@ -49,6 +49,8 @@ features! {
     INTEGER_TO_FLOAT = CORE.or_any(&[ImplicitConversions, Float16, Int16, Float32, Int32]);
     SIGNED_TO_UNSIGNED = INTEGER_TO_FLOAT.core_since(Core400).or(DesktopGpuShader5);
     SWITCH = ES300;
+    /// `[[unroll]]` and the like.
+    CONTROL_FLOW_ATTRIBUTES = with(ControlFlowAttributes);
     /// A label with no statement after it ends a `switch`.
     TRAILING_LABELS = ES310.es_until(Es310);
 }
@@ -104,7 +106,8 @@ features! {
     GEOMETRY_POINT_SIZE = CORE.or(GeometryPointSize);
     TESSELLATION_POINT_SIZE = CORE.or(TessellationPointSize);
     REDECLARED_POSITION = ES310.or(SeparateShaderObjects);
-    REDECLARED_DEPTH = CORE.es_since(Es320);
+    REDECLARED_DEPTH = CORE.es_since(Es320).or(ConservativeDepth);
+    DEPTH_LAYOUTS = CORE.or(ConservativeDepth);
     REDECLARED_FRAG_COORD = CORE;
     /// A swizzle or a struct's member as the argument of `interpolateAtOffset` and the like.
     PARTIAL_INTERPOLANTS = CORE;
@@ -122,12 +125,17 @@ features! {
     /// 1.00 leaves it to the implementation which indices it supports.
     UNCHECKED_SAMPLER_INDICES = ES100_ONLY;
     /// An index that is not constant into an array of images, buffer blocks or fragment outputs.
-    ANY_DYNAMIC_INDEX = CORE;
+    ANY_DYNAMIC_INDEX = CORE.or(NonUniform);
     /// The formats beyond the thirteen of GLSL ES.
     ALL_IMAGE_FORMATS = CORE;
     /// An image of any format is both read and written.
     READ_WRITE_IMAGES = CORE;
-    FORMATLESS_STORES = CORE;
+    FORMATLESS_STORES = CORE.or(FormatlessLoads);
+    FORMATLESS_LOADS = with(FormatlessLoads);
+    /// `layout(scalar)`, and `std430` on a uniform block.
+    SCALAR_LAYOUT = with(ScalarLayout);
+    /// An array of resources whose size the pipeline's layout gives.
+    UNSIZED_RESOURCE_ARRAYS = with(NonUniform);
     /// Memory qualifiers on a uniform block, where they mean nothing.
     QUALIFIED_UNIFORM_BLOCKS = CORE;
 }

@@ -2,6 +2,7 @@
 
 mod math;
 mod memory;
+mod subgroup;
 mod texture;
 mod words;
 
@@ -25,7 +26,7 @@ macro_rules! functions {
 }
 use functions;
 
-static SECTIONS: [&[Function]; 3] = [math::ROWS, texture::ROWS, memory::ROWS];
+static SECTIONS: [&[Function]; 4] = [math::ROWS, texture::ROWS, memory::ROWS, subgroup::ROWS];
 
 /// The rows of one name; a `count` of 0 marks a free slot.
 #[derive(Clone, Copy)]
@@ -37,7 +38,7 @@ struct Run {
 
 const SLOTS: usize = 1024;
 
-/// An open-addressed hash table, about a sixth full.
+/// An open-addressed hash table, about a quarter full.
 static INDEX: [Run; SLOTS] = {
     let mut index = [Run { section: 0, first: 0, count: 0 }; SLOTS];
     let mut section = 0;
@@ -47,7 +48,7 @@ static INDEX: [Run; SLOTS] = {
         let mut row = 0;
         while row < rows.len() {
             let mut slot = home_slot(rows[row].name);
-            while index[slot].count != 0 && !index[slot].rows()[0].name.eq_ignore_ascii_case(rows[row].name) {
+            while index[slot].count != 0 && !is_same(index[slot].rows()[0].name.as_bytes(), rows[row].name.as_bytes()) {
                 slot = (slot + 1) % SLOTS;
             }
             let run = &mut index[slot];
@@ -66,6 +67,13 @@ static INDEX: [Run; SLOTS] = {
 impl Run {
     const fn rows(self) -> &'static [Function] {
         SECTIONS[self.section as usize].split_at(self.first as usize).1.split_at(self.count as usize).0
+    }
+}
+
+const fn is_same(first: &[u8], second: &[u8]) -> bool {
+    match (first, second) {
+        ([a, first @ ..], [b, second @ ..]) => *a == *b && is_same(first, second),
+        _ => first.len() == second.len(),
     }
 }
 

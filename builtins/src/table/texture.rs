@@ -1,6 +1,9 @@
 //! The texture functions. Where an extension brings a sampler type, having the type is enough to use its rows.
 
-use base::Extension::{ImageExternal, ImageExternalEssl3, ShaderTextureLod, ShadowSamplers, Texture3D};
+use base::Extension::{
+    ImageExternal, ImageExternalEssl3, QueryLod, SamplerlessTextures, ShaderTextureLod, ShadowLod, ShadowSamplers,
+    Texture3D,
+};
 use base::TextureKind;
 
 use super::words::*;
@@ -12,106 +15,151 @@ const SAMPLE: Action = Action::Texture(TextureKind::Sample);
 const GATHER: Action = Action::Texture(TextureKind::Gather);
 const FETCH: Action = Action::Texture(TextureKind::Fetch);
 const SIZE: Action = Action::Texture(TextureKind::Size);
+const LEVELS: Action = Action::Texture(TextureKind::Levels);
+const SAMPLES: Action = Action::Texture(TextureKind::Samples);
+const QUERY_LOD: Action = Action::Texture(TextureKind::QueryLod);
 
 const EXTERNAL: Feature = with(ImageExternalEssl3);
+const SAMPLERLESS: Feature = with(SamplerlessTextures);
+const SHADOW_LOD: Feature = with(ShadowLod);
 const LOD: Feature = with(ShaderTextureLod);
 
 super::functions! {
-    textureSize(sampler: gsampler2D | gsampler3D | gsamplerCube | gsampler2DArray | gsamplerCubeArray, lod: level)
-        -> highp extent, ES300 => SIZE;
-    textureSize(sampler: sampler2DShadow | samplerCubeShadow | sampler2DArrayShadow | samplerCubeArrayShadow,
-        lod: level) -> highp extent, ES300 => SIZE;
+    textureSize(sampler: gsampler2D | gsampler3D | gsamplerCube | gsampler2DArray | gsamplerCubeArray | gsampler1D |
+        gsampler1DArray, lod: level) -> highp extent, ES300 => SIZE;
+    textureSize(sampler: sampler2DShadow | samplerCubeShadow | sampler2DArrayShadow | samplerCubeArrayShadow |
+        sampler1DShadow | sampler1DArrayShadow, lod: level) -> highp extent, ES300 => SIZE;
+    textureSize(texture: gtextureFlat | gtextureCubes, lod: level) -> highp extent, SAMPLERLESS => SIZE;
+    textureSize(texture: gtextureBuffer | gtextureMS) -> highp extent, SAMPLERLESS => SIZE;
     textureSize(sampler: samplerExternalOES, lod: level) -> highp extent, EXTERNAL => SIZE;
     textureSize(sampler: gsamplerBuffer | gsampler2DMS | gsampler2DMSArray) -> highp extent, ES310 => SIZE;
 
-    texture(sampler: gsampler2D | gsampler3D | gsamplerCube | gsampler2DArray | gsamplerCubeArray, P: coordinate)
-        -> gvec4, ES300 => SAMPLE;
-    texture(sampler: gsampler2D | gsampler3D | gsamplerCube | gsampler2DArray | gsamplerCubeArray, P: coordinate,
-        bias: bias) -> gvec4, ES300.fragment() => SAMPLE;
-    texture(sampler: sampler2DShadow | samplerCubeShadow | sampler2DArrayShadow, P: shadowCoordinate)
-        -> float, ES300 => SAMPLE;
-    texture(sampler: sampler2DShadow | samplerCubeShadow, P: shadowCoordinate, bias: bias)
-        -> float, ES300.fragment() => SAMPLE;
+    textureQueryLevels(sampler: gsamplerAny) -> highp int, CORE => LEVELS;
+    textureQueryLevels(texture: gtextureFlat | gtextureCubes) -> highp int, SAMPLERLESS => LEVELS;
+    textureSamples(sampler: gsampler2DMS | gsampler2DMSArray) -> highp int, CORE => SAMPLES;
+    textureSamples(texture: gtextureMS) -> highp int, SAMPLERLESS => SAMPLES;
+    textureQueryLod(sampler: gsamplerAny, P: spatialCoordinate) -> highp vec2, CORE.fragment() => QUERY_LOD;
+    textureQueryLOD(sampler: gsamplerAny, P: spatialCoordinate) -> highp vec2, CORE.or(QueryLod).fragment() => QUERY_LOD;
+
+    texture(sampler: gsampler2D | gsampler3D | gsamplerCube | gsampler2DArray | gsamplerCubeArray | gsampler1D |
+        gsampler1DArray, P: coordinate) -> gvec4, ES300 => SAMPLE;
+    texture(sampler: gsampler2D | gsampler3D | gsamplerCube | gsampler2DArray | gsamplerCubeArray | gsampler1D |
+        gsampler1DArray, P: coordinate, bias: bias) -> gvec4, ES300.fragment() => SAMPLE;
+    texture(sampler: sampler2DShadow | samplerCubeShadow | sampler2DArrayShadow | sampler1DShadow |
+        sampler1DArrayShadow, P: shadowCoordinate) -> float, ES300 => SAMPLE;
+    texture(sampler: sampler2DShadow | samplerCubeShadow | sampler1DShadow, P: shadowCoordinate, bias: bias) -> float,
+        ES300.fragment() => SAMPLE;
     texture(sampler: samplerCubeArrayShadow, P: coordinate, compare: reference) -> float, ES310 => SAMPLE;
+    texture(sampler: sampler1DArrayShadow, P: shadowCoordinate, bias: bias) -> float, CORE.fragment() => SAMPLE;
+    texture(sampler: sampler2DArrayShadow, P: shadowCoordinate, bias: bias) -> float, SHADOW_LOD.fragment() => SAMPLE;
+    texture(sampler: samplerCubeArrayShadow, P: coordinate, compare: reference, bias: bias)
+        -> float, SHADOW_LOD.fragment() => SAMPLE;
     texture(sampler: samplerExternalOES, P: coordinate) -> vec4, EXTERNAL => SAMPLE;
     texture(sampler: samplerExternalOES, P: coordinate, bias: bias) -> vec4, EXTERNAL.fragment() => SAMPLE;
 
-    textureProj(sampler: gsampler2D | gsampler3D, P: projective) -> gvec4, ES300 => SAMPLE;
-    textureProj(sampler: gsampler2D | gsampler3D, P: projective, bias: bias) -> gvec4, ES300.fragment() => SAMPLE;
-    textureProj(sampler: gsampler2D, P: projective4) -> gvec4, ES300 => SAMPLE;
-    textureProj(sampler: gsampler2D, P: projective4, bias: bias) -> gvec4, ES300.fragment() => SAMPLE;
-    textureProj(sampler: sampler2DShadow, P: projective4) -> float, ES300 => SAMPLE;
-    textureProj(sampler: sampler2DShadow, P: projective4, bias: bias) -> float, ES300.fragment() => SAMPLE;
+    textureProj(sampler: gsampler2D | gsampler3D | gsampler1D, P: projective) -> gvec4, ES300 => SAMPLE;
+    textureProj(sampler: gsampler2D | gsampler3D | gsampler1D, P: projective, bias: bias) -> gvec4, ES300.fragment() =>
+        SAMPLE;
+    textureProj(sampler: gsampler2D | gsampler1D, P: projective4) -> gvec4, ES300 => SAMPLE;
+    textureProj(sampler: gsampler2D | gsampler1D, P: projective4, bias: bias) -> gvec4, ES300.fragment() => SAMPLE;
+    textureProj(sampler: sampler2DShadow | sampler1DShadow, P: projective4) -> float, ES300 => SAMPLE;
+    textureProj(sampler: sampler2DShadow | sampler1DShadow, P: projective4, bias: bias) -> float, ES300.fragment() =>
+        SAMPLE;
     textureProj(sampler: samplerExternalOES, P: projective) -> vec4, EXTERNAL => SAMPLE;
     textureProj(sampler: samplerExternalOES, P: projective, bias: bias) -> vec4, EXTERNAL.fragment() => SAMPLE;
     textureProj(sampler: samplerExternalOES, P: projective4) -> vec4, EXTERNAL => SAMPLE;
     textureProj(sampler: samplerExternalOES, P: projective4, bias: bias) -> vec4, EXTERNAL.fragment() => SAMPLE;
 
-    textureLod(sampler: gsampler2D | gsampler3D | gsamplerCube | gsampler2DArray | gsamplerCubeArray, P: coordinate,
-        lod: lod) -> gvec4, ES300 => SAMPLE;
-    textureLod(sampler: sampler2DShadow, P: shadowCoordinate, lod: lod) -> float, ES300 => SAMPLE;
+    textureLod(sampler: gsampler2D | gsampler3D | gsamplerCube | gsampler2DArray | gsamplerCubeArray | gsampler1D |
+        gsampler1DArray, P: coordinate, lod: lod) -> gvec4, ES300 => SAMPLE;
+    textureLod(sampler: sampler1DArrayShadow, P: shadowCoordinate, lod: lod) -> float, CORE => SAMPLE;
+    textureLod(sampler: sampler2DArrayShadow | samplerCubeShadow, P: shadowCoordinate, lod: lod)
+        -> float, SHADOW_LOD => SAMPLE;
+    textureLod(sampler: samplerCubeArrayShadow, P: coordinate, compare: reference, lod: lod)
+        -> float, SHADOW_LOD => SAMPLE;
+    textureLod(sampler: sampler2DShadow | sampler1DShadow, P: shadowCoordinate, lod: lod) -> float, ES300 => SAMPLE;
 
-    textureOffset(sampler: gsampler2D | gsampler3D | gsampler2DArray, P: coordinate, offset: offset)
-        -> gvec4, ES300 => SAMPLE;
-    textureOffset(sampler: gsampler2D | gsampler3D | gsampler2DArray, P: coordinate, offset: offset, bias: bias)
-        -> gvec4, ES300.fragment() => SAMPLE;
-    textureOffset(sampler: sampler2DShadow, P: shadowCoordinate, offset: offset) -> float, ES300 => SAMPLE;
-    textureOffset(sampler: sampler2DArrayShadow, P: shadowCoordinate, offset: offset) -> float, CORE => SAMPLE;
-    textureOffset(sampler: sampler2DShadow, P: shadowCoordinate, offset: offset, bias: bias)
-        -> float, ES300.fragment() => SAMPLE;
+    textureOffset(sampler: gsampler2D | gsampler3D | gsampler2DArray | gsampler1D | gsampler1DArray, P: coordinate,
+        offset: offset) -> gvec4, ES300 => SAMPLE;
+    textureOffset(sampler: gsampler2D | gsampler3D | gsampler2DArray | gsampler1D | gsampler1DArray, P: coordinate,
+        offset: offset, bias: bias) -> gvec4, ES300.fragment() => SAMPLE;
+    textureOffset(sampler: sampler2DShadow | sampler1DShadow, P: shadowCoordinate, offset: offset) -> float, ES300 =>
+        SAMPLE;
+    textureOffset(sampler: sampler2DArrayShadow | sampler1DArrayShadow, P: shadowCoordinate, offset: offset)
+        -> float, CORE.or(ShadowLod) => SAMPLE;
+    textureOffset(sampler: sampler1DArrayShadow, P: shadowCoordinate, offset: offset, bias: bias)
+        -> float, CORE.fragment() => SAMPLE;
+    textureOffset(sampler: sampler2DArrayShadow, P: shadowCoordinate, offset: offset, bias: bias)
+        -> float, SHADOW_LOD.fragment() => SAMPLE;
+    textureOffset(sampler: sampler2DShadow | sampler1DShadow, P: shadowCoordinate, offset: offset, bias: bias) -> float,
+        ES300.fragment() => SAMPLE;
 
-    texelFetch(sampler: gsampler2D | gsampler3D | gsampler2DArray, P: texelCoordinate, lod: level)
-        -> gvec4, ES300 => FETCH;
+    texelFetch(sampler: gsampler2D | gsampler3D | gsampler2DArray | gsampler1D | gsampler1DArray, P: texelCoordinate,
+        lod: level) -> gvec4, ES300 => FETCH;
     texelFetch(sampler: samplerExternalOES, P: texelCoordinate, lod: level) -> vec4, EXTERNAL => FETCH;
     texelFetch(sampler: gsamplerBuffer, P: texelCoordinate) -> gvec4, ES310 => FETCH;
+    texelFetch(texture: gtextureFlat, P: texelCoordinate, lod: level) -> gvec4, SAMPLERLESS => FETCH;
+    texelFetch(texture: gtextureMS, P: texelCoordinate, sample: sampleIndex) -> gvec4, SAMPLERLESS => FETCH;
     texelFetch(texture: gtextureBuffer, P: texelCoordinate) -> gvec4, ES310.vulkan() => FETCH;
-    texelFetch(sampler: gsampler2DMS | gsampler2DMSArray, P: texelCoordinate, sample: sampleIndex)
-        -> gvec4, ES310 => FETCH;
-    texelFetchOffset(sampler: gsampler2D | gsampler3D | gsampler2DArray, P: texelCoordinate, lod: level, offset: offset)
-        -> gvec4, ES300 => FETCH;
+    texelFetch(sampler: gsampler2DMS | gsampler2DMSArray, P: texelCoordinate, sample: sampleIndex) -> gvec4, ES310 =>
+        FETCH;
+    texelFetchOffset(texture: gtextureFlat, P: texelCoordinate, lod: level, offset: offset)
+        -> gvec4, SAMPLERLESS => FETCH;
+    texelFetchOffset(sampler: gsampler2D | gsampler3D | gsampler2DArray | gsampler1D | gsampler1DArray,
+        P: texelCoordinate, lod: level, offset: offset) -> gvec4, ES300 => FETCH;
 
-    textureProjOffset(sampler: gsampler2D | gsampler3D, P: projective, offset: offset) -> gvec4, ES300 => SAMPLE;
-    textureProjOffset(sampler: gsampler2D | gsampler3D, P: projective, offset: offset, bias: bias)
-        -> gvec4, ES300.fragment() => SAMPLE;
-    textureProjOffset(sampler: gsampler2D, P: projective4, offset: offset) -> gvec4, ES300 => SAMPLE;
-    textureProjOffset(sampler: gsampler2D, P: projective4, offset: offset, bias: bias)
-        -> gvec4, ES300.fragment() => SAMPLE;
-    textureProjOffset(sampler: sampler2DShadow, P: projective4, offset: offset) -> float, ES300 => SAMPLE;
-    textureProjOffset(sampler: sampler2DShadow, P: projective4, offset: offset, bias: bias)
-        -> float, ES300.fragment() => SAMPLE;
+    textureProjOffset(sampler: gsampler2D | gsampler3D | gsampler1D, P: projective, offset: offset) -> gvec4, ES300 =>
+        SAMPLE;
+    textureProjOffset(sampler: gsampler2D | gsampler3D | gsampler1D, P: projective, offset: offset, bias: bias) ->
+        gvec4, ES300.fragment() => SAMPLE;
+    textureProjOffset(sampler: gsampler2D | gsampler1D, P: projective4, offset: offset) -> gvec4, ES300 => SAMPLE;
+    textureProjOffset(sampler: gsampler2D | gsampler1D, P: projective4, offset: offset, bias: bias) -> gvec4,
+        ES300.fragment() => SAMPLE;
+    textureProjOffset(sampler: sampler2DShadow | sampler1DShadow, P: projective4, offset: offset) -> float, ES300 =>
+        SAMPLE;
+    textureProjOffset(sampler: sampler2DShadow | sampler1DShadow, P: projective4, offset: offset, bias: bias) -> float,
+        ES300.fragment() => SAMPLE;
 
-    textureLodOffset(sampler: gsampler2D | gsampler3D | gsampler2DArray, P: coordinate, lod: lod, offset: offset)
-        -> gvec4, ES300 => SAMPLE;
-    textureLodOffset(sampler: sampler2DShadow, P: shadowCoordinate, lod: lod, offset: offset) -> float, ES300 => SAMPLE;
+    textureLodOffset(sampler: gsampler2D | gsampler3D | gsampler2DArray | gsampler1D | gsampler1DArray, P: coordinate,
+        lod: lod, offset: offset) -> gvec4, ES300 => SAMPLE;
+    textureLodOffset(sampler: sampler1DArrayShadow, P: shadowCoordinate, lod: lod, offset: offset)
+        -> float, CORE => SAMPLE;
+    textureLodOffset(sampler: sampler2DArrayShadow, P: shadowCoordinate, lod: lod, offset: offset)
+        -> float, SHADOW_LOD => SAMPLE;
+    textureLodOffset(sampler: sampler2DShadow | sampler1DShadow, P: shadowCoordinate, lod: lod, offset: offset) ->
+        float, ES300 => SAMPLE;
 
-    textureProjLod(sampler: gsampler2D | gsampler3D, P: projective, lod: lod) -> gvec4, ES300 => SAMPLE;
-    textureProjLod(sampler: gsampler2D, P: projective4, lod: lod) -> gvec4, ES300 => SAMPLE;
-    textureProjLod(sampler: sampler2DShadow, P: projective4, lod: lod) -> float, ES300 => SAMPLE;
-    textureProjLodOffset(sampler: gsampler2D | gsampler3D, P: projective, lod: lod, offset: offset)
-        -> gvec4, ES300 => SAMPLE;
-    textureProjLodOffset(sampler: gsampler2D, P: projective4, lod: lod, offset: offset) -> gvec4, ES300 => SAMPLE;
-    textureProjLodOffset(sampler: sampler2DShadow, P: projective4, lod: lod, offset: offset) -> float, ES300 => SAMPLE;
+    textureProjLod(sampler: gsampler2D | gsampler3D | gsampler1D, P: projective, lod: lod) -> gvec4, ES300 => SAMPLE;
+    textureProjLod(sampler: gsampler2D | gsampler1D, P: projective4, lod: lod) -> gvec4, ES300 => SAMPLE;
+    textureProjLod(sampler: sampler2DShadow | sampler1DShadow, P: projective4, lod: lod) -> float, ES300 => SAMPLE;
+    textureProjLodOffset(sampler: gsampler2D | gsampler3D | gsampler1D, P: projective, lod: lod, offset: offset) ->
+        gvec4, ES300 => SAMPLE;
+    textureProjLodOffset(sampler: gsampler2D | gsampler1D, P: projective4, lod: lod, offset: offset) -> gvec4, ES300 =>
+        SAMPLE;
+    textureProjLodOffset(sampler: sampler2DShadow | sampler1DShadow, P: projective4, lod: lod, offset: offset) -> float,
+        ES300 => SAMPLE;
 
-    textureGrad(sampler: gsampler2D | gsampler3D | gsamplerCube | gsampler2DArray | gsamplerCubeArray, P: coordinate,
-        dPdx: gradientX, dPdy: gradientY) -> gvec4, ES300 => SAMPLE;
-    textureGrad(sampler: sampler2DShadow | samplerCubeShadow | sampler2DArrayShadow, P: shadowCoordinate,
-        dPdx: gradientX, dPdy: gradientY) -> float, ES300 => SAMPLE;
-    textureGradOffset(sampler: gsampler2D | gsampler3D | gsampler2DArray, P: coordinate, dPdx: gradientX,
+    textureGrad(sampler: gsampler2D | gsampler3D | gsamplerCube | gsampler2DArray | gsamplerCubeArray | gsampler1D |
+        gsampler1DArray, P: coordinate, dPdx: gradientX, dPdy: gradientY) -> gvec4, ES300 => SAMPLE;
+    textureGrad(sampler: sampler2DShadow | samplerCubeShadow | sampler2DArrayShadow | sampler1DShadow |
+        sampler1DArrayShadow, P: shadowCoordinate, dPdx: gradientX, dPdy: gradientY) -> float, ES300 => SAMPLE;
+    textureGradOffset(sampler: gsampler2D | gsampler3D | gsampler2DArray | gsampler1D | gsampler1DArray, P: coordinate,
+        dPdx: gradientX, dPdy: gradientY, offset: offset) -> gvec4, ES300 => SAMPLE;
+    textureGradOffset(sampler: sampler2DShadow | sampler2DArrayShadow | sampler1DShadow | sampler1DArrayShadow,
+        P: shadowCoordinate, dPdx: gradientX, dPdy: gradientY, offset: offset) -> float, ES300 => SAMPLE;
+
+    textureProjGrad(sampler: gsampler2D | gsampler3D | gsampler1D, P: projective, dPdx: gradientX, dPdy: gradientY) ->
+        gvec4, ES300 => SAMPLE;
+    textureProjGrad(sampler: gsampler2D | gsampler1D, P: projective4, dPdx: gradientX, dPdy: gradientY) -> gvec4, ES300
+        => SAMPLE;
+    textureProjGrad(sampler: sampler2DShadow | sampler1DShadow, P: projective4, dPdx: gradientX, dPdy: gradientY) ->
+        float, ES300 => SAMPLE;
+    textureProjGradOffset(sampler: gsampler2D | gsampler3D | gsampler1D, P: projective, dPdx: gradientX,
         dPdy: gradientY, offset: offset) -> gvec4, ES300 => SAMPLE;
-    textureGradOffset(sampler: sampler2DShadow | sampler2DArrayShadow, P: shadowCoordinate, dPdx: gradientX,
-        dPdy: gradientY, offset: offset) -> float, ES300 => SAMPLE;
-
-    textureProjGrad(sampler: gsampler2D | gsampler3D, P: projective, dPdx: gradientX, dPdy: gradientY)
-        -> gvec4, ES300 => SAMPLE;
-    textureProjGrad(sampler: gsampler2D, P: projective4, dPdx: gradientX, dPdy: gradientY) -> gvec4, ES300 => SAMPLE;
-    textureProjGrad(sampler: sampler2DShadow, P: projective4, dPdx: gradientX, dPdy: gradientY)
-        -> float, ES300 => SAMPLE;
-    textureProjGradOffset(sampler: gsampler2D | gsampler3D, P: projective, dPdx: gradientX, dPdy: gradientY,
+    textureProjGradOffset(sampler: gsampler2D | gsampler1D, P: projective4, dPdx: gradientX, dPdy: gradientY,
         offset: offset) -> gvec4, ES300 => SAMPLE;
-    textureProjGradOffset(sampler: gsampler2D, P: projective4, dPdx: gradientX, dPdy: gradientY, offset: offset)
-        -> gvec4, ES300 => SAMPLE;
-    textureProjGradOffset(sampler: sampler2DShadow, P: projective4, dPdx: gradientX, dPdy: gradientY, offset: offset)
-        -> float, ES300 => SAMPLE;
+    textureProjGradOffset(sampler: sampler2DShadow | sampler1DShadow, P: projective4, dPdx: gradientX, dPdy: gradientY,
+        offset: offset) -> float, ES300 => SAMPLE;
 
     textureGather(sampler: gsampler2D | gsampler2DArray | gsamplerCube | gsamplerCubeArray, P: coordinate)
         -> gvec4, ES310 => GATHER;

@@ -37,6 +37,9 @@ pub const fn parameter(name: &'static str, words: &[Word]) -> Parameter {
         Word::Type(pattern) => Parameter { pattern, ..so_far },
         Word::Precision(precision) => Parameter { precision, ..so_far },
         Word::Direction(direction) => Parameter { direction, ..so_far },
+        Word::Demand(demand @ Demand::ClusterSize) => {
+            Parameter { demand, precision: ParameterPrecision::Ignored, ..so_far }
+        }
         Word::Demand(demand) => Parameter { demand, ..so_far },
         Word::Operand(pattern, role, demand) => {
             Parameter { pattern, role: Some(role), demand, precision: ParameterPrecision::Ignored, ..so_far }
@@ -89,6 +92,7 @@ words! {
     inout = Word::Direction(Direction::InOut);
 
     memory = Word::Demand(Demand::Memory);
+    cluster = Word::Demand(Demand::ClusterSize);
     input = Word::Demand(Demand::Interpolant);
     readable = Word::Demand(Demand::ReadableImage);
     writable = Word::Demand(Demand::WritableImage);
@@ -102,6 +106,7 @@ words! {
     float = vector(Exactly(F32), Fixed(1));
     vec2 = vector(Exactly(F32), Fixed(2));
     vec4 = vector(Exactly(F32), Fixed(4));
+    uvec4 = vector(Exactly(U32), Fixed(4));
     f16vec2 = vector(Exactly(F16), Fixed(2));
     i16vec2 = vector(Exactly(I16), Fixed(2));
     u16vec2 = vector(Exactly(U16), Fixed(2));
@@ -121,6 +126,8 @@ words! {
     scalarIU32 = vector(WORDS, Fixed(1));
     genIU16Type = vector(Element::one_of(&[I16, U16]), Any);
     genIUBType = vector(Element::one_of(&[I32, U32, I16, U16, Bool]), Any);
+    genNumberType = vector(Element::one_of(&[F32, I32, U32, F16, I16, U16]), Any);
+    genAnyType = vector(Element::one_of(base::Scalar::ALL), Any);
     genBType = vector(Exactly(Bool), Any);
     genF32Type = vector(Exactly(F32), Any);
     genI32Type = vector(Exactly(I32), Any);
@@ -149,6 +156,18 @@ words! {
 
 const PLAIN_2D: u32 = form(Dimension::D2, false, false, false);
 
+const FLAT: u32 = PLAIN_2D
+    | image(Dimension::D2, true)
+    | image(Dimension::D3, false)
+    | image(Dimension::D1, false)
+    | image(Dimension::D1, true);
+const CUBES: u32 = image(Dimension::Cube, false) | image(Dimension::Cube, true);
+const MULTISAMPLED: u32 = form(Dimension::D2, false, false, true) | form(Dimension::D2, true, false, true);
+
+const fn with_shadows(forms: u32) -> u32 {
+    forms | forms << 1
+}
+
 const fn sampler(dimension: Dimension, arrayed: bool, shadow: bool) -> Word {
     Word::Type(Pattern::Opaque(OpaqueKind::Combined, form(dimension, arrayed, shadow, false)))
 }
@@ -158,6 +177,10 @@ const fn image(dimension: Dimension, arrayed: bool) -> u32 {
 }
 
 words! {
+    gsampler1D = sampler(Dimension::D1, false, false);
+    gsampler1DArray = sampler(Dimension::D1, true, false);
+    sampler1DShadow = sampler(Dimension::D1, false, true);
+    sampler1DArrayShadow = sampler(Dimension::D1, true, true);
     gsampler2D = sampler(Dimension::D2, false, false);
     gsampler3D = sampler(Dimension::D3, false, false);
     gsamplerCube = sampler(Dimension::Cube, false, false);
@@ -172,16 +195,15 @@ words! {
     gsampler2DMS = Word::Type(Pattern::Opaque(OpaqueKind::Combined, form(Dimension::D2, false, false, true)));
     gsampler2DMSArray = Word::Type(Pattern::Opaque(OpaqueKind::Combined, form(Dimension::D2, true, false, true)));
     gtextureBuffer = Word::Type(Pattern::Opaque(OpaqueKind::Texture, image(Dimension::Buffer, false)));
-    /// Every image type.
-    gimage = Word::Type(Pattern::Opaque(
-        OpaqueKind::Image,
-        PLAIN_2D
-            | image(Dimension::D3, false)
-            | image(Dimension::Cube, false)
-            | image(Dimension::Buffer, false)
-            | image(Dimension::D2, true)
-            | image(Dimension::Cube, true),
-    ));
+    /// Every image type but the multisampled ones.
+    gimage = Word::Type(Pattern::Opaque(OpaqueKind::Image, FLAT | CUBES | image(Dimension::Buffer, false)));
+    gimageMS = Word::Type(Pattern::Opaque(OpaqueKind::Image, MULTISAMPLED));
+    /// Every texture without a sampler that has levels, but the cubes.
+    gtextureFlat = Word::Type(Pattern::Opaque(OpaqueKind::Texture, FLAT));
+    gtextureCubes = Word::Type(Pattern::Opaque(OpaqueKind::Texture, CUBES));
+    gtextureMS = Word::Type(Pattern::Opaque(OpaqueKind::Texture, MULTISAMPLED));
+    /// Every sampler that has levels.
+    gsamplerAny = Word::Type(Pattern::Opaque(OpaqueKind::Combined, with_shadows(FLAT | CUBES)));
     gsubpassInput = Word::Type(Pattern::Opaque(OpaqueKind::SubpassInput, PLAIN_2D));
     gsubpassInputMS = Word::Type(Pattern::Opaque(OpaqueKind::SubpassInput, form(Dimension::D2, false, false, true)));
     atomic_uint = Word::Type(Pattern::Opaque(OpaqueKind::AtomicCounter, PLAIN_2D));
@@ -201,6 +223,8 @@ const fn special_coordinate(rows: Size, role: TextureRole) -> Word {
 
 words! {
     coordinate = operand(Exactly(F32), Size::Coordinate, TextureOperand::Coordinate);
+    /// Without the layer.
+    spatialCoordinate = operand(Exactly(F32), Size::Spatial, TextureOperand::Coordinate);
     texelCoordinate = operand(Exactly(I32), Size::Coordinate, TextureOperand::Coordinate);
     shadowCoordinate = special_coordinate(Size::CoordinateAndOne, TextureRole::ShadowCoordinate);
     /// The coordinate, then its divisor.

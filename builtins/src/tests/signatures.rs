@@ -64,7 +64,7 @@ fn texture_and_image_types_follow_the_opaque_argument() {
         "texture(isampler2DArray, vec3, float): ivec4
          texture(sampler2D, vec3): NoOverload
          texture(sampler2DArrayShadow, vec4): float
-         texture(sampler2DArrayShadow, vec4, float): NoOverload
+         texture(sampler2DArrayShadow, vec4, float): needs GL_EXT_texture_shadow_lod
          texture(samplerCubeArrayShadow, vec4, float): float
          texture(texture2D, vec2): NoOverload
          texture(sampler2DMS, vec2): NoOverload

@@ -20,18 +20,29 @@ const STORAGE_16_BIT: [Capability; 4] = [
     Capability::StorageInputOutput16,
 ];
 
-const DESCRIPTOR_INDEXING: [Capability; 3] = [
+const DESCRIPTOR_INDEXING: [Capability; 5] = [
+    Capability::ShaderNonUniform,
+    Capability::RuntimeDescriptorArray,
     Capability::UniformTexelBufferArrayDynamicIndexing,
     Capability::StorageTexelBufferArrayDynamicIndexing,
     Capability::InputAttachmentArrayDynamicIndexing,
 ];
 
+const NEVER_CORE: (u8, u8) = (u8::MAX, 0);
+
 /// Each extension, the capabilities that need it, and the version that took it into the core.
-const EXTENSIONS: [(&str, &[Capability], (u8, u8)); 4] = [
+const EXTENSIONS: &[(&str, &[Capability], (u8, u8))] = &[
     ("SPV_KHR_16bit_storage", &STORAGE_16_BIT, (1, 3)),
     ("SPV_KHR_multiview", &[Capability::MultiView], (1, 3)),
+    ("SPV_EXT_fragment_invocation_density", &[Capability::FragmentDensityEXT], NEVER_CORE),
+    ("SPV_KHR_shader_draw_parameters", &[Capability::DrawParameters], (1, 3)),
     ("SPV_EXT_descriptor_indexing", &DESCRIPTOR_INDEXING, (1, 5)),
-    ("SPV_EXT_fragment_invocation_density", &[Capability::FragmentDensityEXT], (u8::MAX, 0)),
+    ("SPV_EXT_shader_viewport_index_layer", &[Capability::ShaderViewportIndexLayerEXT], NEVER_CORE),
+    // Version 1.6 took `OpDemoteToHelperInvocation`, but not `OpIsHelperInvocationEXT`.
+    ("SPV_EXT_demote_to_helper_invocation", &[Capability::DemoteToHelperInvocation], NEVER_CORE),
+    ("SPV_EXT_shader_stencil_export", &[Capability::StencilExportEXT], NEVER_CORE),
+    ("SPV_KHR_fragment_shading_rate", &[Capability::FragmentShadingRateKHR], NEVER_CORE),
+    ("SPV_KHR_subgroup_rotate", &[Capability::GroupNonUniformRotateKHR], NEVER_CORE),
 ];
 
 /// An id, or 0, for each scalar and vector type.
@@ -322,7 +333,7 @@ impl Assembler {
         let version = u32::from_be_bytes([0, self.version.0, self.version.1, 0]);
         module.words.extend([spirv::MAGIC_NUMBER, version, 0, self.next_id, 0]);
         self.capabilities.iter().for_each(|&capability| module.put(Op::Capability, [capability as u32]));
-        for (name, capabilities, core) in EXTENSIONS {
+        for &(name, capabilities, core) in EXTENSIONS {
             if self.version < core && self.capabilities.iter().any(|capability| capabilities.contains(capability)) {
                 module.put_text(Op::Extension, [], name);
             }

@@ -1,6 +1,6 @@
 //! `main`, and the execution modes of its stage.
 
-use base::{Primitive, Spacing, Stage, SystemValue, VectorType, Winding};
+use base::{DepthChange, Primitive, Spacing, Stage, SystemValue, VectorType, Winding};
 use spirv::{BuiltIn, Capability, Decoration, ExecutionMode as Mode, ExecutionModel, Op as Spv};
 
 use super::{Emitter, Id};
@@ -81,11 +81,21 @@ impl Emitter<'_> {
                 if layout.early_fragment_tests {
                     put(Mode::EarlyFragmentTests, &[]);
                 }
-                let mut variables = self.module.variables.iter().zip(self.variables.iter());
-                if variables
-                    .any(|(v, declared)| declared.is_accessed && v.qualifiers.system == Some(SystemValue::FragDepth))
-                {
+                let writes = |system| {
+                    let mut variables = self.module.variables.iter().zip(self.variables.iter());
+                    variables.any(|(it, declared)| declared.is_accessed && it.qualifiers.system == Some(system))
+                };
+                if writes(SystemValue::FragDepth) {
                     put(Mode::DepthReplacing, &[]);
+                    match layout.depth_change {
+                        Some(DepthChange::Greater) => put(Mode::DepthGreater, &[]),
+                        Some(DepthChange::Less) => put(Mode::DepthLess, &[]),
+                        Some(DepthChange::Unchanged) => put(Mode::DepthUnchanged, &[]),
+                        Some(DepthChange::Any) | None => {}
+                    }
+                }
+                if writes(SystemValue::FragStencilRef) {
+                    put(Mode::StencilRefReplacingEXT, &[]);
                 }
             }
             Stage::Compute => put(Mode::LocalSize, &layout.workgroup_size.unwrap_or([1; 3])),

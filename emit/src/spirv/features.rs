@@ -1,8 +1,8 @@
 //! The optional features of Vulkan that a module needs, by their names in `VkPhysicalDeviceFeatures` and its extensions.
 
-use base::{MemoryAccess, Stage, Storage};
+use base::{MemoryAccess, Packing, Stage, Storage};
 use nir::interface::ResourceKind;
-use nir::{Module, Variable};
+use nir::{Module, Op, Variable};
 use spirv::Capability::{self, *};
 
 use super::{Options, Writer};
@@ -33,10 +33,46 @@ const FEATURES: &[(&str, &[Capability])] = &[
     ("shaderInputAttachmentArrayDynamicIndexing", &[InputAttachmentArrayDynamicIndexing]),
     ("multiview", &[MultiView]),
     ("fragmentDensityMap", &[FragmentDensityEXT]),
+    ("shaderStorageImageExtendedFormats", &[StorageImageExtendedFormats]),
+    ("shaderStorageImageMultisample", &[StorageImageMultisample, ImageMSArray]),
+    ("runtimeDescriptorArray", &[RuntimeDescriptorArray]),
+    ("shaderUniformBufferArrayNonUniformIndexing", &[UniformBufferArrayNonUniformIndexing]),
+    ("shaderStorageBufferArrayNonUniformIndexing", &[StorageBufferArrayNonUniformIndexing]),
+    ("shaderSampledImageArrayNonUniformIndexing", &[SampledImageArrayNonUniformIndexing]),
+    ("shaderStorageImageArrayNonUniformIndexing", &[StorageImageArrayNonUniformIndexing]),
+    ("shaderUniformTexelBufferArrayNonUniformIndexing", &[UniformTexelBufferArrayNonUniformIndexing]),
+    ("shaderStorageTexelBufferArrayNonUniformIndexing", &[StorageTexelBufferArrayNonUniformIndexing]),
+    ("shaderInputAttachmentArrayNonUniformIndexing", &[InputAttachmentArrayNonUniformIndexing]),
+    ("shaderDrawParameters", &[DrawParameters]),
+    ("shaderDemoteToHelperInvocation", &[DemoteToHelperInvocation]),
+    ("multiViewport", &[MultiViewport]),
+    ("shaderSubgroupRotate", &[GroupNonUniformRotateKHR]),
+    // These have no feature of their own, but an extension or a bit of `subgroupSupportedOperations`.
+    ("VK_EXT_shader_viewport_index_layer", &[ShaderViewportIndexLayerEXT]),
+    ("VK_EXT_shader_stencil_export", &[StencilExportEXT]),
+    ("VK_KHR_fragment_shading_rate", &[FragmentShadingRateKHR]),
+    ("VK_SUBGROUP_FEATURE_BASIC_BIT", &[GroupNonUniform]),
+    ("VK_SUBGROUP_FEATURE_VOTE_BIT", &[GroupNonUniformVote]),
+    ("VK_SUBGROUP_FEATURE_BALLOT_BIT", &[GroupNonUniformBallot]),
+    ("VK_SUBGROUP_FEATURE_SHUFFLE_BIT", &[GroupNonUniformShuffle]),
+    ("VK_SUBGROUP_FEATURE_SHUFFLE_RELATIVE_BIT", &[GroupNonUniformShuffleRelative]),
+    ("VK_SUBGROUP_FEATURE_ARITHMETIC_BIT", &[GroupNonUniformArithmetic]),
+    ("VK_SUBGROUP_FEATURE_CLUSTERED_BIT", &[GroupNonUniformClustered]),
+    ("VK_SUBGROUP_FEATURE_QUAD_BIT", &[GroupNonUniformQuad]),
 ];
 
-/// The capabilities that every Vulkan device has.
-const UNIVERSAL: &[Capability] = &[Shader, ImageQuery, InputAttachment, SampledBuffer, ImageBuffer];
+/// The capabilities that every Vulkan device has, or that come only beside one of the above.
+const UNIVERSAL: &[Capability] = &[
+    Shader,
+    ImageQuery,
+    InputAttachment,
+    SampledBuffer,
+    ImageBuffer,
+    Sampled1D,
+    Image1D,
+    DerivativeControl,
+    ShaderNonUniform,
+];
 
 /// It writes the module to learn its capabilities, so that the list cannot differ from the code.
 pub fn required_features(module: &Module, options: &Options) -> Vec<&'static str> {
@@ -51,7 +87,24 @@ pub fn required_features(module: &Module, options: &Options) -> Vec<&'static str
     let used = || module.variables.iter().filter(|variable| variable.is_used);
     let stores = stage != Stage::Compute && used().any(|variable| is_writable(module, variable));
     let views = declared.contains(&MultiView);
+    let packs = |storage, packing| {
+        used().any(|it| {
+            it.storage == storage && module.block_of(it).is_some_and(|id| module.types[id].block == Some(packing))
+        })
+    };
+    let is_narrow_subgroup = |value| {
+        let is_narrow = |&operand: &_| module.body[operand].ty.scalar.is_16_bit();
+        matches!(module.body[value].op, Op::Subgroup(_)) && module.body.operands(value).iter().any(is_narrow)
+    };
     let by_declaration = [
+        (
+            "scalarBlockLayout",
+            [Storage::UniformBlock, Storage::Buffer, Storage::PushConstant]
+                .into_iter()
+                .any(|it| packs(it, Packing::Scalar)),
+        ),
+        ("uniformBufferStandardLayout", packs(Storage::UniformBlock, Packing::Std430)),
+        ("shaderSubgroupExtendedTypes", module.body.values().any(is_narrow_subgroup)),
         ("fragmentStoresAndAtomics", stores && stage == Stage::Fragment),
         ("vertexPipelineStoresAndAtomics", stores && stage != Stage::Fragment),
         ("dualSrcBlend", used().any(|it| it.storage == Storage::Output && it.qualifiers.layout.index == Some(1))),

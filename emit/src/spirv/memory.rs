@@ -5,7 +5,7 @@ use base::{
     Type, Value, VectorType,
 };
 use nir::{Variable, VariableId};
-use spirv::{Capability, GlslStd450Op, MemorySemantics as Semantics, Op as Spv, Scope};
+use spirv::{Capability, Decoration, GlslStd450Op, MemorySemantics as Semantics, Op as Spv, Scope};
 
 use super::types::in_buffer;
 use super::{Emitter, Id};
@@ -18,6 +18,18 @@ fn dynamic_indexing(opaque: Opaque) -> Capability {
         (OpaqueKind::Image, _) => Capability::StorageImageArrayDynamicIndexing,
         (_, Dimension::Buffer) => Capability::UniformTexelBufferArrayDynamicIndexing,
         _ => Capability::SampledImageArrayDynamicIndexing,
+    }
+}
+
+fn non_uniform_indexing(module: &nir::Module, resources: &Variable) -> Capability {
+    match module.types.innermost(resources.ty).opaque().map(|opaque| (opaque.kind, opaque.dimension)) {
+        None if resources.storage == Storage::Buffer => Capability::StorageBufferArrayNonUniformIndexing,
+        None => Capability::UniformBufferArrayNonUniformIndexing,
+        Some((OpaqueKind::Image, Dimension::Buffer)) => Capability::StorageTexelBufferArrayNonUniformIndexing,
+        Some((OpaqueKind::Image, _)) => Capability::StorageImageArrayNonUniformIndexing,
+        Some((OpaqueKind::SubpassInput, _)) => Capability::InputAttachmentArrayNonUniformIndexing,
+        Some((_, Dimension::Buffer)) => Capability::UniformTexelBufferArrayNonUniformIndexing,
+        Some(_) => Capability::SampledImageArrayNonUniformIndexing,
     }
 }
 
@@ -44,7 +56,24 @@ impl Emitter<'_> {
             self.out.code.words.push(index);
         }
         self.out.code.end(start);
+        self.mark_if_non_uniform(id, variable, path);
         id
+    }
+
+    /// Vulkan wants the mark on each pointer, image and sampler that such an index leads to.
+    #[inline]
+    pub(super) fn mark_if_non_uniform(&mut self, id: Id, variable: VariableId, path: &[Value]) {
+        if self.is_non_uniform(variable, path) {
+            self.out.require(Capability::ShaderNonUniform);
+            self.out.require(non_uniform_indexing(self.module, &self.module.variables[variable]));
+            self.out.decorate(id, Decoration::NonUniform);
+        }
+    }
+
+    #[inline]
+    pub(super) fn is_non_uniform(&self, variable: VariableId, path: &[Value]) -> bool {
+        self.module.variables[variable].qualifiers.non_uniform
+            && path.first().is_some_and(|&index| self.constant_index(index).is_none())
     }
 
     fn vector_pointer(&mut self, variable: VariableId, path: &[Value], ty: VectorType) -> Id {
@@ -203,11 +232,18 @@ impl Emitter<'_> {
             Barrier::Image => (Scope::Device, Semantics::IMAGE_MEMORY),
             Barrier::Shared => (Scope::Workgroup, Semantics::WORKGROUP_MEMORY),
             Barrier::Group => (Scope::Workgroup, all),
+            Barrier::SubgroupExecution | Barrier::SubgroupMemory => (Scope::Subgroup, all),
+            Barrier::SubgroupBuffer => (Scope::Subgroup, Semantics::UNIFORM_MEMORY),
+            Barrier::SubgroupImage => (Scope::Subgroup, Semantics::IMAGE_MEMORY),
+            Barrier::SubgroupShared => (Scope::Subgroup, Semantics::WORKGROUP_MEMORY),
         };
         let semantics = if memory.is_empty() { memory } else { memory | Semantics::ACQUIRE_RELEASE };
         let (scope, semantics) = (self.out.uint(scope as u32), self.out.uint(semantics.bits()));
-        if barrier == Barrier::Execution {
-            let waiting = self.out.uint(Scope::Workgroup as u32);
+        if barrier.is_of_subgroup() {
+            self.out.require(Capability::GroupNonUniform);
+        }
+        if matches!(barrier, Barrier::Execution | Barrier::SubgroupExecution) {
+            let waiting = if barrier.is_of_subgroup() { scope } else { self.out.uint(Scope::Workgroup as u32) };
             self.out.code.put(Spv::ControlBarrier, [waiting, scope, semantics]);
         } else {
             self.out.code.put(Spv::MemoryBarrier, [scope, semantics]);

@@ -12,6 +12,7 @@ mod point_size;
 mod section;
 mod shuffle;
 mod size_formula;
+mod subgroup;
 mod texture;
 mod types;
 mod variables;
@@ -21,7 +22,7 @@ use base::{Alu, Code, Derivative, Diagnostic, Id as _, IdVec, SourceMap, Span, V
 pub use disassemble::disassemble;
 pub use features::required_features;
 use nir::{Body, Inst, InstFlags, Module, Op, VariableId};
-use spirv::{Decoration, Op as Spv};
+use spirv::{Capability, Decoration, Op as Spv};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Options<'s> {
@@ -145,6 +146,9 @@ impl Emitter<'_> {
         self.out.code.put(Spv::FunctionEnd, []);
         self.entry_point(main);
         self.source();
+        if self.options.version < (1, 3) && self.out.capabilities().contains(&Capability::GroupNonUniform) {
+            self.refuse(Span::NONE, "subgroups before `--target-env=vulkan1.1`");
+        }
         if let Some(excess) = self.out.excess() {
             self.refuse(Span::NONE, excess);
         }
@@ -208,6 +212,15 @@ impl Emitter<'_> {
             Op::Interpolate(variable, at) => self.interpolate(value, variable, at),
             Op::Texture(texture) => self.texture(value, texture),
             Op::Barrier(barrier) => return self.barrier(barrier),
+            Op::Subgroup(op) => self.subgroup(value, op),
+            Op::Demote => {
+                self.out.require(Capability::DemoteToHelperInvocation);
+                return self.out.code.put(Spv::DemoteToHelperInvocation, []);
+            }
+            Op::IsHelper => {
+                self.out.require(Capability::DemoteToHelperInvocation);
+                self.out.compute(Spv::IsHelperInvocationEXT, inst.ty, &[])
+            }
             Op::EmitVertex => {
                 self.store_default_point_size();
                 return self.out.code.put(Spv::EmitVertex, []);
@@ -282,7 +295,16 @@ impl Emitter<'_> {
             Derivative::X => Spv::DPdx,
             Derivative::Y => Spv::DPdy,
             Derivative::Width => Spv::Fwidth,
+            Derivative::XFine => Spv::DPdxFine,
+            Derivative::YFine => Spv::DPdyFine,
+            Derivative::WidthFine => Spv::FwidthFine,
+            Derivative::XCoarse => Spv::DPdxCoarse,
+            Derivative::YCoarse => Spv::DPdyCoarse,
+            Derivative::WidthCoarse => Spv::FwidthCoarse,
         };
+        if derivative != derivative.plain() {
+            self.out.require(Capability::DerivativeControl);
+        }
         let operand = self.wide_id(operand);
         let wide = self.out.compute(op, ty.wide(), &[operand]);
         self.narrowed(wide, ty)

@@ -47,6 +47,17 @@ impl Emitter<'_> {
                 self.out.splat(ty.wide(), 0.0)
             }
             TextureKind::Size => self.size(call, ty.wide()),
+            TextureKind::Levels | TextureKind::Samples => {
+                self.out.require(Capability::ImageQuery);
+                let query = if op.kind == TextureKind::Levels { Spv::ImageQueryLevels } else { Spv::ImageQuerySamples };
+                let image = self.image(call.texture);
+                self.out.compute(query, ty.wide(), &[image])
+            }
+            TextureKind::QueryLod => {
+                self.out.require(Capability::ImageQuery);
+                let operands = [self.sampled_image(call), self.coordinate(call)];
+                self.out.compute(Spv::ImageQueryLod, ty.wide(), &operands)
+            }
             TextureKind::Fetch => {
                 let words = self.texel_operands(call, None);
                 self.out.compute(Spv::ImageFetch, ty.wide(), &words)
@@ -70,6 +81,7 @@ impl Emitter<'_> {
                 ];
                 let pointer_type = self.out.vector_pointer(StorageClass::Image, ty.wide());
                 let pointer = self.out.emit(Spv::ImageTexelPointer, pointer_type, &operands);
+                self.mark_like(pointer, call.texture);
                 let data = call.get(Operand::Data).expect("an atomic has data");
                 self.atomic(atomic, ty.wide(), pointer, Scope::Device, data, call.get(Operand::Comparand))
             }
@@ -94,6 +106,7 @@ impl Emitter<'_> {
     fn load_handle(&mut self, handle: Handle) -> Id {
         let (pointer, ty) = (self.handle_pointer(handle), self.opaque_type(handle.ty, handle.format));
         let id = self.out.emit(Spv::Load, ty, &[pointer]);
+        self.mark_like(id, handle);
         let precision = self.module.variables[handle.variable].qualifiers.precision;
         if self.options.relaxed_values && precision.is_some_and(|precision| precision.is_relaxed()) {
             self.out.decorate(id, spirv::Decoration::RelaxedPrecision);
@@ -108,15 +121,26 @@ impl Emitter<'_> {
             return loaded;
         }
         let ty = self.image_type(handle.ty, None);
-        self.out.emit(Spv::Image, ty, &[loaded])
+        let image = self.out.emit(Spv::Image, ty, &[loaded]);
+        self.mark_like(image, handle);
+        image
     }
 
     fn sampled_image(&mut self, call: Call) -> Id {
         let texture = self.load_handle(call.texture);
         let Some(sampler) = call.get(Operand::Sampler) else { return texture };
-        let sampler = self.load_handle(self.handle(sampler));
+        let sampler = self.handle(sampler);
+        let is_sampler_non_uniform = self.is_non_uniform(sampler.variable, self.body.operands(sampler.value));
+        let loaded = self.load_handle(sampler);
         let ty = self.opaque_type(Opaque { kind: OpaqueKind::Combined, ..call.texture.ty }, None);
-        self.out.emit(Spv::SampledImage, ty, &[texture, sampler])
+        let combined = self.out.emit(Spv::SampledImage, ty, &[texture, loaded]);
+        self.mark_like(combined, if is_sampler_non_uniform { sampler } else { call.texture });
+        combined
+    }
+
+    /// Marks what was made from `handle`, if that is not uniform.
+    fn mark_like(&mut self, id: Id, handle: Handle) {
+        self.mark_if_non_uniform(id, handle.variable, self.body.operands(handle.value));
     }
 
     fn require_without_format(&mut self, handle: Handle, capability: Capability) {

@@ -198,6 +198,7 @@ impl Emitter<'_> {
         let (dimension, capability) = match opaque.dimension {
             _ if opaque.kind == OpaqueKind::SubpassInput => (Dim::DimSubpassData, Capability::InputAttachment),
             Dimension::D2 | Dimension::External => (Dim::Dim2D, Capability::Shader),
+            Dimension::D1 => (Dim::Dim1D, pick(Capability::Sampled1D, Capability::Image1D)),
             Dimension::D3 => (Dim::Dim3D, Capability::Shader),
             Dimension::Cube if opaque.arrayed => {
                 (Dim::DimCube, pick(Capability::SampledCubeArray, Capability::ImageCubeArray))
@@ -206,6 +207,10 @@ impl Emitter<'_> {
             Dimension::Buffer => (Dim::DimBuffer, pick(Capability::SampledBuffer, Capability::ImageBuffer)),
         };
         self.out.require(capability);
+        if opaque.kind == OpaqueKind::Image && opaque.multisampled {
+            self.out.require(Capability::StorageImageMultisample);
+            self.out.require(if opaque.arrayed { Capability::ImageMSArray } else { Capability::Shader });
+        }
         if format.is_some_and(ImageFormat::is_extended) {
             self.out.require(Capability::StorageImageExtendedFormats);
         }

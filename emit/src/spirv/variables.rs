@@ -43,6 +43,7 @@ impl Default for Declared {
 /// The builtin, and what declaring it needs. Point sizes and distances need a capability only where they are used.
 fn builtin(system: SystemValue, stage: Stage) -> Option<(BuiltIn, Capability)> {
     let plain = |builtin| (builtin, Capability::Shader);
+    let is_early = matches!(stage, Stage::Vertex | Stage::TessEvaluation);
     let of_primitive = if stage == Stage::Fragment { Capability::Geometry } else { Capability::Shader };
     Some(match system {
         SystemValue::Position => plain(BuiltIn::Position),
@@ -56,6 +57,7 @@ fn builtin(system: SystemValue, stage: Stage) -> Option<(BuiltIn, Capability)> {
         SystemValue::ViewIndex => (BuiltIn::ViewIndex, Capability::MultiView),
         SystemValue::PrimitiveId => (BuiltIn::PrimitiveId, of_primitive),
         SystemValue::InvocationId => plain(BuiltIn::InvocationId),
+        SystemValue::Layer if is_early => (BuiltIn::Layer, Capability::ShaderViewportIndexLayerEXT),
         SystemValue::Layer => (BuiltIn::Layer, of_primitive),
         SystemValue::PatchVertices => plain(BuiltIn::PatchVertices),
         SystemValue::TessCoord => plain(BuiltIn::TessCoord),
@@ -72,6 +74,23 @@ fn builtin(system: SystemValue, stage: Stage) -> Option<(BuiltIn, Capability)> {
         SystemValue::SampleMask => plain(BuiltIn::SampleMask),
         SystemValue::FragSize => (BuiltIn::FragSizeEXT, Capability::FragmentDensityEXT),
         SystemValue::FragInvocationCount => (BuiltIn::FragInvocationCountEXT, Capability::FragmentDensityEXT),
+        SystemValue::BaseVertex => (BuiltIn::BaseVertex, Capability::DrawParameters),
+        SystemValue::BaseInstance => (BuiltIn::BaseInstance, Capability::DrawParameters),
+        SystemValue::DrawIndex => (BuiltIn::DrawIndex, Capability::DrawParameters),
+        SystemValue::SubgroupSize => (BuiltIn::SubgroupSize, Capability::GroupNonUniform),
+        SystemValue::SubgroupInvocationId => (BuiltIn::SubgroupLocalInvocationId, Capability::GroupNonUniform),
+        SystemValue::SubgroupId => (BuiltIn::SubgroupId, Capability::GroupNonUniform),
+        SystemValue::NumSubgroups => (BuiltIn::NumSubgroups, Capability::GroupNonUniform),
+        SystemValue::SubgroupEqMask => (BuiltIn::SubgroupEqMask, Capability::GroupNonUniformBallot),
+        SystemValue::SubgroupGeMask => (BuiltIn::SubgroupGeMask, Capability::GroupNonUniformBallot),
+        SystemValue::SubgroupGtMask => (BuiltIn::SubgroupGtMask, Capability::GroupNonUniformBallot),
+        SystemValue::SubgroupLeMask => (BuiltIn::SubgroupLeMask, Capability::GroupNonUniformBallot),
+        SystemValue::SubgroupLtMask => (BuiltIn::SubgroupLtMask, Capability::GroupNonUniformBallot),
+        SystemValue::ViewportIndex if is_early => (BuiltIn::ViewportIndex, Capability::ShaderViewportIndexLayerEXT),
+        SystemValue::ViewportIndex => (BuiltIn::ViewportIndex, Capability::MultiViewport),
+        SystemValue::FragStencilRef => (BuiltIn::FragStencilRefEXT, Capability::StencilExportEXT),
+        SystemValue::ShadingRate => (BuiltIn::ShadingRateKHR, Capability::FragmentShadingRateKHR),
+        SystemValue::PrimitiveShadingRate => (BuiltIn::PrimitiveShadingRateKHR, Capability::FragmentShadingRateKHR),
         SystemValue::NumWorkgroups => plain(BuiltIn::NumWorkgroups),
         SystemValue::WorkgroupId => plain(BuiltIn::WorkgroupId),
         SystemValue::LocalInvocationId => plain(BuiltIn::LocalInvocationId),
@@ -155,6 +174,9 @@ impl Emitter<'_> {
         let layout = &variable.qualifiers.layout;
         if matches!(variable.storage, Storage::Uniform | Storage::UniformBlock | Storage::Buffer) {
             self.bind(result, layout.set.unwrap_or(0), layout.binding.unwrap_or(0));
+            if matches!(variable.ty, Type::Array(_)) && self.module.types.child_count(variable.ty).is_none() {
+                self.out.require(Capability::RuntimeDescriptorArray);
+            }
         }
         if let Some(attachment) = layout.input_attachment {
             self.out.decorate_with(result, Decoration::InputAttachmentIndex, attachment);
@@ -253,6 +275,9 @@ impl Emitter<'_> {
         flags.into_iter().filter(|&(holds, _)| holds).for_each(|(_, decoration)| decorate(decoration, None));
         if let Some((_, capability)) = builtin {
             self.out.require(capability);
+            if capability == Capability::GroupNonUniformBallot {
+                self.out.require(Capability::GroupNonUniform);
+            }
         }
         if is_per_sample {
             self.out.require(Capability::SampleRateShading);

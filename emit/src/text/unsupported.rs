@@ -1,29 +1,86 @@
 //! What a target has no way to say at all. It is refused by name before any text is written.
 
-use base::{Code, Diagnostic, ImageFormat, OpaqueKind, Span};
-use nir::{Module, Variable};
+use base::{
+    Code, Diagnostic, Dimension, Extension, ImageFormat, MemoryAccess, OpaqueKind, Packing, Span, Stage, Storage,
+    SystemValue, TextureKind, TextureOperand, Type, Value,
+};
+use nir::{Module, Op, Variable};
 
 use super::Target;
 
 pub(super) fn check(module: &Module, target: Target) -> Result<(), Diagnostic> {
     let is_desktop_to_es = matches!(target, Target::GlslEs(_)) && !module.language.version.is_es();
     let language = is_desktop_to_es.then(|| (Span::NONE, "a source in desktop GLSL".into()));
-    let mut used = module.variables.iter().filter(|variable| variable.is_used);
+    let mut used = module.variables.iter().filter(|variable| variable.is_used || !variable.name.starts_with("gl_"));
     let variable = || used.find_map(|variable| Some((variable.span, of_variable(module, variable, target)?)));
-    language.or_else(variable).map_or(Ok(()), |(span, construct)| {
+    let instruction = || {
+        module
+            .body
+            .values()
+            .find_map(|value| Some((module.body.source(value).span, of_instruction(module, value, target)?)))
+    };
+    language.or_else(variable).or_else(instruction).map_or(Ok(()), |(span, construct)| {
         let message = format!("{} output cannot express {construct}", target.profile().name);
         Err(Diagnostic::error(Code::UnsupportedInTarget, span, message))
     })
 }
 
 fn of_variable(module: &Module, variable: &Variable, target: Target) -> Option<String> {
-    let is_image = module.types.innermost(variable.ty).opaque().is_some_and(|it| it.kind == OpaqueKind::Image);
+    let (types, qualifiers) = (&module.types, &variable.qualifiers);
+    let opaque = types.innermost(variable.ty).opaque();
+    let is_image = opaque.is_some_and(|opaque| opaque.kind == OpaqueKind::Image);
+    let is_glsl = matches!(target, Target::VulkanGlsl | Target::GlslEs(_));
+    let is_early = matches!(module.language.stage, Stage::Vertex | Stage::TessEvaluation);
     let is_optional_in_webgpu = |format: ImageFormat| format.is_extended() && format.channel_bits()[0] != 32;
-    match variable.qualifiers.layout.format {
-        None if is_image && target == Target::Wgsl => Some("an image without a format".into()),
-        Some(format) if target == Target::Wgsl && is_optional_in_webgpu(format) => {
-            Some(format!("the image format `{format}`"))
+    let packing = module.block_of(variable).and_then(|block| types[block].block);
+    Some(match (qualifiers.system, opaque, qualifiers.layout.format) {
+        (Some(SystemValue::DrawIndex), ..) if matches!(target, Target::GlslEs(_)) => return None,
+        (Some(system), ..) if system >= SystemValue::BaseVertex || system == SystemValue::Layer && is_early => {
+            format!("`{}`", variable.name)
         }
-        _ => None,
-    }
+        (_, Some(opaque), _) if opaque.dimension == Dimension::D1 => format!("`{opaque}`"),
+        (_, Some(opaque), _) if is_image && opaque.multisampled && !is_glsl => format!("`{opaque}`"),
+        (.., Some(format)) if target == Target::Wgsl && is_optional_in_webgpu(format) => {
+            format!("the image format `{format}`")
+        }
+        (.., None) if is_image && target == Target::Wgsl => "an image without a format".into(),
+        (.., None) if is_image && is_glsl && !qualifiers.memory.contains(MemoryAccess::WRITEONLY) => {
+            "an image without a format that is not `writeonly`".into()
+        }
+        _ if qualifiers.non_uniform => "`nonuniformEXT`".into(),
+        _ if matches!(variable.ty, Type::Array(_)) && types.child_count(variable.ty).is_none() => {
+            "an array of resources without a size".into()
+        }
+        _ if packing == Some(Packing::Scalar) => "`layout(scalar)`".into(),
+        _ if packing == Some(Packing::Std430) && variable.storage == Storage::UniformBlock => {
+            "a uniform block with `std430`".into()
+        }
+        _ => return None,
+    })
+}
+
+fn of_instruction(module: &Module, value: Value, target: Target) -> Option<String> {
+    let is_glsl = matches!(target, Target::VulkanGlsl | Target::GlslEs(_));
+    let construct = match module.body[value].op {
+        Op::Subgroup(_) => "a subgroup operation",
+        Op::Barrier(barrier) if barrier.is_of_subgroup() => "a subgroup barrier",
+        Op::Demote => "`demote`",
+        Op::IsHelper => "`helperInvocationEXT`",
+        Op::Derivative(it) if it != it.plain() && matches!(target, Target::Hlsl | Target::Msl) => {
+            "a fine or coarse derivative"
+        }
+        Op::Texture(op) if op.kind.is_query() && op.kind != TextureKind::Size && !is_glsl => {
+            "a query of levels, samples or the level of detail"
+        }
+        Op::Texture(op)
+            if op.has(TextureOperand::Reference)
+                && (op.has(TextureOperand::Lod) || op.has(TextureOperand::Bias))
+                && module.language.extensions.contains(Extension::ShadowLod)
+                && !matches!(target, Target::GlslEs(_)) =>
+        {
+            "the shadow samples of `GL_EXT_texture_shadow_lod`"
+        }
+        _ => return None,
+    };
+    Some(construct.into())
 }

@@ -134,8 +134,12 @@ impl<'a> Checker<'a, '_> {
         index: &'a ast::Expr<'a>,
         span: Span,
     ) -> Option<&'a Expr<'a>> {
-        let (base, index) = (self.place(base), self.value(index));
-        let (base, index) = (base?, index?);
+        let base = self.place(base);
+        let earlier_uses = self.non_uniform_uses;
+        let (index, base) = (self.value(index)?, base?);
+        if self.non_uniform_uses > earlier_uses && self.is_resource(base.ty) {
+            self.mark_non_uniform(base);
+        }
         let Some(ty) = self.types.child(base.ty, 0).filter(|_| !matches!(base.ty, Type::Struct(_))) else {
             let message = format!("only an array, vector or matrix can be indexed, not {}", self.show(base.ty));
             return self.error(Code::Index, base.span, message).fail();
@@ -181,7 +185,7 @@ impl<'a> Checker<'a, '_> {
             && matches!(base.kind, ExprKind::Variable(_))
             && self.implicitly_sized.contains_key(&id)
         {
-            return self.index_of_unsized_is_dynamic(span);
+            return self.leave_unsized(id).or_else(|| self.index_of_unsized_is_dynamic(span));
         }
         let newer = feature::GPU_SHADER_5;
         let what = match self.types.innermost(base.ty) {

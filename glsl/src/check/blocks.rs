@@ -127,7 +127,9 @@ impl<'a> Checker<'a, '_> {
     }
 
     pub(super) fn check_uniform_packing(&mut self, items: &Items<'a>) {
-        if let Some(item) = items.get(Key::Packing).filter(|_| items.packing() == Some(Packing::Std430)) {
+        if let Some(item) = items.get(Key::Packing).filter(|_| items.packing() == Some(Packing::Std430))
+            && !self.has(feature::SCALAR_LAYOUT)
+        {
             self.error(Code::Layout, item.span, "`std430` cannot qualify a uniform block")
                 .help("use `std140`, or a buffer block");
         }
@@ -169,13 +171,19 @@ impl<'a> Checker<'a, '_> {
         let id = self.define_struct(name, members, packing, block.members, block.name.span)?;
         let span = block.instance.map_or(block.name.span, |instance| instance.name.span);
         let ty = self.with_dimensions(Type::Struct(id), block.instance.map_or(&[], |instance| instance.dimensions))?;
+        let (ty, awaits_size) = match block.instance.filter(|_| !header.is_varying()) {
+            Some(instance) => self.with_implicit_size(ty, instance.site, span, "an array of blocks")?,
+            None => (ty, false),
+        };
         let ty = self.place_block(id, ty, header, span)?;
         let name = block.instance.map_or("", |instance| self.name(instance.name));
         let mut qualifiers = header.qualifiers;
         // The members have inherited these.
         qualifiers.layout.align = None;
         (qualifiers.interpolation, qualifiers.sampling) = Default::default();
-        Some(self.add_variable(name, ty, header.storage, qualifiers, span, VariableFacts::default()))
+        let variable = self.add_variable(name, ty, header.storage, qualifiers, span, VariableFacts::default());
+        self.implicitly_sized.extend(block.instance.filter(|_| awaits_size).map(|instance| (variable, instance.site)));
+        Some(variable)
     }
 
     /// One name can serve an input block, an output block, a uniform block and a buffer block.
@@ -265,7 +273,7 @@ impl<'a> Checker<'a, '_> {
     fn place_block(&mut self, id: StructId, ty: Type, header: &Header, span: Span) -> Option<Type> {
         let (ty, own) = match header.is_varying() {
             true => self.with_vertex_count(header.storage, &header.qualifiers, ty, span)?,
-            false => self.require_sized(ty, span, "an array of blocks").map(|ty| (ty, ty))?,
+            false => (ty, ty),
         };
         match self.as_array(own) {
             Some((Type::Array(_), _)) => {

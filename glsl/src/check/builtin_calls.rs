@@ -122,6 +122,9 @@ impl<'a> Checker<'a, '_> {
         let what = format_args!("the `{name}` of `{function}`");
         if demand.needs_constant(self.language) {
             let lanes = self.require_constant(argument, what)?;
+            if demand == Demand::ClusterSize && !lanes[0].is_power_of_two() {
+                return self.error(Code::Call, span, format!("{what} must be a power of two, not {}", lanes[0])).fail();
+            }
             if let Some(range) = demand.range(self.options.limits)
                 && let Some(outside) = lanes.iter().map(|lane| lane.cast_signed()).find(|lane| !range.contains(lane))
             {

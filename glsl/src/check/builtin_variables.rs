@@ -92,8 +92,12 @@ impl<'a> Checker<'a, '_> {
         let ty = self.with_late_sizes(ty, storage, &qualifiers);
         let is_color = storage == Storage::Output && qualifiers.layout.location.is_some();
         let is_specialized = text == WORKGROUP_SIZE && self.layout.workgroup_size_ids != [None; 3];
-        let facts =
-            VariableFacts { is_const: constant.is_some(), is_special: is_color || is_specialized, is_specialized };
+        let facts = VariableFacts {
+            is_const: constant.is_some(),
+            is_special: is_color || is_specialized,
+            is_specialized,
+            is_non_uniform: false,
+        };
         let id = self.add_variable(text, ty, storage, qualifiers, Span::NONE, facts);
         self.variables[id].constant = constant.map(|constant| self.keep(constant.as_slice()));
         self.scopes.bind_globally(name.symbol, Entity::Variable(id));
@@ -126,7 +130,8 @@ impl<'a> Checker<'a, '_> {
             let mut qualifiers = Qualifiers { precision: Some(Precision::High), ..Qualifiers::default() };
             qualifiers.layout.constant_id = constant_id;
             let storage = if constant_id.is_some() { Storage::SpecConstant } else { Storage::Private };
-            let facts = VariableFacts { is_const: true, is_specialized: constant_id.is_some(), is_special: false };
+            let facts =
+                VariableFacts { is_const: true, is_specialized: constant_id.is_some(), ..VariableFacts::default() };
             let id = self.add_variable(names[axis], Type::UINT, storage, qualifiers, Span::NONE, facts);
             self.variables[id].constant = Some(self.keep(&[size[axis]]));
             id

@@ -66,6 +66,7 @@ impl<'a> Checker<'a, '_> {
             Length(base) => self.length(base, span),
             Call(callee, arguments) => self.call(callee, arguments, span),
             List(_) => unreachable!("the grammar has lists only in initialisers"),
+            NonUniform(operand) => self.non_uniform(operand, span),
             Unary(op, operand) => self.value(operand).and_then(|operand| self.unary(op, operand, span)),
             Binary(op, left, right) => {
                 let (left, right) = (self.value(left), self.value(right));
@@ -110,6 +111,7 @@ impl<'a> Checker<'a, '_> {
     pub(super) fn variable_value(&mut self, id: VariableId, span: Span) -> Option<&'a Expr<'a>> {
         let variable = &mut self.variables[id];
         variable.is_used = true;
+        self.non_uniform_uses += u32::from(self.facts[id].is_non_uniform);
         let (ty, constant) = (variable.ty, variable.constant.filter(|_| variable.storage != Storage::SpecConstant));
         Some(self.node(ExprKind::Variable(id), ty, span, constant))
     }

@@ -103,7 +103,11 @@ impl<'a> Checker<'a, '_> {
             self.resolve_precision(&mut qualifiers, written.precision, ty, parameter.ty.span);
         }
         let name = parameter.name.map_or("", |name| self.name(name));
-        let facts = VariableFacts { is_const: written.has(Word::Const), ..VariableFacts::default() };
+        let facts = VariableFacts {
+            is_const: written.has(Word::Const),
+            is_non_uniform: written.has(Word::NonUniform),
+            ..VariableFacts::default()
+        };
         Parameter { variable: self.add_variable(name, ty, Storage::Local, qualifiers, span, facts), direction }
     }
 

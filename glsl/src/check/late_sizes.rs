@@ -8,7 +8,7 @@ use syntax::ast::Site;
 
 use super::Checker;
 use super::types::Holds;
-use crate::tree::{Expr, ExprKind};
+use crate::tree::{Expr, ExprKind, VariableId};
 
 /// Sizes that a shader may settle after using the array.
 #[derive(Clone, Default)]
@@ -19,8 +19,8 @@ pub(super) struct LateSizes {
     distances: [[u32; 2]; 2],
     /// The elements of `gl_FragData`, if the shader reaches past the first without `GL_EXT_draw_buffers`.
     draw_buffers: Option<u32>,
-    /// For each array that is declared without a size, what its constant indices need.
-    implicit: FxHashMap<Site, u32>,
+    /// For each array that is declared without a size, what its constant indices need. `None` if it stays without one.
+    implicit: FxHashMap<Site, Option<u32>>,
 }
 
 /// Indexes [`LateSizes::distances`].
@@ -47,8 +47,9 @@ impl<'a> Checker<'a, '_> {
     pub(super) fn note_index_of_unsized(&mut self, array: &Expr<'a>, index: u32, span: Span) -> Option<()> {
         if let ExprKind::Variable(id) = array.kind
             && let Some(site) = self.implicitly_sized.get(&id)
+            && let Some(Some(size)) = self.found_sizes.implicit.get_mut(site)
         {
-            self.found_sizes.implicit.entry(*site).and_modify(|size| *size = index.saturating_add(1).max(*size));
+            *size = index.saturating_add(1).max(*size);
         }
         self.distance_kind(array).map_or(Some(()), |kind| self.need_distances(kind, index.saturating_add(1), span))
     }
@@ -56,17 +57,30 @@ impl<'a> Checker<'a, '_> {
     /// The type of a variable without an initialiser, and whether its indices have yet to give it a size.
     pub(super) fn with_implicit_size(&mut self, ty: Type, site: Site, span: Span, what: &str) -> Option<(Type, bool)> {
         let Some((element, ArrayLength::Runtime)) =
-            self.as_array(ty).filter(|_| self.has(feature::IMPLICIT_ARRAY_SIZES))
+            self.as_array(ty).filter(|_| self.has(feature::IMPLICIT_ARRAY_SIZES) || self.may_stay_unsized(ty))
         else {
             return Some((self.require_sized(ty, span, what)?, false));
         };
         self.require_sized(element, span, what)?;
-        if let Some(&size) = self.known_sizes.as_ref().and_then(|known| known.implicit.get(&site)) {
+        if let Some(&Some(size)) = self.known_sizes.as_ref().and_then(|known| known.implicit.get(&site)) {
             return Some((self.array_type(element, ArrayLength::Fixed(size), span)?, false));
         }
-        self.found_sizes.implicit.insert(site, 1);
+        self.found_sizes.implicit.insert(site, Some(1));
         self.has_late_use = true;
         Some((ty, true))
+    }
+
+    fn may_stay_unsized(&self, array: Type) -> bool {
+        let is_plain_resource =
+            |element: Type| element.opaque().is_some() || matches!(element, Type::Struct(_)) && self.is_block(element);
+        self.has(feature::UNSIZED_RESOURCE_ARRAYS) && self.types.child(array, 0).is_some_and(is_plain_resource)
+    }
+
+    /// An index that is not constant leaves the size of an array of resources to the pipeline, if that is allowed.
+    pub(super) fn leave_unsized(&mut self, id: VariableId) -> Option<()> {
+        let site = self.implicitly_sized.get(&id).filter(|_| self.may_stay_unsized(self.variables[id].ty))?;
+        self.found_sizes.implicit.insert(*site, None);
+        Some(())
     }
 
     /// OpenGL ES 3 gives a 1.00 shader all its draw buffers. Says whether `array` is `gl_FragData` and can grow so.

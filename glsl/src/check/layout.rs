@@ -1,6 +1,6 @@
 //! The contents of `layout(...)`: which names exist, and where each may stand.
 
-use base::{Code, ImageFormat, Layout, Packing, Primitive, Spacing, Span, Winding, feature};
+use base::{Code, DepthChange, ImageFormat, Layout, Packing, Primitive, Spacing, Span, Winding, feature};
 use smallvec::SmallVec;
 use syntax::ast::{self, LayoutItem, QualifierKind};
 
@@ -36,6 +36,7 @@ pub(super) enum Key {
     LocalSizeId(usize),
     Views,
     BlendSupport,
+    DepthChange,
     /// What Vulkan always does.
     OriginUpperLeft,
 }
@@ -93,6 +94,7 @@ fn meaning(name: &str) -> Option<(Key, Option<u32>)> {
                 .or_else(|| Primitive::from_name(name).map(|it| (Key::Primitive, it as u32)))
                 .or_else(|| Spacing::from_name(name).map(|it| (Key::Spacing, it as u32)))
                 .or_else(|| Winding::from_name(name).map(|it| (Key::Winding, it as u32)))
+                .or_else(|| DepthChange::from_name(name).map(|it| (Key::DepthChange, it as u32)))
                 .or_else(|| is_blend().then_some((Key::BlendSupport, 1)))?;
             (key, Some(value))
         }
@@ -222,6 +224,8 @@ impl<'a> Checker<'a, '_> {
             Key::Packing if value == Packing::Std430 as u32 => Some(feature::EXPLICIT_BINDINGS),
             Key::Format if ImageFormat::ALL[value as usize].is_extended() => Some(feature::ALL_IMAGE_FORMATS),
             Key::EarlyFragmentTests => Some(feature::EARLY_FRAGMENT_TESTS),
+            Key::Packing if value == Packing::Scalar as u32 => Some(feature::SCALAR_LAYOUT),
+            Key::DepthChange => Some(feature::DEPTH_LAYOUTS),
             Key::Index => Some(feature::DUAL_SOURCE_BLENDING),
             Key::Views => Some(feature::NUM_VIEWS),
             Key::BlendSupport => Some(feature::ADVANCED_BLENDING),

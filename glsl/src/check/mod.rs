@@ -17,6 +17,7 @@ mod functions;
 mod initializer_lists;
 mod late_sizes;
 mod layout;
+mod non_uniform;
 mod operators;
 mod permissions;
 mod precision;
@@ -123,6 +124,9 @@ struct Checker<'a, 'c> {
     /// The initialiser of each `const` that is computed from specialisation constants.
     specialized_values: FxHashMap<VariableId, &'a Expr<'a>>,
     has_write_only: bool,
+    /// How many values that are `nonuniformEXT` have been met. One is in an expression if this grows meanwhile.
+    non_uniform_uses: u32,
+    has_non_uniform_parameter: bool,
     /// On the second walk, what the first one found.
     known_sizes: Option<LateSizes>,
     found_sizes: LateSizes,
@@ -181,6 +185,8 @@ impl<'a, 'c> Checker<'a, 'c> {
             workgroup_lanes: None,
             specialized_values: FxHashMap::default(),
             has_write_only: false,
+            non_uniform_uses: 0,
+            has_non_uniform_parameter: false,
             known_sizes,
             found_sizes: LateSizes::default(),
             implicitly_sized: FxHashMap::default(),
@@ -200,6 +206,7 @@ impl<'a, 'c> Checker<'a, 'c> {
         }
         self.check_call_graph();
         self.finish_fragment_outputs();
+        self.finish_non_uniform();
         self.check_claims();
         let all_outputs_invariant = self.apply_invariant_pragma();
         let late_sizes = self.late_sizes();

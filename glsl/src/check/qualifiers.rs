@@ -22,7 +22,7 @@ impl Words {
     pub const MEMORY: Self =
         Self::of(&[Word::Coherent, Word::Volatile, Word::Restrict, Word::ReadOnly, Word::WriteOnly]);
     /// What any variable may have.
-    pub const COMMON: Self = Self::PRECISION.with(&[Word::Precise]);
+    pub const COMMON: Self = Self::PRECISION.with(&[Word::Precise, Word::NonUniform]);
 
     pub const fn of(words: &[Word]) -> Self {
         match words {

@@ -1,6 +1,6 @@
 //! Redeclarations of builtin variables, and of `gl_PerVertex`.
 
-use base::{ArrayLength, Code, Qualifiers, Stage, Storage, Type, feature};
+use base::{ArrayLength, Code, DepthChange, Qualifiers, Stage, Storage, Type, feature};
 use syntax::ast::{self, Identifier, QualifierWord as Word};
 
 use super::Checker;
@@ -17,6 +17,7 @@ impl<'a> Checker<'a, '_> {
             Some("Position" | "PointSize") => self.has(feature::REDECLARED_POSITION),
             Some("ClipDistance" | "CullDistance") => self.has(feature::CLIP_DISTANCES),
             Some("FragDepth") => self.has(feature::REDECLARED_DEPTH),
+            Some("FragStencilRefARB") => self.has(feature::with(base::Extension::StencilExport)),
             Some("FragCoord") => self.has(feature::REDECLARED_FRAG_COORD),
             _ => false,
         }
@@ -31,10 +32,16 @@ impl<'a> Checker<'a, '_> {
         let written = self.gather(declaration.qualifiers, false);
         let storage = self.storage(&written)?;
         let invariant = Words::of(&[Word::Invariant]).when(storage == Storage::Output);
-        let keys: &[Key] = if self.name(declarator.name) == "gl_FragCoord" { &[Key::OriginUpperLeft] } else { &[] };
+        let keys: &[Key] = match self.name(declarator.name) {
+            "gl_FragCoord" => &[Key::OriginUpperLeft],
+            "gl_FragDepth" => &[Key::DepthChange],
+            _ => &[],
+        };
         let allowed = Words::COMMON.and(Words::STORAGE).and(invariant).and(Words::LAYOUT.when(!keys.is_empty()));
         self.allow_only(&written, allowed, "a builtin variable")?;
-        self.layout_items(&written, keys, "this builtin variable");
+        if let Some(change) = self.layout_items(&written, keys, "this builtin variable").value(Key::DepthChange) {
+            self.layout.depth_change = Some(DepthChange::ALL[change as usize]);
+        }
         if let Some(block) = self.per_vertex_outputs {
             let message = format!("`{}` can now be redeclared only inside `gl_PerVertex`", self.name(declarator.name));
             return self.error(Code::Redeclared, declarator.name.span, message).label(block, "redeclared here").fail();

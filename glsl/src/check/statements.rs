@@ -87,6 +87,11 @@ impl<'a> Checker<'a, '_> {
             StmtKind::Break if self.context.in_loop || self.context.in_switch => return Some(Stmt::Break),
             StmtKind::Continue if self.context.in_loop => return Some(Stmt::Continue),
             StmtKind::Discard if self.language.stage == Stage::Fragment => return Some(Stmt::Discard(span)),
+            StmtKind::Demote if self.language.stage == Stage::Fragment => {
+                let call = ExprKind::Builtin(&builtins::overloads("demote")[0], &[]);
+                return Some(Stmt::Expr(self.node(call, Type::Void, span, None)));
+            }
+            StmtKind::Demote => "only a fragment shader can `demote`",
             StmtKind::Break => "`break` must be inside a loop or a `switch`",
             StmtKind::Continue => "`continue` must be inside a loop",
             StmtKind::Discard => "only a fragment shader can `discard`",

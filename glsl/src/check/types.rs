@@ -66,6 +66,11 @@ impl<'a> Checker<'a, '_> {
         if let Type::Array(id) = ty { Some((self.types[id].element, self.types[id].length)) } else { None }
     }
 
+    /// Whether it is a block or holds an opaque type, or is an array of either.
+    pub(super) fn is_resource(&self, ty: Type) -> bool {
+        self.types.contains_opaque(ty) || self.is_block(ty)
+    }
+
     pub(super) fn is_block(&self, ty: Type) -> bool {
         matches!(self.types.innermost(ty), Type::Struct(id) if self.types[id].block.is_some())
     }

@@ -54,6 +54,7 @@ impl<'a> Checker<'a, '_> {
         let takes_any_format =
             memory.intersects(MemoryAccess::READONLY | MemoryAccess::WRITEONLY) || self.has(feature::READ_WRITE_IMAGES);
         let message = match (opaque.kind, layout.format) {
+            (OpaqueKind::Image, None) if self.has(feature::FORMATLESS_LOADS) => return,
             (OpaqueKind::Image, None) if self.has(feature::FORMATLESS_STORES) => {
                 match memory.contains(MemoryAccess::WRITEONLY) {
                     true => return,

@@ -18,6 +18,8 @@ pub(super) struct VariableFacts {
     pub is_specialized: bool,
     /// A builtin whose uses have rules of their own.
     pub is_special: bool,
+    /// Declared `nonuniformEXT`, or initialised from something that is.
+    pub is_non_uniform: bool,
 }
 
 /// What the declarators of one declaration share.
@@ -155,9 +157,12 @@ impl<'a> Checker<'a, '_> {
     fn declarator(&mut self, shared: &mut Shared<'a>, declarator: &'a ast::Declarator<'a>) -> Option<VariableId> {
         let (name, span) = (self.name(declarator.name), declarator.name.span);
         let declared = self.with_dimensions(shared.ty, declarator.dimensions);
+        let earlier_uses = self.non_uniform_uses;
         let initializer = declarator.initializer.map(|initializer| self.initializer(initializer, declared));
         let (mut ty, mut qualifiers) = (declared?, shared.qualifiers);
-        let facts = VariableFacts { is_const: shared.written.has(Word::Const), ..VariableFacts::default() };
+        let is_non_uniform = shared.written.has(Word::NonUniform) || self.non_uniform_uses > earlier_uses;
+        let facts =
+            VariableFacts { is_const: shared.written.has(Word::Const), is_non_uniform, ..VariableFacts::default() };
         if ty == Type::Void {
             return self.error(Code::TypeMismatch, span, format!("the variable `{name}` cannot be `void`")).fail();
         }

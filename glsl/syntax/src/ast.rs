@@ -206,6 +206,7 @@ named_enum! {
         Restrict = "restrict",
         ReadOnly = "readonly",
         WriteOnly = "writeonly",
+        NonUniform = "nonuniformEXT",
     }
 }
 
@@ -240,6 +241,7 @@ pub enum StmtKind<'a> {
     Break,
     Continue,
     Discard,
+    Demote,
     Return(Option<&'a Expr<'a>>),
 }
 
@@ -296,6 +298,8 @@ pub enum ExprKind<'a> {
     Call(&'a TypeSpecifier<'a>, &'a [&'a Expr<'a>]),
     /// `{a, b}`, which only an initialiser or another list holds. It is never empty.
     List(&'a [&'a Expr<'a>]),
+    /// `nonuniformEXT(operand)`
+    NonUniform(&'a Expr<'a>),
     Unary(UnaryOp, &'a Expr<'a>),
     Binary(BinaryOp, &'a Expr<'a>, &'a Expr<'a>),
     And(&'a Expr<'a>, &'a Expr<'a>),

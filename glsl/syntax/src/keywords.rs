@@ -105,6 +105,8 @@ fn plain(name: &str) -> Option<Keyword> {
         "break" => keyword(Es100, Class::Break),
         "continue" => keyword(Es100, Class::Continue),
         "discard" => keyword(Es100, Class::Discard),
+        "demote" => Keyword::with(&[Demote], Word::Keyword(Class::Discard)),
+        "terminateInvocation" => Keyword::with(&[Terminate], Word::Keyword(Class::Discard)),
         "return" => keyword(Es100, Class::Return),
         "struct" => keyword(Es100, Class::Struct),
         "precision" => keyword(Es100, Class::DefaultPrecision),
@@ -150,6 +152,7 @@ fn plain(name: &str) -> Option<Keyword> {
             .core_since(Core400)
             .or_with(&[GpuShader5, DesktopGpuShader5])
             .reserved_since(Es310),
+        "nonuniformEXT" => Keyword::with(&[Extension::NonUniform], Word::Qualifier(NonUniform)),
         "noperspective" => Keyword::with(&[Extension::NoPerspective], Word::Qualifier(NoPerspective))
             .core_since(Core140)
             .reserved_since(Es300),
@@ -237,11 +240,12 @@ fn opaque_type(name: &str) -> Option<Keyword> {
     if shadow && (kind != Combined || !is_float) {
         return None;
     }
-    let dimensions = [Dimension::D3, Dimension::Cube, Dimension::Buffer, Dimension::External];
+    let dimensions = [Dimension::D1, Dimension::D3, Dimension::Cube, Dimension::Buffer, Dimension::External];
     let dimension = dimensions.into_iter().find(|it| form.starts_with(it.name())).unwrap_or(Dimension::D2);
     let opaque = Opaque { kind, dimension, texel, arrayed, shadow, multisampled };
     let word = Word::Type(Type::Opaque(opaque));
     let since = |first| Keyword::since(first, word);
+    let desktop = Keyword::new(CORE, word);
     Some(match (kind, form) {
         (Combined, "2D" | "Cube") if is_float => since(Es100),
         (Combined, "3D") if is_float => since(Es300).or_with(&[Texture3D]).reserved_since(Es100),
@@ -259,9 +263,11 @@ fn opaque_type(name: &str) -> Option<Keyword> {
         (Combined, "2DRect" | "2DRectShadow") if is_float => Keyword::reserved(Es100).unsupported(RECTANGLES),
         (Combined, "2DRect") => Keyword::reserved(Es300).unsupported(RECTANGLES),
         (Image, "2DRect") => Keyword::reserved(Es310).unsupported(RECTANGLES),
-        (Combined, "1D" | "1DShadow" | "3DRect") if is_float => Keyword::reserved(Es100),
-        (Combined | Image, "1D" | "1DArray" | "1DArrayShadow") => Keyword::reserved(Es300),
-        (Image, "2DMS" | "2DMSArray") => Keyword::reserved(Es310),
+        (Combined, "3DRect") if is_float => Keyword::reserved(Es100),
+        (Combined, "1D" | "1DShadow") if is_float => desktop.reserved_since(Es100),
+        (Combined | Image, "1D" | "1DArray" | "1DArrayShadow") => desktop.reserved_since(Es300),
+        (Image, "2DMS" | "2DMSArray") => desktop.reserved_since(Es310),
+        (Texture, "1D" | "1DArray") => desktop,
         _ => return None,
     })
 }

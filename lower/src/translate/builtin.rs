@@ -28,6 +28,9 @@ impl<'a> Translator<'_, '_, 'a> {
             }
             Action::Derivative(derivative) => Op::Derivative(derivative),
             Action::Barrier(barrier) => Op::Barrier(barrier),
+            Action::Subgroup(op) => Op::Subgroup(op),
+            Action::Demote => Op::Demote,
+            Action::IsHelper => Op::IsHelper,
             Action::EmitVertex => Op::EmitVertex,
             Action::EndPrimitive => Op::EndPrimitive,
         };

@@ -11,6 +11,14 @@ use super::{Leaves, Outcome, Translator, one, refuse};
 
 impl<'a> Translator<'_, '_, 'a> {
     pub(super) fn load(&mut self, place: &Place<'a>) -> Outcome<Leaves> {
+        // A device that only stores 16-bit values cannot pick a lane of one that it has loaded.
+        if let (Root::Memory(variable, path), Some(ty), [_]) = (&place.root, place.ty.as_vector(), &*place.lanes)
+            && ty.scalar.is_16_bit()
+            && ty.lanes > 1
+        {
+            let path = self.scalar_path(place, path);
+            return Ok(one(self.builder.instruction(Op::Load(*variable), ty.with_lanes(1), &path)));
+        }
         let mut leaves = self.load_whole(place)?;
         if let Some(column) = place.column {
             leaves = one(self.choose(column, &leaves));

@@ -100,7 +100,9 @@ impl Builder {
     #[inline(never)]
     pub(super) fn without_redundant_lanes(&mut self, op: Alu, ty: VectorType, operands: &[Value]) -> Option<Value> {
         let vectors = &operands[..op.vector_operands()];
-        if vectors.len() != operands.len() {
+        // Splitting it would move 16-bit lanes about, which a device that only stores them cannot do.
+        let is_to_storage = op == Alu::Convert && ty.scalar.is_16_bit();
+        if vectors.len() != operands.len() || is_to_storage {
             return None;
         }
         let same = |a: Lane, b: Lane| a == b || self.constant_lane(a).is_some_and(|a| Some(a) == self.constant_lane(b));

@@ -135,6 +135,7 @@ impl Builder {
             }
             Op::Load(variable) => self.is_read_only.get(variable.index()) == Some(&true),
             Op::Texture(texture) => !op.has_effect() && texture.kind != TextureKind::Load,
+            Op::Subgroup(_) | Op::IsHelper => false,
             _ => !op.has_effect(),
         };
         debug_assert!(!op.is_control() && !matches!(op, Op::Phi | Op::Constant(_)));

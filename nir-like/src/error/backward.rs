@@ -148,6 +148,13 @@ impl Backward {
                 (0..operands.len()).for_each(|position| self.ask(stage, value, position, site.result));
             }
             Op::Derivative(_) => self.ask(stage, value, 0, site.of_derivative()),
+            // What one invocation gives, another gets. The other operands say which.
+            Op::Subgroup(_) => {
+                for (position, &operand) in operands.iter().enumerate() {
+                    let is_data = position == 0 && body[operand].ty == inst.ty;
+                    self.pass(stage, value, operand, if is_data { site.result } else { sinks::index(value) });
+                }
+            }
             Op::If if loops.is_steering(value) => self.pass(stage, value, operands[0], sinks::loop_exit(value)),
             Op::Texture(texture) => {
                 for (role, &operand) in texture.operands().zip(operands) {

@@ -1,6 +1,6 @@
 //! The forward pass, which gives each value its [`Estimate`].
 
-use base::{Alu, IdVec, OriginKind, Precision, Scalar, Storage, SystemValue, TextureKind, Value};
+use base::{Alu, IdVec, OriginKind, Precision, Scalar, Storage, SystemValue, Value};
 use rustc_hash::FxHashMap;
 
 use super::estimate::{Estimate, Hint, LARGEST, SMALLEST, Traits};
@@ -335,7 +335,7 @@ impl Forward {
         let unknown = |traits| Draft { typical: [Interval::UNIT; 4], extreme, grain, traits };
         let id = match inst.op {
             Op::Load(id) | Op::Interpolate(id, _) => id,
-            Op::Texture(texture) if texture.kind == TextureKind::Size => {
+            Op::Texture(texture) if texture.kind.is_query() => {
                 return unknown(Traits::GUESSED | Traits::TUNABLE);
             }
             // A lowp texture holds colours.

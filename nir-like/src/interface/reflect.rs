@@ -115,9 +115,10 @@ fn resource(module: &Module, id: VariableId) -> Option<Resource> {
     resource.is_used = variable.is_used;
     resource.opaque = types.innermost(variable.ty).opaque();
     if let Type::Array(array) = variable.ty {
-        resource.count = types[array].length.count().unwrap_or(1);
+        resource.count = types[array].length.count().unwrap_or(0);
         resource.declared_as = match module.flattened.binary_search_by_key(&id, |&(id, _)| id) {
             Ok(at) => module.flattened[at].1.to_string(),
+            Err(_) if resource.count == 0 => format!("{}[]", resource.name),
             Err(_) => format!("{}[{}]", resource.name, resource.count),
         };
     }

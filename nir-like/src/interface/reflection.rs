@@ -124,3 +124,10 @@ pub struct BufferPlace<'r> {
     pub offset: u32,
     pub array: &'r [ArrayDimension],
 }
+
+impl Resource {
+    /// How many descriptors a test or a simulation binds: `count`, or a few for an array without a size.
+    pub fn count_to_bind(&self) -> u32 {
+        if self.count == 0 { 4 } else { self.count }
+    }
+}

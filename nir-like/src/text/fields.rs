@@ -3,8 +3,8 @@
 use std::fmt::Write;
 
 use base::{
-    Dialect, Extension, ExtensionSet, ImageFormat, Interpolation, Language, Layout, MemoryAccess, Packing, Precision,
-    Primitive, Qualifiers, Sampling, Spacing, Stage, StageLayout, SystemValue, Version, Winding,
+    DepthChange, Dialect, Extension, ExtensionSet, ImageFormat, Interpolation, Language, Layout, MemoryAccess, Packing,
+    Precision, Primitive, Qualifiers, Sampling, Spacing, Stage, StageLayout, SystemValue, Version, Winding,
 };
 
 use crate::DefaultBlock;
@@ -40,6 +40,7 @@ pub fn of_stage_layout(layout: &mut StageLayout) -> Fields<'_> {
         workgroup_size,
         workgroup_size_ids: [x_id, y_id, z_id],
         early_fragment_tests,
+        depth_change,
         input_primitive,
         output_primitive,
         output_vertices,
@@ -56,6 +57,7 @@ pub fn of_stage_layout(layout: &mut StageLayout) -> Fields<'_> {
         ("workgroup_y_id", y_id),
         ("workgroup_z_id", z_id),
         ("early_fragment_tests", early_fragment_tests),
+        ("", depth_change),
         ("input", input_primitive),
         ("output", output_primitive),
         ("vertices", output_vertices),
@@ -79,6 +81,7 @@ pub fn of_qualifiers(qualifiers: &mut Qualifiers) -> Fields<'_> {
         patch,
         invariant,
         precise,
+        non_uniform,
         memory,
         system,
         layout:
@@ -93,6 +96,7 @@ pub fn of_qualifiers(qualifiers: &mut Qualifiers) -> Fields<'_> {
         ("patch", patch),
         ("invariant", invariant),
         ("precise", precise),
+        ("non_uniform", non_uniform),
         ("", memory),
         ("system", system),
         ("location", location),
@@ -157,7 +161,7 @@ macro_rules! named_words {
 }
 
 named_words!(Dialect, ImageFormat, Interpolation, Packing, Precision, Primitive, Sampling, Spacing, Stage);
-named_words!(SystemValue, Version, Winding);
+named_words!(DepthChange, SystemValue, Version, Winding);
 
 macro_rules! word_fields {
     ($($ty:ty: $is_written:expr),*) => {$(

@@ -119,7 +119,8 @@ impl<'t> BodyParser<'t> {
             Op::ArrayLength(_) => Some(VectorType::I32),
             Op::Shuffle(_) | Op::Load(_) | Op::Atomic(..) | Op::Interpolate(..) => implied,
             Op::Texture(texture) if texture.kind != TextureKind::Store => None,
-            Op::Undefined => None,
+            Op::Undefined | Op::Subgroup(_) => None,
+            Op::IsHelper => Some(VectorType::BOOL),
             _ => Some(VectorType::NONE),
         };
         *ty = written.or(implied).ok_or_else(needs_type)?;

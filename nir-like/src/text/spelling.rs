@@ -2,7 +2,7 @@
 
 use base::{
     Alu, AtomicOp, Barrier, Derivative, Dimension, InterpolateAt, Opaque, OpaqueKind, OriginKind, Scalar, Shape,
-    TextureKind, TextureOp, Type,
+    SubgroupOp, SubgroupSpan, TextureKind, TextureOp, Type,
 };
 
 use crate::{ConstantId, Op, Shuffle, VariableId};
@@ -17,6 +17,8 @@ pub fn op_name(op: Op) -> String {
         Op::Atomic(_, op) => return format!("atomic.{op}"),
         Op::Interpolate(_, at) => return format!("interpolate.{at}"),
         Op::Barrier(barrier) => return format!("barrier.{barrier}"),
+        Op::Subgroup(op) if op.span == SubgroupSpan::Whole => return format!("subgroup.{}", op.kind),
+        Op::Subgroup(op) => return format!("subgroup.{}.{}", op.kind, op.span),
         Op::Texture(texture) => match texture.kind {
             TextureKind::Atomic(op) => return format!("image_atomic.{op}"),
             TextureKind::Sample => "sample",
@@ -24,6 +26,9 @@ pub fn op_name(op: Op) -> String {
             TextureKind::Gather => "gather",
             TextureKind::Fetch => "fetch",
             TextureKind::Size => "size",
+            TextureKind::Levels => "levels",
+            TextureKind::Samples => "samples",
+            TextureKind::QueryLod => "query_lod",
             TextureKind::Load => "image_load",
             TextureKind::Store => "image_store",
         },
@@ -37,6 +42,8 @@ pub fn op_name(op: Op) -> String {
         Op::Store(_) => "store",
         Op::ArrayLength(_) => "array_length",
         Op::Handle(_) => "handle",
+        Op::Demote => "demote",
+        Op::IsHelper => "is_helper",
         Op::EmitVertex => "emit_vertex",
         Op::EndPrimitive => "end_primitive",
         Op::If => "if",
@@ -52,16 +59,19 @@ pub fn op_name(op: Op) -> String {
 
 /// Every operation that a word starts, with its variable, constant, lanes and texture operands still to be filled in.
 pub fn blank_ops() -> impl Iterator<Item = Op> {
-    use TextureKind::{Fetch, Gather, Load, Sample, SampleClampedToEdge, Size, Store};
+    use TextureKind::{Fetch, Gather, Levels, Load, QueryLod, Sample, SampleClampedToEdge, Samples, Size, Store};
     let variable = VariableId(0);
     let values = [Op::Constant(ConstantId(0)), Op::Undefined, Op::Shuffle(Shuffle::default()), Op::Phi];
     let accesses = [Op::Load, Op::Store, Op::ArrayLength, Op::Handle].map(|op| op(variable));
     let statements = [Op::EmitVertex, Op::EndPrimitive, Op::If, Op::Loop, Op::Break, Op::Continue, Op::Discard];
-    let texture_kinds = [Sample, SampleClampedToEdge, Gather, Fetch, Size, Load, Store].into_iter();
+    let texture_kinds =
+        [Sample, SampleClampedToEdge, Gather, Fetch, Size, Levels, Samples, QueryLod, Load, Store].into_iter();
     let texture_kinds = texture_kinds.chain(AtomicOp::ALL.iter().map(|&op| TextureKind::Atomic(op)));
     (values.into_iter().chain(accesses).chain(statements))
         .chain(texture_kinds.map(|kind| Op::Texture(TextureOp::new(kind))))
         .chain(Alu::ALL.iter().map(|&op| Op::Alu(op)))
+        .chain(SubgroupOp::all().map(Op::Subgroup))
+        .chain([Op::Demote, Op::IsHelper])
         .chain(Derivative::ALL.iter().map(|&derivative| Op::Derivative(derivative)))
         .chain(Barrier::ALL.iter().map(|&barrier| Op::Barrier(barrier)))
         .chain(AtomicOp::ALL.iter().map(move |&op| Op::Atomic(variable, op)))

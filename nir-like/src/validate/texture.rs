@@ -41,6 +41,8 @@ pub(super) fn check(module: &Module, value: Value, op: TextureOp) -> Result<(), 
     let expected = match op.kind {
         TextureKind::Store => VectorType::NONE,
         TextureKind::Size => VectorType::new(Scalar::I32, opaque.size_lanes()),
+        TextureKind::Levels | TextureKind::Samples => VectorType::I32,
+        TextureKind::QueryLod => VectorType::F32.with_lanes(2),
         TextureKind::Atomic(_) => VectorType::new(opaque.texel, 1),
         TextureKind::Sample if op.has(Reference) => VectorType::F32,
         _ => VectorType::new(opaque.texel, 4),
@@ -53,7 +55,8 @@ fn serves(opaque: Opaque, kind: TextureKind) -> bool {
     let is_texture = matches!(opaque.kind, OpaqueKind::Combined | OpaqueKind::Texture);
     let is_filtered = is_texture && has_levels(opaque);
     match kind {
-        TextureKind::Sample => is_filtered,
+        TextureKind::Sample | TextureKind::Levels | TextureKind::QueryLod => is_filtered,
+        TextureKind::Samples => opaque.multisampled && opaque.kind != OpaqueKind::SubpassInput,
         TextureKind::SampleClampedToEdge => {
             is_filtered && opaque.coordinate_lanes() == 2 && opaque.texel.is_float() && !opaque.shadow
         }
@@ -76,9 +79,10 @@ fn presence(role: TextureOperand, op: TextureOp, opaque: Opaque) -> Option<bool>
     let may = |allowed: bool| if allowed { None } else { Some(false) };
     match (role, op.kind) {
         (Texture, _) => Some(true),
-        (Sampler, Kind::Sample | Kind::SampleClampedToEdge | Kind::Gather) => Some(is_separate),
+        (Sampler, Kind::Sample | Kind::SampleClampedToEdge | Kind::Gather | Kind::QueryLod) => Some(is_separate),
         (Sampler, _) => may(is_separate),
-        (Coordinate, kind) => Some(kind != Kind::Size && opaque.kind != OpaqueKind::SubpassInput),
+        (Coordinate, Kind::Size | Kind::Levels | Kind::Samples) => Some(false),
+        (Coordinate, _) => Some(opaque.kind != OpaqueKind::SubpassInput),
         (Reference, Kind::Sample | Kind::Gather) => (!is_separate).then_some(opaque.shadow),
         (Bias, Kind::Sample) => may(!op.has(Lod) && !op.has(GradientX)),
         (Lod, Kind::Sample) => may(!op.has(GradientX)),
@@ -86,7 +90,7 @@ fn presence(role: TextureOperand, op: TextureOp, opaque: Opaque) -> Option<bool>
         (GradientX, Kind::Sample) => Some(op.has(GradientY)),
         (GradientY, Kind::Sample) => Some(op.has(GradientX)),
         (Offset, Kind::Sample | Kind::Gather | Kind::Fetch) => may(opaque.dimension != Dimension::Cube),
-        (Sample, Kind::Fetch | Kind::Load) => Some(opaque.multisampled),
+        (Sample, Kind::Fetch | Kind::Load | Kind::Store | Kind::Atomic(_)) => Some(opaque.multisampled),
         (Component, Kind::Gather) => may(!op.has(Reference)),
         (Comparand, Kind::Atomic(AtomicOp::CompareExchange)) | (Data, Kind::Store | Kind::Atomic(_)) => Some(true),
         _ => Some(false),
@@ -98,6 +102,7 @@ fn operand_type(role: TextureOperand, kind: TextureKind, opaque: Opaque) -> Vect
     let position = if is_filtered { Scalar::F32 } else { Scalar::I32 };
     match role {
         Texture | Sampler => VectorType::NONE,
+        Coordinate if kind == TextureKind::QueryLod => VectorType::new(Scalar::F32, opaque.spatial_lanes()),
         Coordinate => VectorType::new(position, opaque.coordinate_lanes()),
         Lod => VectorType::new(position, 1),
         Reference | Bias => VectorType::F32,

@@ -1,6 +1,9 @@
 //! The types of results and operands, the paths into variables, and what each stage may do.
 
-use base::{ArrayLength, Barrier, InterpolateAt, OpaqueKind, Scalar, Stage, Storage, Type, Value, Vector, VectorType};
+use base::{
+    ArrayLength, Barrier, InterpolateAt, OpaqueKind, Scalar, Stage, Storage, SubgroupOp, Type, Value, Vector,
+    VectorType,
+};
 use smallvec::SmallVec;
 
 use super::{require, texture};
@@ -27,6 +30,8 @@ pub(super) fn check(module: &Module, value: Value) -> Result<(), String> {
         }
         Op::Phi => types.iter().all(|&operand| operand == ty),
         Op::Derivative(_) => ty.scalar.is_float() && *types == [ty],
+        Op::Subgroup(op) => is_number && subgroup_fits(op, ty, &types),
+        Op::IsHelper => ty == VectorType::BOOL && types.is_empty(),
         Op::If => ty == VectorType::NONE && *types == [VectorType::BOOL],
         _ => match op.access() {
             Some((variable, before_path)) => access_fits(
@@ -47,13 +52,31 @@ pub(super) fn check(module: &Module, value: Value) -> Result<(), String> {
 
 fn stages(op: Op) -> &'static [Stage] {
     match op {
-        Op::Derivative(_) | Op::Interpolate(..) | Op::Discard => &[Stage::Fragment],
+        Op::Derivative(_) | Op::Interpolate(..) | Op::Discard | Op::Demote | Op::IsHelper => &[Stage::Fragment],
         Op::Texture(texture) if texture.uses_derivatives() => &[Stage::Fragment],
         Op::EmitVertex | Op::EndPrimitive => &[Stage::Geometry],
         Op::Barrier(Barrier::Execution) => &[Stage::TessControl, Stage::Compute],
         Op::Barrier(Barrier::Shared | Barrier::Group) => &[Stage::Compute],
         _ => Stage::ALL,
     }
+}
+
+fn subgroup_fits(op: SubgroupOp, ty: VectorType, operands: &[VectorType]) -> bool {
+    use base::SubgroupKind::*;
+    let (truth, ballot) = (VectorType::BOOL, VectorType::U32.with_lanes(4));
+    let Some((&value, indices)) = operands.split_first() else { return op.kind == Elect && ty == truth };
+    let (wanted, result) = match op.kind {
+        Elect | All | Any => (truth, truth),
+        AllEqual => (value, truth),
+        Ballot => (truth, ballot),
+        InverseBallot | BallotBit => (ballot, truth),
+        BallotCount | BallotLsb | BallotMsb => (ballot, VectorType::U32),
+        _ => (value, value),
+    };
+    operands.len() == op.operand_count()
+        && (value, ty) == (wanted, result)
+        && indices.iter().all(|&index| index == VectorType::U32)
+        && op.kind.combiner().is_none_or(|alu| alu.accepts(ty, &[ty, ty]))
 }
 
 /// Whether each lane holds a number of the type, and the unused lanes hold 0.

@@ -94,7 +94,9 @@ fn may_narrow_variable(module: &Module, options: &Options, variable: &Variable) 
 
 /// Marks as open whatever may run at either width, and says whether anything may.
 pub(super) fn open_choices(module: &Module, options: &Options, widths: &mut Widths) -> bool {
-    let (body, lowers) = (&module.body, options.lower_precision != LowerPrecision::None);
+    // A choice among small constants fits 16 bits, but a shader that is all highp must not come to need them.
+    let is_all_highp = !module.origins.is_empty() && module.origins.iter().all(|it| !it.precision.is_relaxed());
+    let (body, lowers) = (&module.body, options.lower_precision != LowerPrecision::None && !is_all_highp);
     let open_if = |is_open: bool, otherwise: Width| if is_open && lowers { Width::Open } else { otherwise };
     widths.of_variables.clear();
     let variables = module.variables.iter();
@@ -123,7 +125,7 @@ pub(super) fn open_choices(module: &Module, options: &Options, widths: &mut Widt
             Op::Shuffle(_) | Op::Phi => true,
             Op::Derivative(_) => options.capabilities.contains(Capabilities::DERIVATIVES),
             Op::Texture(texture) => {
-                let gives_texel = !inst.op.has_effect() && texture.kind != TextureKind::Size;
+                let gives_texel = !inst.op.has_effect() && !texture.kind.is_query();
                 gives_texel && options.capabilities.contains(Capabilities::TEXTURES)
             }
             _ => false,

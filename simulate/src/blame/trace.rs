@@ -4,7 +4,7 @@
 
 use std::collections::VecDeque;
 
-use base::{Alu, IdVec, Scalar, Signature, Span, TextureKind, Value, Vector};
+use base::{Alu, IdVec, Scalar, Signature, Span, Value, Vector};
 use nir::{Body, Op};
 use rustc_hash::FxHashMap;
 
@@ -51,7 +51,7 @@ fn computes(body: &Body, value: Value) -> bool {
             inst.ty.scalar != Scalar::Bool
         }
         Op::Alu(_) => first_operand() != Scalar::Bool,
-        Op::Texture(texture) => texture.kind != TextureKind::Size && !inst.op.has_effect(),
+        Op::Texture(texture) => !texture.kind.is_query() && !inst.op.has_effect(),
         Op::Derivative(_) => true,
         _ => false,
     }

@@ -110,7 +110,7 @@ impl<'i> Feeder<'i> {
         };
         for (ordinal, resource) in stage.resources.iter().filter(|resource| resource.is_used).enumerate() {
             let first = Slot::new(resource.set, resource.binding);
-            let slots = (0..resource.count.min(MOST_ELEMENTS)).map(|element| Slot { element, ..first });
+            let slots = (0..resource.count_to_bind().min(MOST_ELEMENTS)).map(|element| Slot { element, ..first });
             match (resource.kind, resource.opaque) {
                 (ResourceKind::PushConstants, _) => self.fill_buffer(resource, &mut resources.push_constants)?,
                 (ResourceKind::AtomicCounters, _) => {}

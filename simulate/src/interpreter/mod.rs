@@ -17,6 +17,7 @@ mod resources;
 mod rounding;
 mod sampling;
 mod stages;
+mod subgroup;
 #[cfg(test)]
 mod tests;
 mod texturing;

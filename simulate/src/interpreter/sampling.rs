@@ -76,17 +76,22 @@ struct Footprint {
 }
 
 impl Lookup<'_> {
-    /// Samples at a coordinate that changes by `gradients` from pixel to pixel.
-    pub fn sample_along(&self, gradients: [[f32; 3]; 2], bias: f32) -> Lanes {
+    /// The level of detail at a coordinate that changes by `gradients` from pixel to pixel, how many samples cover it, and
+    /// the gradient along which they lie.
+    pub fn stretch(&self, gradients: [[f32; 3]; 2]) -> (f32, f32, [f32; 3]) {
         let [across, up] = self.texel_steps(gradients);
         let (longest, shortest) = (across.max(up), across.min(up));
         let can_stretch = self.ty.dimension != Dimension::Cube && self.ty.texel.is_float() && longest > 1.0;
         let count = if can_stretch { -floor(-(longest / shortest).min(self.sampler.anisotropy)) } else { 1.0 };
-        let level_of_detail = libm::log2f(longest / count) + bias;
+        (libm::log2f(longest / count), count, gradients[usize::from(up > across)])
+    }
+
+    pub fn sample_along(&self, gradients: [[f32; 3]; 2], bias: f32) -> Lanes {
+        let (level_of_detail, count, along) = self.stretch(gradients);
+        let level_of_detail = level_of_detail + bias;
         if count <= 1.0 {
             return self.sample(level_of_detail);
         }
-        let along = gradients[usize::from(up > across)];
         let mut mean = [0.0; 4];
         for index in 0..count as u32 {
             let mut moved = *self;

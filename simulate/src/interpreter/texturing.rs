@@ -11,7 +11,7 @@ use super::address::Space;
 use super::memory::atomic_result;
 use super::sampling::Lookup;
 use super::wave::Wave;
-use super::{Lanes, Memory, Resources, Sampler, Slot, Texture};
+use super::{Filter, Lanes, Memory, Resources, Sampler, Slot, Texture};
 
 /// One instruction, with what its texture's declaration says.
 struct Access<'m> {
@@ -85,7 +85,13 @@ impl Wave<'_> {
     /// Zero if the instruction has no such operand.
     #[inline]
     fn operand(&self, access: &Access<'_>, operand: Operand, invocation: usize) -> Lanes {
-        access.operand(operand).map_or([0; 4], |value| self.lanes(value, invocation))
+        let lanes = access.operand(operand).map_or([0; 4], |value| self.lanes(value, invocation));
+        if access.ty.dimension != Dimension::D1 || operand != Operand::Coordinate {
+            return lanes;
+        }
+        // A 1D texture is stored as a 2D one with a single row.
+        let row = if access.op.kind == TextureKind::Sample { 0.5_f32.to_bits() } else { 0 };
+        [lanes[0], row, lanes[1], 0]
     }
 
     /// The texel that an integer coordinate, offset and sample number name.
@@ -115,7 +121,9 @@ impl Wave<'_> {
             let [x, y, z, _] = operand(Operand::Offset).map(|lane| lane as i32);
             let coordinate = operand(Operand::Coordinate).map(f32::from_bits);
             let reference = access.op.has(Operand::Reference).then(|| f32::from_bits(operand(Operand::Reference)[0]));
-            Lookup { levels, sampler, ty: access.ty, coordinate, offset: [x, y, z], reference }
+            let is_1d = access.ty.dimension == Dimension::D1;
+            let ty = if is_1d { Opaque { dimension: Dimension::D2, ..access.ty } } else { access.ty };
+            Lookup { levels, sampler, ty, coordinate, offset: [x, y, z], reference }
         };
         Some(match access.op.kind {
             TextureKind::Sample => self.sample(access, &lookup(), invocation),
@@ -130,7 +138,20 @@ impl Wave<'_> {
             TextureKind::Size => {
                 let [width, height, depth] = level()?.size;
                 let per_layer = if access.ty.dimension == Dimension::Cube { 6 } else { texture.samples };
-                [width, height, depth.checked_div(per_layer)?, 0]
+                let layers = depth.checked_div(per_layer)?;
+                [width, if access.ty.dimension == Dimension::D1 { layers } else { height }, layers, 0]
+            }
+            TextureKind::Levels => [levels.len() as u32, 0, 0, 0],
+            TextureKind::Samples => [texture.samples, 0, 0, 0],
+            TextureKind::QueryLod => {
+                let detail = self.gradients(access, invocation).map_or(0.0, |it| lookup().stretch(it).0);
+                let level = detail.max(0.0).min(levels.len().saturating_sub(1) as f32);
+                let level = match sampler.mipmap {
+                    Some(Filter::Linear) => level,
+                    Some(Filter::Nearest) => (level + 0.5).ceil() - 1.0,
+                    None => 0.0,
+                };
+                [level, detail, 0.0, 0.0].map(f32::to_bits)
             }
             _ => quantize(access.format, level()?.texel(self.position(access, texture, invocation))),
         })
@@ -140,6 +161,15 @@ impl Wave<'_> {
         if !lookup.needs_level_of_detail() {
             return lookup.sample(0.0);
         }
+        let float = |operand| f32::from_bits(self.operand(access, operand, invocation)[0]);
+        match self.gradients(access, invocation) {
+            Some(gradients) => lookup.sample_along(gradients, float(Operand::Bias)),
+            None => lookup.sample(float(Operand::Lod)),
+        }
+    }
+
+    /// How the coordinate changes from pixel to pixel, if that is what picks the level.
+    fn gradients(&self, access: &Access<'_>, invocation: usize) -> Option<[[f32; 3]; 2]> {
         let floats = |operand| self.operand(access, operand, invocation).map(f32::from_bits);
         let mut gradients = [Operand::GradientX, Operand::GradientY].map(floats).map(|[x, y, z, _]| [x, y, z]);
         if access.op.uses_derivatives() && self.program.module.language.stage == Stage::Fragment {
@@ -149,9 +179,9 @@ impl Wave<'_> {
                     self.differences(row, invocation).map(|change| change as f32);
             }
         } else if !access.op.has(Operand::GradientX) {
-            return lookup.sample(floats(Operand::Lod)[0]);
+            return None;
         }
-        lookup.sample_along(gradients, floats(Operand::Bias)[0])
+        Some(gradients)
     }
 
     /// Gives the old texel.

@@ -156,6 +156,7 @@ impl<'p> Wave<'p> {
     pub fn run(&mut self, resources: &mut Memory<'_>, mut watcher: Option<Watcher<'_>>) -> Result<(), Trap> {
         let program = self.program;
         let body = &program.module.body;
+        self.set_subgroup_inputs();
         let mut place = self.regroup();
         for steps in 0_u64.. {
             if place as usize >= body.len() {
@@ -260,6 +261,9 @@ impl<'p> Wave<'p> {
             (Op::Alu(op), _) => self.arithmetic(op, value),
             (Op::Phi, _) => self.gather([0, 1, 2, 3].map(|lane| first_row - lanes + lane), lanes),
             (Op::Derivative(kind), _) => self.derivative(kind, value),
+            (Op::Subgroup(op), _) => self.subgroup(op, value),
+            (Op::Demote, _) => self.for_each_running(|wave, invocation| wave.is_helper[invocation] = true),
+            (Op::IsHelper, _) => self.for_each_running(|wave, at| wave.result.set(0, at, wave.is_helper[at].into())),
             (Op::Texture(op), _) => self.texture(op, value, resources),
             (Op::Load(_), Some(address)) => self.load(address, inst.ty, resources),
             (Op::Store(_), Some(address)) => self.store(address, value, resources),
@@ -300,11 +304,11 @@ impl<'p> Wave<'p> {
         let round = |number: f64| ty.scalar.lane_to_float(ty.scalar.lane_from_float(number));
         for (lane, row) in (0..ty.lanes.into()).zip(rows) {
             self.for_each_running(|wave, invocation| {
-                let [x, y] = wave.differences(row, invocation);
-                let change = match kind {
+                let [x, y] = wave.differences(row, if kind.is_coarse() { invocation & !3 } else { invocation });
+                let change = match kind.plain() {
                     Derivative::X => x,
                     Derivative::Y => y,
-                    Derivative::Width => round(x).abs() + round(y).abs(),
+                    _ => round(x).abs() + round(y).abs(),
                 };
                 wave.result.set(lane, invocation, ty.scalar.lane_from_float(change));
             });

@@ -214,6 +214,9 @@ fn declare_variable(draft: &mut Draft, id: VariableId) {
 
 /// In ES 1.00, and for an external sampler without the extension for later versions, the name says the sampler's kind.
 fn sample_name(draft: &Draft, call: &Call, level: &str) -> String {
+    if call.kind == base::TextureKind::QueryLod {
+        return "textureQueryLOD".into();
+    }
     let language = draft.module.language;
     let is_old_external =
         call.opaque.dimension == Dimension::External && !language.extensions.contains(ImageExternalEssl3);

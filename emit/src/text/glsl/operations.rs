@@ -102,6 +102,7 @@ impl Operations for GlslOperations {
                 Barrier::Image => "memoryBarrierImage()",
                 Barrier::Shared => "memoryBarrierShared()",
                 Barrier::Group => "groupMemoryBarrier()",
+                _ => unreachable!("refused before any text is written"),
             });
         }
     }

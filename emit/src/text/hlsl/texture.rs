@@ -16,6 +16,7 @@ pub(super) fn type_name(draft: &Draft, opaque: Opaque, format: Option<ImageForma
     let is_image = opaque.kind == OpaqueKind::Image;
     let (stem, is_arrayed) = match opaque.dimension {
         Dimension::Buffer => ("Buffer", false),
+        Dimension::D1 => ("Texture1D", opaque.arrayed),
         Dimension::D3 => ("Texture3D", false),
         Dimension::Cube if is_image => ("Texture2D", true),
         Dimension::Cube => ("TextureCube", opaque.arrayed),
@@ -40,6 +41,9 @@ pub(super) fn spell(draft: &mut Draft, mut call: Call) -> Expr {
     }
     let texel = || Expr::atom(format!("{}[{}]", call.texture(), list(&call.list(&[Coordinate]))), call.ty);
     match call.kind {
+        TextureKind::Levels | TextureKind::Samples | TextureKind::QueryLod => {
+            unreachable!("refused before any text is written")
+        }
         TextureKind::Sample if call.has(Reference) => {
             let name = if call.is_base_level { "SampleCmpLevelZero" } else { "SampleCmp" };
             call.method(name, &call.list(&[Sampler, Coordinate, Reference, Offset]), call.ty)

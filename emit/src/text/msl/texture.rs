@@ -11,6 +11,7 @@ use crate::text::walker::Call;
 fn dimension_name(dimension: Dimension) -> &'static str {
     match dimension {
         Dimension::D2 | Dimension::External => "2d",
+        Dimension::D1 => "1d",
         Dimension::D3 => "3d",
         Dimension::Cube => "cube",
         Dimension::Buffer => "_buffer",
@@ -46,6 +47,9 @@ pub(super) fn spell(draft: &mut Draft, mut call: Call) -> Expr {
 fn method(draft: &mut Draft, call: &Call) -> Expr {
     match call.kind {
         TextureKind::Sample | TextureKind::SampleClampedToEdge | TextureKind::Gather => sample(draft, call),
+        TextureKind::Levels | TextureKind::Samples | TextureKind::QueryLod => {
+            unreachable!("refused before any text is written")
+        }
         TextureKind::Size => {
             let level = call.get(Lod).map(|level| draft.convert(level, Scalar::U32));
             let sides = &["get_width", "get_height", "get_depth"][..call.sides().into()];

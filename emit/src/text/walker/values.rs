@@ -94,10 +94,14 @@ impl Walker<'_, '_> {
     fn derivative(&mut self, value: Value, derivative: Derivative) -> Expr {
         let inst = self.body[value];
         let operand = self.body.operands(value)[0];
-        let name = match derivative {
+        let stem = match derivative.plain() {
             Derivative::X => self.profile.derivative_x,
             Derivative::Y => self.profile.derivative_y,
-            Derivative::Width => "fwidth",
+            _ => "fwidth",
+        };
+        let name = &match derivative {
+            _ if derivative == derivative.plain() => stem.to_owned(),
+            _ => [stem, if derivative.is_coarse() { "Coarse" } else { "Fine" }].concat(),
         };
         let scalar = if self.profile.has_16_bit_derivatives { inst.ty.scalar } else { Scalar::F32 };
         let mut operands = [self.expr_as(operand, scalar)];

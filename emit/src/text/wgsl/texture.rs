@@ -85,6 +85,9 @@ fn function(draft: &mut Draft, call: &Call) -> Expr {
         draft.refuse("a texel offset that is not a constant from -8 to 7");
     }
     let (name, suffix, after): (_, _, &[_]) = match call.kind {
+        TextureKind::Levels | TextureKind::Samples | TextureKind::QueryLod => {
+            unreachable!("refused before any text is written")
+        }
         TextureKind::Sample if call.has(Reference) => {
             ("SampleCompare", if call.is_base_level { "Level" } else { "" }, &[Reference, Offset])
         }

@@ -373,6 +373,20 @@ impl<'a> Builder<'a, '_> {
         self.statement(StmtKind::Declaration(declaration), span)
     }
 
+    /// `discard`, or another keyword that parses as it does.
+    pub fn discard(&mut self, keyword: Terminal) -> Depth {
+        let kind = if self.spellings[keyword.index()] == "demote" { StmtKind::Demote } else { StmtKind::Discard };
+        self.statement(kind, keyword.span)
+    }
+
+    /// Those before a branch or loop are only hints, and are dropped.
+    pub fn attributes(&mut self, open: Terminal) {
+        if !self.language.has(feature::CONTROL_FLOW_ATTRIBUTES) {
+            let error = Diagnostic::error(Code::Unavailable, open.span, "a statement cannot have attributes here");
+            self.diagnostics.push(error.with_help(feature::CONTROL_FLOW_ATTRIBUTES.way_to(self.language.version)));
+        }
+    }
+
     pub fn open_block(&mut self, brace: Terminal) -> (Start, Depth) {
         self.open_blocks.push(brace.span);
         (self.statements.end(), 0)

@@ -129,6 +129,13 @@ impl<'a> Builder<'a, '_> {
         self.node(ExprKind::Call(ty, arguments), ty.span.union(close.span), inner)
     }
 
+    pub fn non_uniform(&mut self, word: Terminal, operand: Node<'a>, close: Terminal) -> Node<'a> {
+        if self.words[word.index()] != Word::Qualifier(QualifierWord::NonUniform) {
+            self.error(word.span, format!("`{}` is a qualifier, and cannot be called", self.spellings[word.index()]));
+        }
+        self.node(ExprKind::NonUniform(operand), word.span.union(close.span), operand.depth)
+    }
+
     pub fn list(&mut self, open: Terminal, items: Start, close: Terminal) -> Node<'a> {
         if !self.language.has(base::feature::INITIALIZER_LISTS) {
             self.error(open.span, "GLSL ES has no initialiser lists: write a constructor, such as `float[](1.0, 2.0)`");

@@ -21,6 +21,7 @@ impl Printer<'_> {
             list([head.into()].into_iter().chain(parts.iter().map(|it| self.expr(it))))
         };
         match expr.kind {
+            ExprKind::NonUniform(operand) => node("nonuniformEXT", &[operand]),
             ExprKind::List(items) => node("{}", items),
             ExprKind::Literal(scalar, lane) => scalar.lane_to_float(lane).to_string(),
             ExprKind::Name(symbol) => self.0.name(symbol).into(),
