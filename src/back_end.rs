@@ -3,6 +3,7 @@
 //! Each phase runs on every stage before the next begins, so any of them can look across linked stages.
 
 use base::{Diagnostic, Diagnostics, Span};
+use emit::text::Linked;
 use glsl::tree;
 use nir::{Module, interface};
 
@@ -37,7 +38,7 @@ pub(crate) fn lower(
     options: &Options,
     Scratch { workspace, precision }: &mut Scratch,
     watch: &mut Stopwatch,
-) -> Option<Vec<Module>> {
+) -> Option<Vec<(Module, Linked)>> {
     let profile = Profile::of(options.target.language);
     let mut back_end = BackEnd { options, passes: options.for_passes(), profile, workspace, precision, watch };
 
@@ -46,14 +47,16 @@ pub(crate) fn lower(
     // The stages meet here: all are optimised, and none has yet been changed for the target.
     back_end.analyse_error(stages, &mut modules, hides_overflow);
     back_end.polyfill(&mut modules);
+    let mut linked = Vec::new();
     if profile.is_finished_by_driver {
         back_end.qualify(stages, &mut modules);
     } else {
         back_end.broadcast_color(stages, &mut modules);
         back_end.select_widths(&mut modules);
-        back_end.lay_out(stages, &mut modules, neighbours)?;
+        linked = back_end.lay_out(stages, &mut modules, neighbours)?;
     }
-    Some(modules)
+    linked.resize_with(modules.len(), Linked::default);
+    Some(modules.into_iter().zip(linked).collect())
 }
 
 impl BackEnd<'_> {
@@ -136,13 +139,14 @@ impl BackEnd<'_> {
         module
     }
 
+    /// Gives what each stage must know of the others, if its target needs that.
     fn lay_out(
         &mut self,
         stages: &mut [Checked<'_>],
         modules: &mut Vec<Module>,
         neighbours: &[tree::Shader<'_>],
-    ) -> Option<()> {
-        if self.profile.matches_interpolation {
+    ) -> Option<Vec<Linked>> {
+        if self.profile.has_strict_linking {
             interface::match_interpolation(modules);
         }
         let target = &self.options.target;
@@ -156,7 +160,11 @@ impl BackEnd<'_> {
         let mut diagnostics: Vec<_> = stages.iter_mut().map(|stage| std::mem::take(&mut stage.diagnostics)).collect();
         modules.extend(neighbours.iter().map(|neighbour| self.interface_of(neighbour)));
         diagnostics.resize_with(modules.len(), Diagnostics::default);
+        if self.profile.has_few_push_constants {
+            emit::text::move_large_push_constants(modules);
+        }
         interface::lay_out(modules, &layout, self.workspace, &mut diagnostics);
+        let linked = if self.profile.has_strict_linking { Linked::of_each(modules) } else { Vec::new() };
         modules.truncate(stages.len());
         // What is wrong with the shared layout concerns this stage too, but a neighbour's spans mean nothing here.
         for found in diagnostics.split_off(stages.len()).into_iter().flat_map(Diagnostics::into_vec) {
@@ -166,7 +174,8 @@ impl BackEnd<'_> {
         for (stage, diagnostics) in stages.iter_mut().zip(diagnostics) {
             stage.diagnostics = diagnostics;
         }
-        (!has_errors).then(|| self.finish(Phase::LayOut, modules))
+        (!has_errors).then(|| self.finish(Phase::LayOut, modules))?;
+        Some(linked)
     }
 
     /// Ends a phase. A debug build validates its result, so that a fault shows in the phase that made it.

@@ -4,7 +4,7 @@ use std::fmt;
 
 use base::{Code, Severity, SourceMap};
 use bumpalo::Bump;
-use emit::text::{EsRules, Target as TextWriter};
+use emit::text::{EsRules, Linked, Requirements, Target as TextWriter};
 
 use crate::front_end::{self, Checked};
 use crate::gles::{self, OtherDevices, for_every_device};
@@ -44,6 +44,7 @@ pub struct Program {
 #[derive(Clone)]
 pub struct Module {
     pub(crate) code: nir::Module,
+    linked: Linked,
     pub(crate) name: String,
     pub(crate) sources: SourceMap,
     language: OutputLanguage,
@@ -251,7 +252,8 @@ impl Compiler {
     pub fn text(&mut self, module: &Module) -> Result<String, Log> {
         let writer = Profile::of(module.language).text_writer.ok_or_else(|| module.wrong_language())?;
         let writer = if let TextWriter::GlslEs(_) = writer { TextWriter::GlslEs(module.es_rules) } else { writer };
-        let text = emit::text::write(&module.code, writer).map(|text| module.other_devices.around(text));
+        let text =
+            emit::text::write(&module.code, &module.linked, writer).map(|text| module.other_devices.around(text));
         self.watch.lap(Phase::Emit);
         text.map_err(|refusal| module.log_of(refusal))
     }
@@ -350,7 +352,8 @@ fn generate(
     let code = back_end::lower(&mut stages, neighbours, options, scratch, watch);
     front_end::report_all(&mut stages, options, &mut log);
     log.stop_on_errors()?;
-    let before_rasteriser = code.iter().flatten().map(|it| it.language.stage).rfind(|&stage| stage < Stage::Fragment);
+    let before_rasteriser =
+        code.iter().flatten().map(|(it, _)| it.language.stage).rfind(|&stage| stage < Stage::Fragment);
     let spirv = |language: base::Language| SpirvSettings {
         version: options.target.spirv_version,
         names: !options.strip,
@@ -362,11 +365,12 @@ fn generate(
             && language.dialect == base::Dialect::Gles
             && Some(language.stage) == before_rasteriser,
     };
-    let module = |(code, stage): (nir::Module, Checked<'_>)| Module {
+    let module = |((code, linked), stage): ((nir::Module, _), Checked<'_>)| Module {
         spirv: spirv(code.language),
         es_rules: gles::rules_of(&stage, options),
         other_devices: OtherDevices::default(),
         code,
+        linked,
         name: stage.name.into(),
         sources: stage.sources,
         language: options.target.language,
@@ -421,13 +425,22 @@ impl Module {
 
     /// Describes its inputs, outputs and resources.
     pub fn reflect(&self) -> Reflection {
-        Reflection { interface: nir::interface::reflect(&self.code), required_features: self.required_features() }
+        let Requirements { features, limits } = self.requirements();
+        Reflection {
+            interface: nir::interface::reflect(&self.code),
+            required_features: features,
+            required_limits: limits,
+        }
     }
 
-    fn required_features(&self) -> Vec<&'static str> {
-        match Profile::of(self.language).is_for_vulkan {
-            true => emit::spirv::required_features(&self.code, &self.spirv_options()),
-            false => Vec::new(),
+    fn requirements(&self) -> Requirements {
+        let profile = Profile::of(self.language);
+        match profile.text_writer {
+            Some(writer) if !profile.is_for_vulkan => emit::text::requirements(&self.code, &self.linked, writer),
+            _ => Requirements {
+                features: emit::spirv::required_features(&self.code, &self.spirv_options()),
+                limits: Vec::new(),
+            },
         }
     }
 

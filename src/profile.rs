@@ -17,8 +17,10 @@ pub(crate) struct Profile {
     pub is_for_vulkan: bool,
     /// Whether the driver that reads the output chooses the widths and places the interface, so that we do neither.
     pub is_finished_by_driver: bool,
-    /// Whether both ends of a varying must name the same interpolation. Direct3D packs varyings by it.
-    pub matches_interpolation: bool,
+    /// Whether the stages of a pipeline must declare alike what they share, such as the interpolation of a varying.
+    pub has_strict_linking: bool,
+    /// Whether large push constants must become a uniform block.
+    pub has_few_push_constants: bool,
 }
 
 impl Profile {
@@ -28,7 +30,8 @@ impl Profile {
         has_16_bit_integers: true,
         is_for_vulkan: true,
         is_finished_by_driver: false,
-        matches_interpolation: false,
+        has_strict_linking: false,
+        has_few_push_constants: false,
     };
 
     pub fn of(language: OutputLanguage) -> Self {
@@ -39,13 +42,13 @@ impl Profile {
                 is_finished_by_driver: true,
                 ..Self::text(TextWriter::GlslEs(Default::default()), Polyfills::GLSL)
             },
-            OutputLanguage::Hlsl => {
-                Self { matches_interpolation: true, ..Self::text(TextWriter::Hlsl, Polyfills::HLSL) }
-            }
+            OutputLanguage::Hlsl => Self { has_strict_linking: true, ..Self::text(TextWriter::Hlsl, Polyfills::HLSL) },
             OutputLanguage::Msl => Self::text(TextWriter::Msl, Polyfills::MSL),
-            OutputLanguage::Wgsl => {
-                Self { matches_interpolation: true, ..Self::text(TextWriter::Wgsl, Polyfills::WGSL) }
-            }
+            OutputLanguage::Wgsl => Self {
+                has_strict_linking: true,
+                has_few_push_constants: true,
+                ..Self::text(TextWriter::Wgsl, Polyfills::WGSL)
+            },
         }
     }
 

@@ -140,12 +140,21 @@ struct Contents {
     opaque: bool,
 }
 
+/// How many leaves and scalars come before a member or element.
+#[derive(Clone, Copy, Debug, PartialEq)]
+struct Start {
+    leaves: u32,
+    scalars: u32,
+}
+
 /// The arrays and structs of one shader.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Types {
     arrays: IdVec<ArrayId, (ArrayType, Contents)>,
     array_ids: FxHashMap<ArrayType, ArrayId>,
     structs: IdVec<StructId, (StructType, Contents)>,
+    /// For each member of each struct.
+    starts: IdVec<StructId, Vec<Start>>,
     formulas: IdVec<FormulaId, SizeFormula>,
     formula_ids: FxHashMap<SizeFormula, FormulaId>,
 }
@@ -180,12 +189,15 @@ impl Types {
 
     pub fn add_struct(&mut self, definition: StructType) -> StructId {
         let mut contents = Contents::default();
+        let mut starts = Vec::with_capacity(definition.members.len());
         for inner in definition.members.iter().map(|member| self.contents(member.ty)) {
+            starts.push(Start { leaves: contents.leaves as u32, scalars: contents.scalars as u32 });
             contents.scalars = contents.scalars.saturating_add(inner.scalars);
             contents.leaves = contents.leaves.saturating_add(inner.leaves);
             contents.depth = contents.depth.max(inner.depth + 1);
             contents.opaque |= inner.opaque;
         }
+        self.starts.push(starts);
         self.structs.add((definition, contents))
     }
 
@@ -221,20 +233,21 @@ impl Types {
 
     /// How many leaves come before member, element or column `index`.
     pub fn leaves_before(&self, ty: Type, index: u32) -> u32 {
-        self.count_before(ty, index, Self::leaf_count)
+        self.start_of(ty, index).leaves
     }
 
     /// How many scalars come before member, element, column or lane `index`.
     pub fn scalars_before(&self, ty: Type, index: u32) -> u32 {
-        self.count_before(ty, index, Self::scalar_count)
+        self.start_of(ty, index).scalars
     }
 
     #[inline]
-    fn count_before(&self, ty: Type, index: u32, count: fn(&Self, Type) -> u64) -> u32 {
-        match ty {
-            Type::Struct(id) => self[id].members[..index as usize].iter().map(|m| count(self, m.ty) as u32).sum(),
-            _ => self.child(ty, index).map_or(0, |child| count(self, child) as u32 * index),
+    fn start_of(&self, ty: Type, index: u32) -> Start {
+        if let Type::Struct(id) = ty {
+            return self.starts[id][index as usize];
         }
+        let each = self.contents(self.child(ty, index).unwrap_or(Type::Void));
+        Start { leaves: (each.leaves as u32).wrapping_mul(index), scalars: (each.scalars as u32).wrapping_mul(index) }
     }
 
     /// Visits each leaf in order, with the qualifiers of the nearest member or else `qualifiers`. An opaque leaf has

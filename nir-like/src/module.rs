@@ -38,6 +38,8 @@ pub struct DefaultBlock {
 pub struct Module {
     pub language: Language,
     pub layout: StageLayout,
+    /// Whether the source declares anything `precise`. If not, only `invariant` makes an instruction exact.
+    pub has_precise: bool,
     pub types: Types,
     /// The whole declared interface, used or not. Private and shared variables may have lost all their accesses.
     pub variables: IdVec<VariableId, Variable>,

@@ -1,5 +1,7 @@
 //! Reflection as JSON. Each struct is one kind of object, and a field that does not apply is left out.
 
+use std::collections::BTreeMap;
+
 use base::{Scalar, Shape};
 use nir::interface::{self as inner, ResourceKind};
 use serde::Serialize;
@@ -45,6 +47,8 @@ struct Shader<'r> {
     stage: String,
     entry_point: Word,
     required_features: &'r [Word],
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    required_limits: BTreeMap<Word, u64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     workgroup_size: Option<[u32; 3]>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -81,6 +85,7 @@ impl<'r> Shader<'r> {
             stage: it.stage.name().replace(' ', "_"),
             entry_point: "main",
             required_features: reflection.required_features(),
+            required_limits: reflection.required_limits().iter().copied().collect(),
             workgroup_size: layout.workgroup_size(),
             workgroup_size_ids: Some(layout.workgroup_size_ids()).filter(|ids| ids.iter().any(Option::is_some)),
             early_fragment_tests: layout.early_fragment_tests(),

@@ -40,6 +40,7 @@ macro_rules! getters {
 pub struct Reflection {
     pub(crate) interface: inner::Reflection,
     pub(crate) required_features: Vec<&'static str>,
+    pub(crate) required_limits: Vec<(&'static str, u64)>,
 }
 
 impl Reflection {
@@ -47,6 +48,11 @@ impl Reflection {
     /// names of the API that the output language is for, such as Vulkan's `shaderFloat16`.
     pub fn required_features(&self) -> &[&'static str] {
         &self.required_features
+    }
+
+    /// For WGSL, each limit of WebGPU whose default is too low for this stage, with the least value that will do.
+    pub fn required_limits(&self) -> &[(&'static str, u64)] {
+        &self.required_limits
     }
 
     /// The `layout` declarations that describe the whole stage.

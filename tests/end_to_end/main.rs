@@ -24,5 +24,7 @@ mod spirv_validity;
 mod ssa_text;
 mod stored_formats;
 mod support;
+mod text_meaning;
 mod text_outputs;
+mod text_pipelines;
 mod vulkan_glsl;

@@ -94,13 +94,6 @@ fn a_subpass_input_is_fetched_at_the_pixel() {
 }
 
 #[test]
-fn metal_is_told_when_numbers_may_not_be_finite() {
-    let is_told =
-        |value| fragment(Msl, &format!("void main() {{ o = {value}; }}")).unwrap().contains("math_mode(relaxed)");
-    assert_eq!(["vec4(isnan(v))", "min(v, 1e39)", "v * v"].map(is_told), [true, true, false]);
-}
-
-#[test]
 fn a_sample_stays_out_of_a_condition_that_may_skip_it() {
     let source = "uniform highp sampler2D s; void main() { o = mix(v, texture(s, v.xy), bvec4(v.z > 0.0)); }";
     let text = fragment(Glsl, source).unwrap();
@@ -171,7 +164,11 @@ fn linked_stages_agree_on_interpolation() {
         let members = |stage: &str, side: &str| {
             let whole = text(&folder.read(&format!("a.{stage}.{kind}")));
             let lines = whole.split_once(side).unwrap().1.lines().skip(1);
-            lines.take_while(|line| line.contains(mark)).map(String::from).collect::<Vec<_>>()
+            lines
+                .take_while(|line| !line.starts_with('}'))
+                .filter(|line| line.contains(mark))
+                .map(String::from)
+                .collect::<Vec<_>>()
         };
         let inputs = members("frag", "struct Input");
         assert_eq!(members("vert", "struct Output"), inputs);
@@ -191,7 +188,7 @@ fn hlsl_packs_distances_four_to_a_register() {
     assert!(vertex.find("SV_Position").unwrap() < vertex.find("SV_ClipDistance").unwrap(), "{vertex}");
     let reads = "out highp float o; void main() { o = gl_ClipDistance[4]; }";
     let fragment = write(Hlsl, Stage::Fragment, &[heading, reads].concat()).unwrap();
-    for part in members.into_iter().chain(["[3] = ClipDistance0.w;", "[4] = ClipDistance1;"]) {
+    for part in members.into_iter().chain(["[3] = input.ClipDistance0.w;", "[4] = input.ClipDistance1;"]) {
         assert!(fragment.contains(part), "{fragment}");
     }
 }

@@ -14,16 +14,19 @@
 //! What a target lacks is refused through [`Draft::refuse`], after which the text is thrown away.
 
 mod counted;
+mod dependencies;
 mod draft;
 mod expr;
 mod glsl;
 mod hlsl;
 mod interface;
 mod legalise;
+mod linked;
 mod msl;
 mod names;
 mod plan;
 mod profile;
+mod requirements;
 mod spelling;
 mod statement;
 mod syntax;
@@ -38,7 +41,10 @@ use nir::Module;
 use draft::Draft;
 pub use glsl::es::{EsRules, NOT_FOR_DRIVERS};
 pub use glsl::sides::Sides;
+pub use linked::Linked;
 use profile::Profile;
+pub use requirements::Requirements;
+pub use wgsl::move_large_push_constants;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Target {
@@ -67,15 +73,26 @@ impl Target {
     }
 }
 
-pub fn write(module: &Module, target: Target) -> Result<String, Diagnostic> {
+pub fn write(module: &Module, linked: &Linked, target: Target) -> Result<String, Diagnostic> {
+    write_and_require(module, linked, target).0
+}
+
+/// What the text of a module needs of a device. For a module that is refused, the list may be short.
+pub fn requirements(module: &Module, linked: &Linked, target: Target) -> Requirements {
+    write_and_require(module, linked, target).1
+}
+
+fn write_and_require(module: &Module, linked: &Linked, target: Target) -> (Result<String, Diagnostic>, Requirements) {
     let profile = target.profile();
-    unsupported::check(module, target)?;
+    if let Err(refusal) = unsupported::check(module, target) {
+        return (Err(refusal), Requirements::default());
+    }
     let es_rules = if let Target::GlslEs(rules) = target { rules } else { EsRules::default() };
     let mut module = legalise::legalise(module, profile);
     if es_rules.keeps_appendix_a {
         counted::raise_counters(&mut module);
     }
-    let mut draft = Draft::new(&module, profile);
+    let mut draft = Draft::new(&module, linked, profile);
     draft.es_rules = es_rules;
-    (profile.write)(&mut draft)
+    ((profile.write)(&mut draft), draft.requirements)
 }

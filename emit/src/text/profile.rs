@@ -27,16 +27,23 @@ pub struct Profile {
     pub shared_memory: SharedMemory,
     /// Whether what atomic operations work on has a type of its own.
     pub has_atomic_types: bool,
+    /// Whether a store to one lane of a vector in memory may write back the others too. Such a vector is then declared
+    /// as an array, since another invocation may own those lanes.
+    pub stores_whole_vectors: bool,
     /// Whether the members of a struct must keep the source's names.
     pub keeps_member_names: bool,
     /// What declares a table of constants outside the entry point.
     pub table_keyword: &'static str,
     /// Whether such a table can hold an infinity or a NaN. If not, it is a local variable.
     pub has_non_finite_tables: bool,
+    /// Whether such a table can hold matrices. If not, each is an array of its columns.
+    pub has_matrix_tables: bool,
     /// Whether an array or struct is initialised by `{a, b}`, and not by a constructor.
     pub has_brace_initializers: bool,
 
     pub has_16_bit_integers: bool,
+    /// Whether arithmetic on nothing but signed literals, or on choices among them, is done at 64 bits.
+    pub has_64_bit_literals: bool,
     /// Whether it computes with 16-bit scalar integers as `int`, as C++ does.
     pub promotes_16_bit_integers: bool,
     pub has_16_bit_derivatives: bool,
@@ -48,6 +55,10 @@ pub struct Profile {
     pub has_precision_qualifiers: bool,
     /// Whether a local variable can be `precise`, given the source's version and extensions.
     pub has_precise: fn(Language) -> bool,
+    /// Whether it has no way to forbid the fusing and reordering of arithmetic, but for the position.
+    pub always_fuses: bool,
+    /// Whether `!=` is true if an operand is a NaN.
+    pub has_unordered_inequality: bool,
     pub float_suffix: &'static str,
     pub half_suffix: &'static str,
 
@@ -110,17 +121,22 @@ impl Profile {
             specialised_lengths: SpecialisedLengths::Anywhere,
             shared_memory: SharedMemory::Global("shared"),
             has_atomic_types: false,
+            stores_whole_vectors: false,
             keeps_member_names: false,
             table_keyword: "const",
             has_non_finite_tables: true,
+            has_matrix_tables: true,
             has_brace_initializers: false,
             has_16_bit_integers: false,
+            has_64_bit_literals: false,
             promotes_16_bit_integers: false,
             has_16_bit_derivatives: false,
             converts_halves_through_floats: false,
             casts_half_results: false,
             has_precision_qualifiers: false,
             has_precise: |_| false,
+            always_fuses: false,
+            has_unordered_inequality: true,
             float_suffix: "",
             half_suffix: "h",
             splats_by_cast: false,

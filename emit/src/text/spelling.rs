@@ -6,7 +6,7 @@ use nir::Inst;
 use super::draft::Draft;
 use super::expr::Expr;
 
-/// In a template or formula, `$T` is the result's type, and `$U` as many lanes of `uint`.
+/// In a template or formula, `$T` is the result's type, `$U` as many lanes of `uint`, and `$F` as many of `float`.
 #[derive(Clone, Copy)]
 pub enum Spelling {
     Prefix(&'static str),

@@ -52,7 +52,10 @@ fn of_variable(module: &Module, variable: &Variable, target: Target) -> Option<S
             "an array of resources without a size".into()
         }
         _ if packing == Some(Packing::Scalar) => "`layout(scalar)`".into(),
-        _ if packing == Some(Packing::Std430) && variable.storage == Storage::UniformBlock => {
+        _ if packing == Some(Packing::Std430)
+            && variable.storage == Storage::UniformBlock
+            && target != Target::Wgsl =>
+        {
             "a uniform block with `std430`".into()
         }
         _ => return None,

@@ -1,6 +1,8 @@
 //! What the body does with each variable, where that decides how it must be declared.
 
-use base::{Barrier, IdVec, Span, StructId, TextureKind, TextureOp, TextureOperand, Type, Value};
+use base::{
+    Barrier, IdVec, MemoryAccess, Span, Storage, StructId, TextureKind, TextureOp, TextureOperand, Type, Value,
+};
 use nir::{Module, Op, VariableId};
 use rustc_hash::FxHashSet;
 
@@ -10,8 +12,8 @@ pub struct Uses {
     pub first: Option<Span>,
     pub is_read: bool,
     pub is_written: bool,
-    /// Whether it is the target of atomics itself, and not through a member.
-    pub is_atomic: bool,
+    /// Whether it is read by anything but an atomic operation or a sample.
+    pub is_loaded: bool,
     /// Whether the scalar or vector that some access reaches is known only at run time.
     pub is_indexed: bool,
     pub is_measured: bool,
@@ -20,10 +22,53 @@ pub struct Uses {
     pub is_compared: bool,
 }
 
+/// What has one declaration: the last member on the path of an access, or else the whole variable.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Part {
+    Variable(VariableId),
+    Member(StructId, u32),
+}
+
+/// Where the path of an access ends.
+pub struct Destination {
+    pub part: Part,
+    /// The qualifiers of the variable and of the members on the way.
+    pub memory: MemoryAccess,
+    /// Whether it is only some of the lanes of the vectors that are stored.
+    pub is_partial: bool,
+}
+
+impl Destination {
+    pub fn of(module: &Module, variable: VariableId, path: &[Value]) -> Self {
+        let declared = &module.variables[variable];
+        let mut end = Self { part: Part::Variable(variable), memory: declared.qualifiers.memory, is_partial: false };
+        let mut ty = declared.ty;
+        let mut is_row_major = false;
+        for &step in path {
+            let index = module.body.as_constant(step).map_or(0, |constant| constant.lanes[0]);
+            match ty {
+                Type::Struct(id) => {
+                    let qualifiers = &module.types[id].members[index as usize].qualifiers;
+                    end.part = Part::Member(id, index);
+                    end.memory |= qualifiers.memory;
+                    is_row_major |= qualifiers.layout.row_major;
+                }
+                Type::Numeric(shape) => end.is_partial = is_row_major || !shape.is_matrix(),
+                _ => {}
+            }
+            ty = module.types.child(ty, index).unwrap_or(Type::Error);
+        }
+        end
+    }
+}
+
 #[derive(Default)]
 pub struct Usage {
     pub variables: IdVec<VariableId, Uses>,
-    pub atomic_members: FxHashSet<(StructId, u32)>,
+    /// Those that atomic operations work on.
+    pub atomic_parts: FxHashSet<Part>,
+    /// Those of a buffer or of shared memory in which a store changes only some lanes of a vector.
+    pub parts_stored_by_lane: FxHashSet<Part>,
     /// The scalars, vectors and columns that a constant path writes, by their place in their variable.
     pub written_leaves: FxHashSet<(VariableId, u32)>,
     pub has_atomics: bool,
@@ -67,6 +112,7 @@ impl Usage {
                 if let Op::Handle(variable) = body[operand].op {
                     let uses = &mut usage.variables[variable];
                     uses.is_written |= inst.op.has_effect();
+                    uses.is_loaded |= texture.kind == TextureKind::Load;
                     uses.is_compared |= texture.has(TextureOperand::Reference);
                     uses.is_sampled |= is_filtered && !texture.has(TextureOperand::Reference);
                 }
@@ -88,22 +134,17 @@ impl Usage {
         uses.first = Some(span.unwrap_or(Span::NONE));
         uses.is_written |= op.has_effect();
         uses.is_read |= !matches!(op, Op::Store(_));
+        uses.is_loaded |= matches!(op, Op::Load(_));
         uses.is_measured |= matches!(op, Op::ArrayLength(_));
         match leaf(module, variable, path) {
             Some((leaf, _)) if op.has_effect() => _ = self.written_leaves.insert((variable, leaf)),
             Some(_) => {}
             None => uses.is_indexed = true,
         }
-        if let Op::Atomic(..) = op {
-            let (mut ty, mut member) = (module.variables[variable].ty, None);
-            for index in path.iter().map(|&step| body.as_constant(step).map_or(0, |constant| constant.lanes[0])) {
-                if let Type::Struct(id) = ty {
-                    member = Some((id, index));
-                }
-                ty = module.types.child(ty, index).unwrap_or(Type::Error);
-            }
-            uses.is_atomic |= member.is_none();
-            self.atomic_members.extend(member);
+        if op.has_effect() && matches!(module.variables[variable].storage, Storage::Buffer | Storage::Shared) {
+            let Destination { part, is_partial, .. } = Destination::of(module, variable, path);
+            self.atomic_parts.extend(matches!(op, Op::Atomic(..)).then_some(part));
+            self.parts_stored_by_lane.extend(is_partial.then_some(part));
         }
     }
 }

@@ -88,7 +88,7 @@ fn translate_body(
     options: &Options,
     workspace: &mut Workspace,
 ) -> Result<Translation, Diagnostic> {
-    let has_exact_results = variables::has_exact_results(shader);
+    let has_exact_results = variables::has_results(shader, variables::is_exact);
     // Which operations must stay exact is known only once the whole body exists.
     let rules = match (options.optimize, has_exact_results) {
         (false, _) => Rules::None,
@@ -121,6 +121,7 @@ fn translate_body(
         opaque::retype_copies(&mut module);
     }
     if has_exact_results {
+        module.has_precise = variables::has_results(shader, |qualifiers| qualifiers.precise);
         nir::mark_exact(&mut module, workspace);
     }
     Ok(Translation { module, hides_overflow })
@@ -142,6 +143,7 @@ fn new_module(
     Module {
         language: shader.language,
         layout: shader.layout,
+        has_precise: false,
         types: shader.types.clone(),
         variables,
         default_block: None,

@@ -23,10 +23,11 @@ pub(super) fn is_exact(qualifiers: &Qualifiers) -> bool {
     qualifiers.precise || qualifiers.invariant
 }
 
-pub(super) fn has_exact_results(shader: &Shader<'_>) -> bool {
-    shader.variables.iter().any(|variable| variable.storage != Storage::Input && is_exact(&variable.qualifiers))
-        || shader.functions.iter().any(|function| is_exact(&function.result_qualifiers))
-        || shader.types.structs().any(|(_, owner)| owner.members.iter().any(|member| is_exact(&member.qualifiers)))
+/// Whether any variable but an input, any member or any function's result has such qualifiers.
+pub(super) fn has_results(shader: &Shader<'_>, are_wanted: fn(&Qualifiers) -> bool) -> bool {
+    shader.variables.iter().any(|variable| variable.storage != Storage::Input && are_wanted(&variable.qualifiers))
+        || shader.functions.iter().any(|function| are_wanted(&function.result_qualifiers))
+        || shader.types.structs().any(|(_, owner)| owner.members.iter().any(|member| are_wanted(&member.qualifiers)))
 }
 
 pub(super) fn in_memory(variable: &Variable<'_>, initializer: Option<Box<[u32]>>) -> nir::Variable {

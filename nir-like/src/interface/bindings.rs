@@ -8,16 +8,21 @@ use super::lay_out::in_pipeline_order;
 use super::{DEFAULT_BLOCK_NAME, ResourceKind};
 use crate::{Module, VariableId};
 
-/// OpenGL numbers each of these separately. The index of each is its set, when each has its own.
+/// OpenGL numbers each of these separately. The index of each but the last is its set, when each has its own.
 const KINDS: [&str; 5] = ["uniform block", "sampler", "image", "storage buffer", "atomic counter"];
+
+/// WebGPU and Vulkan promise only four sets, so counters then join the storage buffers, with their bindings raised.
+const COUNTERS: u32 = 4;
+const STORAGE_BUFFERS: u32 = 3;
+const FIRST_COUNTER_BINDING: u32 = 16;
 
 fn numbered_as(kind: ResourceKind) -> Option<u32> {
     match kind {
         ResourceKind::DefaultBlock | ResourceKind::UniformBlock => Some(0),
         ResourceKind::CombinedSampler | ResourceKind::Texture | ResourceKind::Sampler => Some(1),
         ResourceKind::Image | ResourceKind::SubpassInput => Some(2),
-        ResourceKind::StorageBlock => Some(3),
-        ResourceKind::AtomicCounters => Some(4),
+        ResourceKind::StorageBlock => Some(STORAGE_BUFFERS),
+        ResourceKind::AtomicCounters => Some(COUNTERS),
         ResourceKind::PushConstants => None,
     }
 }
@@ -45,19 +50,26 @@ pub(super) fn assign(modules: &mut [Module], set_per_kind: bool, diagnostics: &m
     if modules.len() > 1 {
         unite(&mut declarations, modules);
     }
+    if set_per_kind {
+        raise_counters(&mut declarations);
+    }
     let mut claimed = claims(&declarations, set_per_kind);
     let first_collision = collision(&claimed);
     let per_kind = set_per_kind || first_collision.is_some();
     if let Some(pair) = first_collision {
+        let as_written = declarations.clone();
+        if !set_per_kind {
+            raise_counters(&mut declarations);
+        }
         claimed = claims(&declarations, true);
         let (pair, outcome) = match collision(&claimed) {
             None => (
                 pair,
-                "each kind of resource moves to its own set: 0 uniform blocks, 1 samplers, 2 images, 3 storage buffers, 4 atomic counters",
+                "each kind of resource moves to its own set: 0 uniform blocks, 1 samplers, 2 images, 3 storage buffers and, from binding 16, atomic counters",
             ),
             Some(pair) => (pair, "a `set` is explicit, so both are kept; no pipeline can use the two together"),
         };
-        let pair = pair.map(|index| declarations[index]);
+        let pair = pair.map(|index| as_written[index]);
         diagnostics[pair[1].module].push(warning(modules, pair).with_note(outcome));
     }
 
@@ -89,7 +101,17 @@ pub(super) fn assign(modules: &mut [Module], set_per_kind: bool, diagnostics: &m
 }
 
 fn set_of(declaration: &Declaration, per_kind: bool) -> u32 {
-    declaration.set.unwrap_or(if per_kind { declaration.kind } else { 0 })
+    declaration.set.unwrap_or(if per_kind { declaration.kind.min(STORAGE_BUFFERS) } else { 0 })
+}
+
+/// The counters start higher still if a storage buffer is in their way.
+fn raise_counters(declarations: &mut Declarations) {
+    let bindings_of = |kind| declarations.iter().filter(move |it| it.kind == kind).filter_map(|it| it.binding);
+    let last_buffer = bindings_of(STORAGE_BUFFERS).max();
+    let first = last_buffer.map_or(0, |last| last.saturating_add(1)).max(FIRST_COUNTER_BINDING);
+    for counters in declarations.iter_mut().filter(|it| it.kind == COUNTERS) {
+        counters.binding = counters.binding.map(|binding| binding.saturating_add(first));
+    }
 }
 
 /// The default blocks come first.

@@ -1,6 +1,6 @@
 //! Which lanes of which instructions can affect some chosen ones, and the removal of the rest.
 
-use base::{AluFlags, IdVec, MemoryAccess, Storage, Type, Value};
+use base::{AluFlags, IdVec, MemoryAccess, Storage, TextureKind, Type, Value};
 
 use crate::{Body, Module, Op, VariableId, Workspace};
 
@@ -37,14 +37,17 @@ pub fn remove_dead_code(module: &mut Module, workspace: &mut Workspace) {
     workspace.liveness.sweep_away(&mut module.body);
 }
 
-/// Whether `load` reads a volatile member of a storage block.
-fn is_volatile(module: &Module, load: Value, mut ty: Type) -> bool {
+/// The qualifiers that say that other invocations may write while this one runs.
+const WRITTEN_BY_OTHERS: MemoryAccess = MemoryAccess::COHERENT.union(MemoryAccess::VOLATILE);
+
+/// Whether `load` reads a coherent or volatile member of a storage block.
+fn may_change(module: &Module, load: Value, mut ty: Type) -> bool {
     for &step in module.body.path(load) {
         match (ty, module.body.as_constant(step)) {
             (Type::Array(id), _) => ty = module.types[id].element,
             (Type::Struct(block), Some(index)) => {
                 let member = &module.types[block].members[index.lanes[0] as usize];
-                return member.qualifiers.memory.contains(MemoryAccess::VOLATILE);
+                return member.qualifiers.memory.intersects(WRITTEN_BY_OTHERS);
             }
             _ => break,
         }
@@ -73,7 +76,11 @@ impl Liveness {
             // A loop may be waiting for it to change.
             Op::Load(id) => {
                 let variable = &module.variables[id];
-                variable.storage == Storage::Buffer && is_volatile(module, value, variable.ty)
+                variable.storage == Storage::Buffer && may_change(module, value, variable.ty)
+            }
+            Op::Texture(texture) if texture.kind == TextureKind::Load => {
+                let image = module.body[module.body.operands(value)[0]].op.access();
+                image.is_some_and(|(id, _)| module.variables[id].qualifiers.memory.intersects(WRITTEN_BY_OTHERS))
             }
             op => op.has_effect(),
         });

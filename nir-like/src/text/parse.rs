@@ -75,6 +75,7 @@ impl<'t> Declarations<'t> {
         let module = Module {
             language: Language { stage, version, dialect, extensions: ExtensionSet::NONE },
             layout: Default::default(),
+            has_precise: false,
             types: Default::default(),
             variables: Default::default(),
             default_block: None,
@@ -105,6 +106,7 @@ impl<'t> Declarations<'t> {
             "shader" => {
                 let mut fields = fields::of_language(&mut self.module.language);
                 fields.extend(fields::of_stage_layout(&mut self.module.layout));
+                fields.push(("precise", &mut self.module.has_precise));
                 tokens.fields(fields);
             }
             "default_block" => {

@@ -68,10 +68,11 @@ struct Printer<'m> {
 
 impl Printer<'_> {
     fn header(&mut self) {
-        let Module { mut language, mut layout, default_block, .. } = *self.module;
+        let Module { mut language, mut layout, mut has_precise, default_block, .. } = *self.module;
         put!(self, "nir {FORMAT_VERSION}\nshader");
         fields::write(fields::of_language(&mut language), &mut self.out);
         fields::write(fields::of_stage_layout(&mut layout), &mut self.out);
+        fields::write(vec![("precise", &mut has_precise)], &mut self.out);
         if let Some(mut block) = default_block {
             put!(self, "\ndefault_block");
             fields::write(fields::of_default_block(&mut block), &mut self.out);

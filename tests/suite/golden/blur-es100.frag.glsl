@@ -8,15 +8,15 @@ highp float length_vec2_highp(highp vec2 a) {
 
 uniform lowp sampler2D image;
 uniform float length;
-varying vec2 uv;
+varying highp vec2 uv;
 
 void main() {
-    highp float t1 = uv.x;
-    highp float scaled = t1 * 4096.0;
+    highp float scaled = uv.x * 4096.0;
     vec4 sum = vec4(0.0);
     for (highp int i = 0; i < 40; i++) {
-        sum = sum + texture2D(image, uv + float(i) * length);
+        highp float t1 = length;
+        sum = sum + texture2D(image, uv + float(i) * t1);
     }
-    highp vec2 t2 = uv;
-    gl_FragColor = sum * length_vec2_highp(t2 - 0.5) + fract(scaled);
+    float t2 = length_vec2_highp(uv - 0.5);
+    gl_FragColor = sum * t2 + fract(scaled);
 }

@@ -11,16 +11,18 @@ struct Input {
 
 struct Output {
     @location(0) colour: vec4f,
-    @location(1) motion: vec2f,
+    @location(1) motion: vec4f,
 }
 
 @fragment
 fn main(input: Input) -> Output {
     var output: Output;
+    var motion: vec2f = vec2f(0.0);
     let t1 = vec4h(input.tint);
     let colour = t1 * f16(input.surface_weights_1);
-    let motion = vec2h(input.surface_turn_0) * t1.x + vec2h(input.surface_turn_1) * t1.y;
+    let motion_1 = vec2h(input.surface_turn_0) * t1.x + vec2h(input.surface_turn_1) * t1.y;
     output.colour = vec4f(colour);
-    output.motion = vec2f(motion);
+    motion = vec2f(motion_1);
+    output.motion = vec4f(motion, 0.0, 1.0);
     return output;
 }

@@ -11,13 +11,15 @@ struct Input {
 
 struct Output {
     @location(0) colour: vec4h,
-    @location(1) motion: vec2h,
+    @location(1) motion: vec4h,
 }
 
 @fragment
 fn main(input: Input) -> Output {
     var output: Output;
+    var motion: vec2h = vec2h(0.0h);
     output.colour = input.tint * input.surface_weights_1;
-    output.motion = input.surface_turn_0 * input.tint.x + input.surface_turn_1 * input.tint.y;
+    motion = input.surface_turn_0 * input.tint.x + input.surface_turn_1 * input.tint.y;
+    output.motion = vec4h(motion, 0.0h, 1.0h);
     return output;
 }

@@ -5,9 +5,9 @@ half dot_half3(half3 a, half3 b) {
 }
 
 struct Input {
-    [[vk::location(0)]] float3 normal : TEXCOORD0;
-    [[vk::location(1)]] float3 place : TEXCOORD1;
-    [[vk::location(2)]] float2 uv : TEXCOORD2;
+    [[vk::location(0)]] float4 normal : TEXCOORD0;
+    [[vk::location(1)]] float4 place : TEXCOORD1;
+    [[vk::location(2)]] float4 uv : TEXCOORD2;
 };
 
 struct Output {
@@ -32,19 +32,22 @@ ConstantBuffer<Scene> scene : register(b0, space0);
 Texture2D<float4> albedo : register(t1, space0);
 SamplerState albedo_sampler : register(s1, space0);
 
-Output main(Input input) {
+Output main(
+    float4 FragCoord : SV_Position,
+    Input input
+) {
     Output output;
-    float4 base = albedo.Sample(albedo_sampler, scene.rotation[0].xy * input.uv.x + scene.rotation[1].xy * input.uv.y);
+    float4 base = albedo.Sample(albedo_sampler, scene.rotation[0].xy * input.uv.xy.x + scene.rotation[1].xy * input.uv.xy.y);
     if (half(base.w) < 0.1h) {
         discard;
         return output;
     }
-    float3 sum = (float3)0.0;
+    float3 sum = (float3)0.0f;
     for (int i = 0; i < scene.count; i++) {
-        half3 t1 = half3(scene.lights[i].colour) * half(scene.lights[i].power) * half(max(dot_half3(half3(input.normal), half3(normalize(scene.lights[i].position - input.place))), 0.0h));
+        half3 t1 = half3(scene.lights[i].colour) * half(scene.lights[i].power) * half(max(dot_half3(half3(input.normal.xyz), half3(normalize(scene.lights[i].position - input.place.xyz))), 0.0h));
         sum = sum + float3(t1);
     }
-    float t2 = base.w * input.place.z;
-    output.target = float4(base.xyz * sum, bool(scene.is_foggy) ? t2 - 2.0 * floor(t2 / 2.0) : 1.0);
+    float t2 = base.w * input.place.xyz.z;
+    output.target = float4(base.xyz * sum, bool(scene.is_foggy) ? t2 - 2.0f * floor(t2 / 2.0f) : 1.0f);
     return output;
 }

@@ -93,6 +93,7 @@ impl Draft<'_> {
             match piece.as_bytes()[0] {
                 b'T' => text += &self.type_name(ty),
                 b'U' => text += &self.type_name(ty.with_scalar(Scalar::U32)),
+                b'F' => text += &self.type_name(ty.with_scalar(Scalar::F32)),
                 digit => text += &operands[usize::from(digit - b'0')].text,
             }
             text += &piece[1..];

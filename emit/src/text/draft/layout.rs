@@ -23,7 +23,9 @@ pub struct Cell {
     pub is_wrapped: bool,
     /// It has the packed variant of its type, which takes no room for a fourth lane.
     pub is_packed: bool,
-    /// Each lane is an atomic; several are an array.
+    /// Several lanes are an array.
+    pub is_split: bool,
+    /// Each lane is an atomic.
     pub is_atomic: bool,
 }
 
@@ -52,19 +54,20 @@ impl Draft<'_> {
     }
 
     pub fn cell(&self, ty: VectorType, home: Home, stride: Option<u32>) -> Cell {
-        let mut cell = Cell { ty, is_wrapped: false, is_packed: false, is_atomic: home.is_atomic };
+        let mut cell =
+            Cell { ty, is_wrapped: false, is_packed: false, is_split: home.splits_vectors, is_atomic: home.is_atomic };
         let Some(layout) = self.layout_in(home) else { return cell };
         if ty.scalar == Scalar::Bool {
             cell.ty.scalar = Scalar::U32;
         }
         match stride.map(|stride| stride * 8 / ty.scalar.bits()) {
             Some(5..) => cell.is_wrapped = true,
-            Some(4) if ty.lanes == 3 && layout.pads_three_lanes() && !home.is_atomic => {}
+            Some(4) if ty.lanes == 3 && layout.pads_three_lanes() && !cell.is_split => {}
             Some(lanes) => cell.ty.lanes = lanes as u8,
             None => {}
         }
         let is_member = stride.is_none() || cell.is_wrapped;
-        cell.is_packed = is_member && layout.needs_packing(ty) && !home.is_atomic;
+        cell.is_packed = is_member && layout.needs_packing(ty) && !cell.is_split;
         cell
     }
 
@@ -84,7 +87,9 @@ impl Draft<'_> {
             return self.cell_type(self.cell(shape.column(), home, stride), shape.column(), home);
         }
         let (cell, count) = self.matrix_cells(shape, home);
-        if cell.is_wrapped || self.layout_in(home).is_some_and(BufferLayout::stores_matrices_as_arrays) {
+        let has_no_matrices =
+            home.splits_matrices || self.layout_in(home).is_some_and(BufferLayout::stores_matrices_as_arrays);
+        if has_no_matrices || cell.is_wrapped || cell.is_split {
             let vector = self.cell_type(cell, cell.ty, home);
             return self.profile.syntax.array_of(vector, Some(&count.to_string()));
         }
@@ -94,7 +99,7 @@ impl Draft<'_> {
     fn cell_type(&mut self, cell: Cell, value: VectorType, home: Home) -> TypeText {
         let name = self.type_name(cell.ty);
         if cell.is_wrapped {
-            let wanted = format!("Padded_{name}");
+            let wanted = format!("Padded_{name}{}", if cell.is_split { "_lanes" } else { "" });
             if !self.generated.contains_key(&wanted) {
                 let name = self.names.claim(&wanted);
                 let field = Field { name: "value".into(), ty: value.into(), precision: None, home, offset: 0 };
@@ -103,11 +108,14 @@ impl Draft<'_> {
             }
             return self.generated[&wanted].as_str().into();
         }
-        if !cell.is_atomic {
+        if !cell.is_split {
             return if cell.is_packed { format!("packed_{name}") } else { name }.into();
         }
         let syntax = self.profile.syntax;
-        let lane = syntax.atomic_type(self.computed_as(cell.ty.scalar)).into();
+        let lane = match cell.is_atomic {
+            true => syntax.atomic_type(self.computed_as(cell.ty.scalar)).into(),
+            false => self.scalar_name(cell.ty.scalar).into(),
+        };
         if cell.ty.lanes == 1 { lane } else { syntax.array_of(lane, Some(&cell.ty.lanes.to_string())) }
     }
 
@@ -120,13 +128,13 @@ impl Draft<'_> {
         for field in fields {
             if let Some((layout, rules)) = layout.zip(field.home.rules) {
                 // Nothing is aligned to less than a 16-bit scalar.
-                let shape = field.ty.shape().filter(|_| !field.home.is_atomic);
+                let shape = field.ty.shape().filter(|_| !field.home.splits_vectors);
                 let alignment = shape.map_or(2, |shape| layout.least_alignment(shape));
                 if members.end.next_multiple_of(alignment) != field.offset {
                     layout.pad(self, &mut members, field.offset);
                 }
                 members.last_start = field.offset;
-                members.end = field.offset.saturating_add(rules.extent(&self.module.types, field.ty).size);
+                members.end = field.offset.saturating_add(self.layouts.size(&self.module.types, rules, field.ty));
             }
             let declaration = self.declaration(&field.name, field.ty, field.home);
             members.lines.push(format!("{}{declaration}", self.precision_word(field.ty, field.precision)));

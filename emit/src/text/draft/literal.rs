@@ -20,12 +20,13 @@ impl Draft<'_> {
         let ty = VectorType::new(scalar, 1);
         let int = scalar.lane_to_int(lane);
         let float = f32::from_bits(lane);
+        let largest = if scalar == Scalar::F16 { base::HALF_MAX as f32 } else { f32::MAX };
+        self.spelled.extreme_floats |= scalar.is_float() && (float.is_nan() || float.abs() >= largest);
         // Naming the type notes that the shader uses it.
         let name = self.scalar_name(scalar);
         let text = match self.computed_as(scalar) {
             Scalar::Bool => (lane != 0).to_string(),
             Scalar::F16 | Scalar::F32 if !float.is_finite() => {
-                self.spelled.non_finite = true;
                 let wide = self.profile.syntax.non_finite(self, float);
                 return self.convert(wide, scalar);
             }
@@ -41,6 +42,15 @@ impl Draft<'_> {
             Scalar::I16 | Scalar::U16 => return Expr::atom(format!("{name}({int})"), ty),
         };
         Expr::literal(text, ty, if scalar.is_float() { float.into() } else { int as f64 })
+    }
+
+    /// The expression, with a cast if it is a literal that the target would leave without a width.
+    pub fn with_width(&self, expr: Expr) -> Expr {
+        let is_bare = expr.as_literal().is_some() && self.computed_as(expr.ty.scalar) == Scalar::I32;
+        match is_bare && self.profile.has_64_bit_literals {
+            true => Expr::call(self.type_name(expr.ty), std::slice::from_ref(&expr), expr.ty),
+            false => expr,
+        }
     }
 
     /// A float as the call of a function that takes its bits.

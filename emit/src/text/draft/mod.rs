@@ -5,6 +5,7 @@ mod access;
 mod helpers;
 mod layout;
 mod literal;
+mod offsets;
 mod precision;
 mod size_formula;
 mod types;
@@ -18,17 +19,21 @@ use rustc_hash::FxHashMap;
 
 use super::EsRules;
 use super::expr::Expr;
+use super::linked::Linked;
 use super::names::Names;
 use super::profile::Profile;
+use super::requirements::Requirements;
 use super::statement::{self, Statement};
 use super::usage::Usage;
 pub use access::{Access, Address, ByteBuffer};
 pub use layout::{Cell as StorageCell, Field, Members, REGISTER};
+use offsets::Layouts;
 pub use types::Home;
 use types::Structs;
 
 pub struct Draft<'m> {
     pub module: &'m Module,
+    pub linked: &'m Linked,
     pub profile: &'static Profile,
     pub usage: Usage,
     pub names: Names,
@@ -46,6 +51,8 @@ pub struct Draft<'m> {
     pub rounding_function: Option<Name>,
     /// While it is set, what is spelled must be one expression, with no temporary.
     pub is_spelling_in_full: bool,
+    pub requirements: Requirements,
+    pub layouts: Layouts,
     /// Helper functions and padding structs, by the name that they asked for.
     generated: FxHashMap<String, Name>,
     sections: Sections,
@@ -60,7 +67,8 @@ pub struct Spelled {
     pub half_floats: Cell<bool>,
     pub short_integers: Cell<bool>,
     pub highp: Cell<bool>,
-    pub non_finite: bool,
+    /// An infinity, a NaN or the largest finite number, which mean little where infinities are assumed away.
+    pub extreme_floats: bool,
 }
 
 /// The text between the heading and the entry point, in its order.
@@ -73,9 +81,10 @@ struct Sections {
 }
 
 impl<'m> Draft<'m> {
-    pub fn new(module: &'m Module, profile: &'static Profile) -> Self {
+    pub fn new(module: &'m Module, linked: &'m Linked, profile: &'static Profile) -> Self {
         Self {
             module,
+            linked,
             profile,
             usage: Usage::of(module),
             names: Names::new(profile.names),
@@ -87,6 +96,8 @@ impl<'m> Draft<'m> {
             es_rules: EsRules::default(),
             rounding_function: None,
             is_spelling_in_full: false,
+            requirements: Requirements::default(),
+            layouts: Layouts::default(),
             generated: FxHashMap::default(),
             sections: Sections::default(),
             span: Span::NONE,

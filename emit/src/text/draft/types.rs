@@ -9,15 +9,28 @@ use super::{Draft, Field};
 use crate::text::names::Names;
 use crate::text::profile::SpecialisedLengths;
 use crate::text::syntax::TypeText;
+use crate::text::usage::Part;
 
 /// Where a value is kept, as far as that changes its type.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Home {
     /// The layout that the type itself must bring about; `None` too where a qualifier asks for it instead.
     pub rules: Option<BufferRules>,
-    /// Whether what atomics work on has a type of its own here, as it may in writable memory.
-    pub marks_atomics: bool,
+    /// Whether it is writable memory that invocations share, in which the types depend on how they are accessed.
+    pub is_contended: bool,
     pub is_atomic: bool,
+    /// Whether a vector is declared as an array of its lanes.
+    pub splits_vectors: bool,
+    /// Whether a matrix is declared as an array of its vectors, wherever it is inside the value.
+    pub splits_matrices: bool,
+}
+
+impl Home {
+    /// That of memory which invocations share, if `is_shared` says so and the target's types need to know.
+    pub fn contended(draft: &Draft, is_shared: bool) -> Self {
+        let matters = draft.profile.has_atomic_types || draft.profile.stores_whole_vectors;
+        Self { is_contended: is_shared && matters, ..Self::default() }
+    }
 }
 
 /// The names of the source's structs and of their members.
@@ -73,7 +86,7 @@ impl Draft<'_> {
         match ty {
             Type::Numeric(shape) => self.stored_type(shape, home, stride),
             Type::Array(id) => {
-                let stride = home.rules.map(|rules| rules.array_stride(types, types[id].element));
+                let stride = home.rules.map(|rules| self.layouts.array_stride(types, rules, types[id].element));
                 let element = self.element_type_text(types[id].element, home, stride);
                 let length = self.length(types[id].length, home);
                 self.profile.syntax.array_of(element, length.as_deref())
@@ -131,8 +144,15 @@ impl Draft<'_> {
 
     pub fn member_home(&self, id: StructId, index: u32, outer: Home) -> Home {
         let member = &self.module.types[id].members[index as usize];
-        let is_atomic = outer.marks_atomics && self.usage.atomic_members.contains(&(id, index));
-        Home { rules: outer.rules.map(|rules| rules.inside(member)), is_atomic, ..outer }
+        self.home_of(Part::Member(id, index), Home { rules: outer.rules.map(|rules| rules.inside(member)), ..outer })
+    }
+
+    /// The home of one declaration inside `outer`.
+    pub fn home_of(&self, part: Part, outer: Home) -> Home {
+        let is_atomic = outer.is_contended && self.profile.has_atomic_types && self.usage.atomic_parts.contains(&part);
+        let shares_lanes =
+            outer.is_contended && self.profile.stores_whole_vectors && self.usage.parts_stored_by_lane.contains(&part);
+        Home { is_atomic, splits_vectors: is_atomic || shares_lanes, ..outer }
     }
 
     /// Defines the struct the first time that it is needed in a home.
@@ -164,18 +184,18 @@ impl Draft<'_> {
     }
 
     /// Takes the lanes of a value of type `ty` from the front of `lanes`.
-    pub fn initializer(&mut self, ty: Type, lanes: &mut &[u32]) -> String {
+    pub fn initializer(&mut self, ty: Type, home: Home, lanes: &mut &[u32]) -> String {
         let types = &self.module.types;
         if let Some(vector) = ty.as_vector() {
             let own = lanes.split_off(..vector.lanes.into()).unwrap_or_default();
             return self.constant(&Vector::from_lanes(vector.scalar, own)).text;
         }
-        let TypeText { base, lengths } = self.type_text(ty, Home::default());
-        let has_braces = self.profile.has_brace_initializers && ty.shape().is_none();
+        let TypeText { base, lengths } = self.type_text(ty, home);
+        let has_braces = self.profile.has_brace_initializers && (ty.shape().is_none() || home.splits_matrices);
         let mut text = if has_braces { "{".to_string() } else { format!("{base}{lengths}(") };
         let mut line_start = 0;
         for index in 0..types.child_count(ty).unwrap_or(0) {
-            let part = self.initializer(types.child(ty, index).unwrap_or(Type::Error), lanes);
+            let part = self.initializer(types.child(ty, index).unwrap_or(Type::Error), home, lanes);
             let separator = match index {
                 0 => "",
                 _ if text.len() - line_start + part.len() <= 90 => ", ",

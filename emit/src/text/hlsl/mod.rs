@@ -3,6 +3,7 @@
 mod byte_buffer;
 mod operations;
 mod resources;
+mod signature;
 mod stage_io;
 mod syntax;
 mod texture;
@@ -23,7 +24,9 @@ pub static PROFILE: Profile = Profile {
     // glslang's HLSL reader converts `half` only to and from `float`, and gives every intrinsic a 32-bit result.
     converts_halves_through_floats: true,
     casts_half_results: true,
+    has_64_bit_literals: true,
     has_precise: |_| true,
+    float_suffix: "f",
     splats_by_cast: true,
     derivative_x: "ddx",
     derivative_y: "ddy",
@@ -39,22 +42,25 @@ fn write(draft: &mut Draft) -> Result<String, Diagnostic> {
         let ty = draft.type_name(internal::spec_constant_type(&draft.module.variables[id]));
         internal::copy_spec_constant(draft, id, &ty);
     });
-    let mut entry = interface::stage_io::declare(draft, &mut stage_io::Semantics);
+    let mut entry = interface::stage_io::declare(draft, &mut stage_io::Semantics::default());
     resources::declare(draft);
     internal::declare_own_memory(draft);
     let mut operations = HlslOperations::default();
     entry.write_body(draft, &mut operations)?;
     let signature = signature(draft, &entry);
-    draft.finish(&heading(draft, &operations), &signature)
+    let heading = heading(draft, &operations);
+    draft.finish(&heading, &signature)
 }
 
-fn heading(draft: &Draft, operations: &HlslOperations) -> Vec<String> {
+fn heading(draft: &mut Draft, operations: &HlslOperations) -> Vec<String> {
     let mut lines = Vec::new();
     if draft.spelled.half_floats.get() {
         lines.push("// Shader model 6.2. Compile with -enable-16bit-types, which makes `half` 16 bits wide.".into());
+        draft.requirements.add_feature("Native16BitShaderOpsSupported");
     }
     if operations.samples_integers {
         lines.push("// This shader needs shader model 6.7, to sample an integer texture.".into());
+        draft.requirements.add_feature("AdvancedTextureOpsSupported");
     }
     lines
 }

@@ -14,6 +14,7 @@ use crate::text::interface::resources::{self, Binding, Block, Class, Handle, Vie
 /// The register spaces of what has no descriptor set.
 const PUSH_CONSTANT_SPACE: u32 = 100;
 pub(super) const WORKGROUP_COUNT_SPACE: u32 = 101;
+pub(super) const DRAW_SPACE: u32 = 102;
 
 /// The kind, space and number of each register that is taken.
 #[derive(Default)]
@@ -63,6 +64,10 @@ impl Registers {
 
     fn declare_handle(&mut self, draft: &mut Draft, id: VariableId, opaque: Opaque) {
         let qualifiers = &draft.module.variables[id].qualifiers;
+        let is_wide_image = qualifiers.layout.format.is_some() && texture::channels(qualifiers.layout.format) > 1;
+        if is_wide_image && draft.usage.variables[id].is_loaded {
+            draft.requirements.add_feature("TypedUAVLoadAdditionalFormats");
+        }
         let handle = Handle::name(draft, id, opaque);
         let sampler_type = if handle.opaque.shadow { "SamplerComparisonState" } else { "SamplerState" };
         let binding = handle.binding(draft, sampler_type, |draft| {

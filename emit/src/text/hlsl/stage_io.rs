@@ -1,15 +1,22 @@
 //! The semantics of HLSL's inputs and outputs.
 
-use base::{Sampling, Stage, Storage, SystemValue, VectorType};
+use base::{Sampling, Scalar, Storage, SystemValue, VectorType};
 use nir::VariableId;
 
-use super::resources::WORKGROUP_COUNT_SPACE;
+use super::resources::{DRAW_SPACE, WORKGROUP_COUNT_SPACE};
+use super::signature;
 use crate::text::draft::Draft;
 use crate::text::expr::Expr;
-use crate::text::interface::stage_io::{Rank, Role, Side, StageIo, declare_unit_point_size};
+use crate::text::interface::stage_io::{Role, Side, StageIo, declare_unit_point_size};
 use crate::text::syntax::TypeText;
 
-pub(super) struct Semantics;
+#[derive(Default)]
+pub(super) struct Semantics {
+    /// The parameter for `gl_FragCoord`, which must come first.
+    pub position: Option<String>,
+    /// The name of the constant buffer that has the first vertex and instance of the draw.
+    draw: Option<Expr>,
+}
 
 impl StageIo for Semantics {
     fn builtin(&self, system: SystemValue, _: Storage) -> Option<&'static str> {
@@ -60,13 +67,20 @@ impl StageIo for Semantics {
 
     fn declare_system_value(&mut self, draft: &mut Draft, side: &mut Side, id: VariableId, system: SystemValue) {
         match system {
-            SystemValue::ClipDistance => self.declare_distances(draft, side, id, "SV_ClipDistance"),
-            SystemValue::CullDistance => self.declare_distances(draft, side, id, "SV_CullDistance"),
+            // They are part of the signature.
+            SystemValue::ClipDistance | SystemValue::CullDistance => {}
             SystemValue::PointSize => declare_unit_point_size(draft, id),
             SystemValue::NumWorkgroups => declare_workgroup_count(draft, id),
             SystemValue::FragCoord => {
                 side.declare_builtin(draft, self, id, system);
-                draft.line(format!("{0}.w = 1.0 / {0}.w", draft.accesses[id].root));
+                self.position = side.entry.parameters.pop();
+                draft.line(format!("{0}.w = 1.0f / {0}.w", draft.accesses[id].root));
+            }
+            SystemValue::VertexIndex => self.declare_counted_from(draft, side, id, system, 0),
+            SystemValue::InstanceIndex => self.declare_counted_from(draft, side, id, system, 1),
+            SystemValue::ViewIndex => {
+                draft.requirements.add_feature("ViewInstancingTier");
+                side.declare_builtin(draft, self, id, system);
             }
             _ => side.declare_builtin(draft, self, id, system),
         }
@@ -85,41 +99,45 @@ impl StageIo for Semantics {
         draft.line(format!("{output} = {zero}"));
     }
 
-    /// Direct3D matches varyings by their order, so both stages list all that they declare.
-    fn keeps_unused_inputs(&self, stage: Stage) -> bool {
-        stage == Stage::Fragment
+    fn fills_varyings(&self) -> bool {
+        true
+    }
+
+    fn complete(&mut self, draft: &mut Draft, side: &mut Side) {
+        signature::complete(draft, self, side);
     }
 }
 
 impl Semantics {
-    /// Direct3D has two registers for all distances, and would give one to each element of an array.
-    fn declare_distances(&self, draft: &mut Draft, side: &mut Side, id: VariableId, semantic: &str) {
-        let variable = &draft.module.variables[id];
-        let copy = draft.name_variable(id, &variable.name);
-        draft.declare_copy(&copy, variable.ty);
-        let count = draft.module.types.child_count(variable.ty).unwrap_or(0);
-        let element = |index| copy.clone().element(&Expr::index(index)).typed(VectorType::F32);
-        let elements: Vec<Expr> = (0..count).map(element).collect();
-        for (register, elements) in elements.chunks(4).enumerate() {
-            let ty = VectorType::F32.with_lanes(elements.len() as u8);
-            let names = if side.storage == Storage::Input { &mut draft.names } else { &mut side.names };
-            let name = names.claim(&format!("{copy}{register}"));
-            let declaration =
-                self.builtin_declaration(&name, &draft.type_name(ty).into(), &format!("{semantic}{register}"), false);
-            if side.storage == Storage::Input {
-                side.entry.parameters.push(declaration);
-                let packed = Expr::name(name, ty);
-                for (element, lane) in elements.iter().zip(0..) {
-                    draft.line(format!("{element} = {}", packed.lane(lane)));
-                }
-            } else {
-                side.members.push((Rank::Builtin, declaration));
-                elements.iter().for_each(|element| self.zero_output(draft, element));
-                let packed = Expr::call(draft.type_name(ty), elements, ty);
-                side.entry.epilogue.push(format!("{} = {packed}", side.member(&name, ty)));
-            }
-        }
+    /// Direct3D counts vertices and instances from 0 in each draw. `lane` picks the first of them that GLSL counts from.
+    fn declare_counted_from(
+        &mut self,
+        draft: &mut Draft,
+        side: &mut Side,
+        id: VariableId,
+        system: SystemValue,
+        lane: u8,
+    ) {
+        side.declare_builtin(draft, self, id, system);
+        let first = self.draw.get_or_insert_with(|| declare_draw(draft)).lane(lane);
+        draft.line(format!("{} += {first}", draft.accesses[id].root));
     }
+}
+
+fn declare_draw(draft: &mut Draft) -> Expr {
+    let name = draft.names.claim("first_vertex_and_instance");
+    let block = draft.names.claim("Draw");
+    draft.define_before_types(&format!(
+        "#if defined(__spirv__) || defined(VULKAN)
+static const uint2 {name} = uint2(0u, 0u);
+#else
+// The application must put the draw's first or base vertex here, and its first instance.
+cbuffer {block} : register(b0, space{DRAW_SPACE}) {{
+    uint2 {name};
+}};
+#endif"
+    ));
+    Expr::name(name, VectorType::new(Scalar::U32, 2))
 }
 
 fn declare_workgroup_count(draft: &mut Draft, id: VariableId) {

@@ -11,7 +11,16 @@ use crate::text::syntax::{BufferLayout, SpecConstant, Syntax};
 
 pub(super) static NAMES: NameRules = NameRules {
     reserved: LazyLock::new(|| reserved_words(include_str!("reserved.txt"))),
-    reserved_prefixes: &["GL_", "SPEC_CONSTANT_"],
+    reserved_prefixes: &[
+        "GL_",
+        "SPEC_CONSTANT_",
+        "HIT_KIND_",
+        "RAY_FLAG",
+        "RAYQUERY_FLAG",
+        "RAYTRACING_PIPELINE_FLAG",
+        "SAMPLER_FEEDBACK_",
+        "STATE_OBJECT_FLAG",
+    ],
     texture_prefixes: &["Texture", "RWTexture", "FeedbackTexture", "RasterizerOrderedTexture", "sampler"],
     allows_leading_underscore: true,
     globals_clash_with_library: false,

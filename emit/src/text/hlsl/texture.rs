@@ -8,7 +8,7 @@ use crate::text::draft::Draft;
 use crate::text::expr::{Expr, list};
 use crate::text::walker::Call;
 
-fn channels(format: Option<ImageFormat>) -> u8 {
+pub(super) fn channels(format: Option<ImageFormat>) -> u8 {
     if matches!(format, Some(ImageFormat::R32f | ImageFormat::R32i | ImageFormat::R32ui)) { 1 } else { 4 }
 }
 

@@ -7,6 +7,7 @@ use crate::text::draft::{Draft, Home};
 use crate::text::expr::Expr;
 use crate::text::profile::{SharedMemory, SpecialisedLengths};
 use crate::text::syntax::SpecConstant;
+use crate::text::usage::Part;
 
 pub(super) fn has_specialised_length(types: &Types, ty: Type) -> bool {
     match ty {
@@ -97,8 +98,8 @@ fn declare_own_variable(draft: &mut Draft, id: VariableId) {
             draft.refuse("an array whose length is a specialisation constant here");
         }
     }
-    let marks_atomics = is_shared && profile.has_atomic_types;
-    let home = Home { rules: None, marks_atomics, is_atomic: marks_atomics && draft.usage.variables[id].is_atomic };
+    let splits_matrices = variable.initializer.is_some() && !profile.has_matrix_tables;
+    let home = draft.home_of(Part::Variable(id), Home { splits_matrices, ..Home::contended(draft, is_shared) });
     let wanted = if variable.name.is_empty() { "table" } else { &variable.name };
     let name =
         if variable.initializer.is_some() { draft.names.claim_global(wanted) } else { draft.names.claim(wanted) };
@@ -110,7 +111,7 @@ fn declare_own_variable(draft: &mut Draft, id: VariableId) {
     let declaration = profile.syntax.declaration(&name, &ty);
     match (variable.initializer.as_deref(), profile.shared_memory) {
         (Some(lanes), _) => {
-            let value = draft.initializer(variable.ty, &mut &*lanes);
+            let value = draft.initializer(variable.ty, home, &mut &*lanes);
             if profile.has_non_finite_tables || is_finite(&module.types, variable.ty, lanes) {
                 draft.global(format!("{} {declaration} = {value}", profile.table_keyword));
             } else {

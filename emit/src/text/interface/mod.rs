@@ -14,6 +14,8 @@ use super::walker::{self, Operations};
 #[derive(Default)]
 pub struct Entry {
     pub parameters: Vec<String>,
+    /// How many of them come before the struct of inputs.
+    pub leading_parameters: usize,
     pub output: Option<Returned>,
     /// The statements after the body.
     pub epilogue: Vec<String>,

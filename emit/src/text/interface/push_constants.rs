@@ -1,10 +1,10 @@
-//! Push constants whose layout no type of the target has. Each vector is a member of its own, at its offset, and
+//! Push constants, or a uniform block, whose layout no type of the target has. Each vector is a member of its own, at its offset, and
 //! the body reads a copy.
 
 use base::{BufferRules, Scalar, Type, VectorType};
 
 use super::internal::has_specialised_length;
-use super::resources::{Binding, Block, Class};
+use super::resources::{Binding, Block};
 use crate::text::draft::{Draft, Field, Home};
 use crate::text::expr::Expr;
 
@@ -23,8 +23,11 @@ struct Piece {
 pub fn flatten(draft: &mut Draft, block: &Block) -> Option<Binding> {
     let types = &draft.module.types;
     let variable = &draft.module.variables[block.id];
-    if has_specialised_length(types, variable.ty) || types.scalar_count(variable.ty) > MOST_SCALARS {
-        draft.refuse(format_args!("push constants of a specialised size, or over {MOST_SCALARS} numbers"));
+    let is_array = matches!(variable.ty, Type::Array(_));
+    if is_array || has_specialised_length(types, variable.ty) || types.scalar_count(variable.ty) > MOST_SCALARS {
+        draft.refuse(format_args!(
+            "a block of this layout that is an array, or has a specialised size or over {MOST_SCALARS} numbers"
+        ));
         return None;
     }
     let mut pieces = Vec::new();
@@ -44,7 +47,7 @@ pub fn flatten(draft: &mut Draft, block: &Block) -> Option<Binding> {
     };
     let fields = pieces.into_iter().map(field).collect();
     draft.define_struct(&ty, fields, None);
-    Some(Binding { class: Class::PushConstants, name, ty, count: None, set: 0, binding: 0 })
+    Some(Binding::at(draft, block.id, block.class, &Expr::untyped(name), ty))
 }
 
 fn find_pieces(draft: &mut Draft, ty: Type, rules: BufferRules, path: String, offset: u32, pieces: &mut Vec<Piece>) {

@@ -145,6 +145,8 @@ pub struct Block {
     pub rules: BufferRules,
     /// The qualifiers that any member has.
     pub memory: MemoryAccess,
+    /// Whether the shader both loads from it and writes to it, so that one invocation may see another's work.
+    pub is_exchanged: bool,
 }
 
 impl Block {
@@ -155,11 +157,15 @@ impl Block {
         let definition_of = |id: VariableId| module.block_of(&module.variables[id]).expect("a buffer holds a block");
         let members = || views.iter().flat_map(|&view| &module.types[definition_of(view)].members);
         let is_written = views.iter().any(|&view| draft.usage.variables[view].is_written);
+        let is_exchanged = is_written && views.iter().any(|&view| draft.usage.variables[view].is_loaded);
+        let is_written = is_written || draft.linked.write_to(variable);
+        // The stages of a pipeline must agree, and a vertex shader may be unable to take a writable buffer.
+        let is_drawing = module.language.stage != Stage::Compute;
         let is_declared_read_only = members().all(|member| member.qualifiers.memory.contains(MemoryAccess::READONLY));
         let class = match variable.storage {
             Storage::UniformBlock => Class::UniformBuffer,
             Storage::PushConstant => Class::PushConstants,
-            _ if !is_written && (module.language.stage == Stage::Vertex || is_declared_read_only) => Class::ReadBuffer,
+            _ if !is_written && (is_drawing || is_declared_read_only) => Class::ReadBuffer,
             _ => Class::WriteBuffer,
         };
         let definition = definition_of(id);
@@ -173,12 +179,20 @@ impl Block {
             class,
             rules: BufferRules::of(&module.types, variable.ty, variable.storage),
             memory: members().map(|member| member.qualifiers.memory).collect(),
+            is_exchanged,
         }
     }
 
     /// Defines its struct, and lets the body reach it by a name.
     pub fn as_struct(&self, draft: &mut Draft) -> Binding {
-        let home = Home { rules: Some(self.rules), marks_atomics: self.class == Class::WriteBuffer, is_atomic: false };
+        self.as_struct_in(draft, self.home(draft))
+    }
+
+    pub fn home(&self, draft: &Draft) -> Home {
+        Home { rules: Some(self.rules), ..Home::contended(draft, self.class == Class::WriteBuffer) }
+    }
+
+    pub fn as_struct_in(&self, draft: &mut Draft, home: Home) -> Binding {
         let ty = draft.type_text(Type::Struct(self.definition), home).base;
         self.as_type(draft, ty, home)
     }

@@ -1,7 +1,7 @@
 //! Inputs and outputs as the members of one struct each, with one member for each location. A builtin input is a
 //! parameter of its own.
 
-use base::{Interpolation, Qualifiers, Sampling, Scalar, Stage, Storage, SystemValue, Type, VectorType};
+use base::{Interpolation, Precision, Qualifiers, Sampling, Scalar, Stage, Storage, SystemValue, Type, VectorType};
 use nir::{Variable, VariableId};
 
 use super::{Entry, Returned, faces_the_application};
@@ -34,10 +34,13 @@ pub trait StageIo {
     /// Sets an output that the body never writes to zero, unless [`Self::output_variable`] does.
     fn zero_output(&self, _draft: &mut Draft, _output: &Expr) {}
 
-    /// Whether an input that the source never reads is a member all the same.
-    fn keeps_unused_inputs(&self, _stage: Stage) -> bool {
+    /// Whether every varying is declared with four lanes.
+    fn fills_varyings(&self) -> bool {
         false
     }
+
+    /// Adds to a side whatever it needs besides the source's variables.
+    fn complete(&mut self, _draft: &mut Draft, _side: &mut Side) {}
 }
 
 /// What a location is for.
@@ -56,11 +59,13 @@ pub enum Role {
     },
 }
 
-/// Where a member of the struct goes. Direct3D matches by order, and a fragment shader may take only the position.
+/// Where a member of the struct goes, since Direct3D matches by order.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Rank {
-    Location(u32),
     Position,
+    Location(u32),
+    ClipDistances,
+    CullDistances,
     Builtin,
 }
 
@@ -89,7 +94,7 @@ struct Leaf {
 pub fn declare(draft: &mut Draft, target: &mut dyn StageIo) -> Entry {
     let mut entry = Entry::default();
     if let Some((ty, name)) = declare_side(draft, target, &mut entry, Storage::Input) {
-        entry.parameters.insert(0, target.input_parameter(&name, &ty));
+        entry.parameters.insert(entry.leading_parameters, target.input_parameter(&name, &ty));
     }
     let first_statement = draft.statements.len();
     if let Some((ty, variable)) = declare_side(draft, target, &mut entry, Storage::Output) {
@@ -127,6 +132,7 @@ fn declare_side(
     if storage == Storage::Output && draft.module.language.stage == Stage::Vertex {
         side.ensure_position(draft, target);
     }
+    target.complete(draft, &mut side);
     if side.members.is_empty() {
         return None;
     }
@@ -157,7 +163,7 @@ impl Side<'_> {
         let variable = &draft.module.variables[id];
         let stage = draft.module.language.stage;
         let is_input = self.storage == Storage::Input;
-        if is_input && !variable.is_used && !target.keeps_unused_inputs(stage) {
+        if is_input && !variable.is_used {
             return;
         }
         let leaves = leaves_of(draft, variable);
@@ -168,24 +174,54 @@ impl Side<'_> {
         }
         for (leaf, index) in leaves.iter().zip(0..) {
             let is_unwritten = !is_input && copy.is_none() && !draft.usage.written_leaves.contains(&(id, index));
-            let name = self.names.claim(&leaf.name);
-            let member = self.member(&name, leaf.ty);
             // An attachment that `gl_FragData` never names needs no output.
-            if !(is_unwritten && variable.name == "gl_FragData" && !draft.usage.variables[id].is_read) {
-                let declaration = draft.declaration(&name, leaf.ty.into(), Home::default());
-                let declaration =
-                    target.located_declaration(draft, &declaration, leaf.location, self.role(stage, leaf));
-                self.members.push((Rank::Location(leaf.location), declaration));
-                if is_unwritten {
-                    target.zero_output(draft, &member);
-                }
+            if is_unwritten && variable.name == "gl_FragData" && !draft.usage.variables[id].is_read {
+                draft.accesses[id].leaves.push(Expr::default());
+                continue;
             }
-            match &copy {
-                Some(copy) if is_input => draft.line(format!("{copy}{} = {member}", leaf.path)),
-                Some(copy) => self.entry.epilogue.push(format!("{member} = {copy}{}", leaf.path)),
-                None => draft.accesses[id].leaves.push(member),
+            let member = self.declare_leaf(draft, target, leaf, self.role(stage, leaf));
+            let own = match &copy {
+                Some(copy) => Expr::atom(format!("{copy}{}", leaf.path), leaf.ty),
+                None if is_input || member.ty == leaf.ty => {
+                    if is_unwritten {
+                        target.zero_output(draft, &member);
+                    }
+                    draft.accesses[id].leaves.push(member);
+                    continue;
+                }
+                None => {
+                    let local = zeroed_local(draft, leaf);
+                    draft.accesses[id].leaves.push(local.clone());
+                    local
+                }
+            };
+            if is_input {
+                draft.line(format!("{own} = {}", member.first_lanes(leaf.ty.lanes)));
+            } else {
+                self.entry.epilogue.push(format!("{member} = {}", filled(draft, own, member.ty)));
             }
         }
+    }
+
+    /// Gives the member, which may have more lanes than the leaf.
+    fn declare_leaf(&mut self, draft: &mut Draft, target: &mut dyn StageIo, leaf: &Leaf, role: Role) -> Expr {
+        let is_filled = match role {
+            Role::Attribute => false,
+            // GLSL lets an output have fewer lanes than its attachment; Metal and WebGPU do not.
+            Role::Colour { .. } => true,
+            Role::Varying { .. } | Role::FlatVarying => target.fills_varyings(),
+        };
+        let ty = if is_filled { leaf.ty.with_lanes(4) } else { leaf.ty };
+        let name = self.names.claim(&leaf.name);
+        let declaration = draft.declaration(&name, ty.into(), Home::default());
+        let declaration = target.located_declaration(draft, &declaration, leaf.location, role);
+        self.members.push((Rank::Location(leaf.location), declaration));
+        self.member(&name, ty)
+    }
+
+    /// The highest location that a member has.
+    pub fn last_location(&self) -> Option<u32> {
+        self.members.iter().filter_map(|member| if let Rank::Location(at) = member.0 { Some(at) } else { None }).max()
     }
 
     fn role(&self, stage: Stage, Leaf { qualifiers, ty, .. }: &Leaf) -> Role {
@@ -230,6 +266,22 @@ impl Side<'_> {
         }
         draft.accesses[id].root = member;
     }
+}
+
+/// A variable for an output whose member has more lanes.
+fn zeroed_local(draft: &mut Draft, leaf: &Leaf) -> Expr {
+    let name = draft.names.claim(&leaf.name);
+    let zero = draft.number(leaf.ty, 0.0);
+    draft.line(format!("{} = {zero}", draft.local(&name, leaf.ty, Precision::High, false)));
+    Expr::name(name, leaf.ty)
+}
+
+/// The value with the lanes of `ty`. Those that it lacks are taken from (0, 0, 0, 1).
+fn filled(draft: &mut Draft, value: Expr, ty: VectorType) -> Expr {
+    let missing = value.ty.lanes..ty.lanes;
+    let mut parts = vec![value];
+    parts.extend(missing.map(|lane| draft.number(ty.with_lanes(1), f64::from(lane == 3))));
+    draft.construct(ty, &parts)
 }
 
 /// For a target whose points are one pixel wide: the body may set that size, in a variable that nothing reads.

@@ -2,13 +2,15 @@
 //! are copied.
 
 mod aliases;
+mod exact;
 mod operands;
 mod picks;
 mod subpass;
 
 use std::borrow::Cow;
 
-use nir::Module;
+use base::{Precision, Qualifiers, Span, Storage, SystemValue, Type};
+use nir::{Module, Variable, VariableId};
 
 use super::profile::{Profile, SplitArrays};
 pub use operands::written_constant;
@@ -26,5 +28,25 @@ pub fn legalise<'m>(module: &'m Module, profile: &Profile) -> Cow<'m, Module> {
         picks::branch_on_indices(&mut module, profile);
     }
     operands::bring_into_range(&mut module);
+    if profile.always_fuses {
+        exact::hide_results(&mut module);
+    }
     module
+}
+
+/// A builtin input, which is declared now if the source has not used it.
+fn builtin_input(module: &mut Module, system: SystemValue, name: &str, ty: Type) -> VariableId {
+    let system = Some(system);
+    let declared = module.variables.ids().find(|&id| module.variables[id].qualifiers.system == system);
+    declared.unwrap_or_else(|| {
+        module.variables.add(Variable {
+            name: name.into(),
+            ty,
+            storage: Storage::Input,
+            qualifiers: Qualifiers { system, precision: Some(Precision::High), ..Qualifiers::default() },
+            initializer: None,
+            is_used: true,
+            span: Span::NONE,
+        })
+    })
 }

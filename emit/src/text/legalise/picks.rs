@@ -39,7 +39,7 @@ pub(super) fn branch_on_indices(module: &mut Cow<'_, Module>, profile: &Profile)
     let counts: IdVec<VariableId, Option<u32>> = module.variables.iter().map(count).collect();
     let pick = |body: &Body, access: Value| {
         let count = counts[body[access].op.access()?.0]?;
-        body.as_constant(body.path(access)[0]).is_none().then_some(Pick { access, count, element: 0 })
+        body.as_constant(*body.path(access).first()?).is_none().then_some(Pick { access, count, element: 0 })
     };
     if !module.body.values().any(|value| pick(&module.body, value).is_some()) {
         return;

@@ -3,8 +3,8 @@
 use std::borrow::Cow;
 
 use base::{
-    Arithmetic, Opaque, OpaqueKind, Precision, Qualifiers, Scalar, Span, Storage, SystemValue, TextureKind, TextureOp,
-    TextureOperand, Type, VectorType,
+    Arithmetic, Opaque, OpaqueKind, Precision, Scalar, SystemValue, TextureKind, TextureOp, TextureOperand, Type,
+    VectorType,
 };
 use nir::{Module, Op, Variable, VariableId, Workspace};
 
@@ -25,7 +25,8 @@ pub(super) fn read_as_textures(module: &mut Cow<'_, Module>) {
             _ => texture,
         };
     }
-    let (position, ty) = (frag_coord(module), VectorType::F32.with_lanes(4));
+    let ty = VectorType::F32.with_lanes(4);
+    let position = super::builtin_input(module, SystemValue::FragCoord, "gl_FragCoord", ty.into());
     nir::rewrite(module, &mut Workspace::default(), |rewriter, value| {
         let inst = rewriter.old[value];
         let Op::Texture(load) = inst.op else { return None };
@@ -47,21 +48,4 @@ pub(super) fn read_as_textures(module: &mut Cow<'_, Module>) {
         let fetch = TextureOp::new(TextureKind::Fetch).with(TextureOperand::Coordinate).with(role);
         Some(builder.instruction(Op::Texture(fetch), inst.ty, &[operands[0], pixel, last]))
     });
-}
-
-fn frag_coord(module: &mut Module) -> VariableId {
-    let system = Some(SystemValue::FragCoord);
-    let declared = module.variables.ids().find(|&id| module.variables[id].qualifiers.system == system);
-    declared.unwrap_or_else(|| {
-        module.variables.push(Variable {
-            name: "gl_FragCoord".into(),
-            ty: Type::vector(Scalar::F32, 4),
-            storage: Storage::Input,
-            qualifiers: Qualifiers { system, precision: Some(Precision::High), ..Qualifiers::default() },
-            initializer: None,
-            is_used: true,
-            span: Span::NONE,
-        });
-        VariableId(module.variables.len() as u32 - 1)
-    })
 }

@@ -17,7 +17,10 @@ pub static PROFILE: Profile = Profile {
     specialised_lengths: SpecialisedLengths::Nowhere,
     shared_memory: SharedMemory::InEntryPoint("threadgroup"),
     has_atomic_types: true,
+    stores_whole_vectors: true,
     table_keyword: "constant",
+    // The constructor of a matrix is no constant expression.
+    has_matrix_tables: false,
     has_brace_initializers: true,
     has_16_bit_integers: true,
     promotes_16_bit_integers: true,
@@ -34,28 +37,36 @@ fn write(draft: &mut Draft) -> Result<String, Diagnostic> {
     interface::refuse_other_stages(draft)?;
     draft.for_each_variable(internal::is_spec_constant, internal::declare_spec_constant);
     let mut entry = interface::stage_io::declare(draft, &mut stage_io::Attributes);
-    entry.parameters.extend(resources::declare(draft));
+    let arguments = resources::declare(draft);
+    entry.parameters.extend(arguments.parameters);
     internal::declare_own_memory(draft);
-    entry.write_body(draft, &mut operations::MslOperations)?;
+    entry.write_body(draft, &mut operations::MslOperations { has_coherent_memory: arguments.has_coherent_memory })?;
     let signature = signature(draft, &entry);
     draft.finish(&heading(draft), &signature)
 }
 
-fn heading(draft: &Draft) -> Vec<String> {
-    let pragmas = math_modes(draft).iter().map(|mode| format!("#pragma METAL fp {mode}"));
-    ["#include <metal_stdlib>", "using namespace metal;"].map(String::from).into_iter().chain(pragmas).collect()
-}
+/// The version that has the pragmas, fences and device coherence.
+const METAL_3_2: &str = "metal3.2";
 
-/// By default Metal reorders arithmetic, and assumes that no number is infinite or NaN.
-fn math_modes(draft: &Draft) -> &'static [&'static str] {
+/// An older compiler would ignore the pragmas in silence.
+const FAST_MATH_GUARD: &str = r#"#if defined(__FAST_MATH__) && __METAL_VERSION__ < 320
+#error "This shader needs Metal 3.2, or fast math turned off."
+#endif"#;
+
+/// By default Metal reorders arithmetic, and assumes that no number is infinite or NaN. Any shader may make an infinity
+/// and clamp it again, so that assumption is always dropped.
+fn heading(draft: &Draft) -> Vec<String> {
     let insts = || draft.module.body.insts().map(|(_, inst)| inst);
-    if insts().any(|inst| inst.flags.contains(InstFlags::EXACT)) {
-        &["math_mode(safe)", "contract(off)"]
-    } else if draft.spelled.non_finite || insts().any(|inst| matches!(inst.op, Op::Alu(Alu::IsNan | Alu::IsInf))) {
-        &["math_mode(relaxed)"]
+    let is_exact = insts().any(|inst| inst.flags.contains(InstFlags::EXACT));
+    let tests_for_extremes = insts().any(|inst| matches!(inst.op, Op::Alu(Alu::IsNan | Alu::IsInf)));
+    let mut lines = vec!["#include <metal_stdlib>", "using namespace metal;"];
+    if is_exact {
+        lines.extend(["#pragma METAL fp math_mode(safe)", "#pragma METAL fp contract(off)"]);
     } else {
-        &[]
+        lines.push("#pragma METAL fp math_mode(relaxed)");
     }
+    lines.extend((is_exact || tests_for_extremes || draft.spelled.extreme_floats).then_some(FAST_MATH_GUARD));
+    lines.into_iter().map(String::from).collect()
 }
 
 fn signature(draft: &mut Draft, entry: &Entry) -> String {

@@ -8,7 +8,10 @@ use crate::text::expr::Expr;
 use crate::text::spelling::{self, Spelling};
 use crate::text::walker::{Call, Fence, Operations};
 
-pub(super) struct MslOperations;
+pub(super) struct MslOperations {
+    /// Whether any resource has been declared coherent across the device.
+    pub has_coherent_memory: bool,
+}
 
 impl Operations for MslOperations {
     fn spelling(&self, op: Alu, ty: VectorType) -> Spelling {
@@ -16,6 +19,7 @@ impl Operations for MslOperations {
         use Spelling::*;
         // C++ leaves signed overflow undefined, and promotes `ushort` to `int`.
         let must_wrap = ty.scalar == Scalar::I32 || ty.scalar == Scalar::U16 && op == Mul;
+        let is_half = ty.scalar == Scalar::F16;
         match op {
             Neg if must_wrap => Formula("$T(-$U(a))"),
             Add if must_wrap => Formula("$T($U(a) + $U(b))"),
@@ -27,8 +31,11 @@ impl Operations for MslOperations {
             RoundEven => Function("rint"),
             // Metal's own is undefined outside 0 to 1.
             Mix => Formula("a * ($T(1) - c) + b * c"),
-            // The fast one gives NaN for large arguments.
-            Tanh if ty.scalar == Scalar::F32 => Function("precise::tanh"),
+            // The fast ones give NaN, for a large argument and on the axes. The precise ones have only 32 bits.
+            Tanh if is_half => Template("$T(precise::tanh($F($0)))"),
+            Tanh => Function("precise::tanh"),
+            Atan2 if is_half => Template("$T(precise::atan2($F($0), $F($1)))"),
+            Atan2 => Function("precise::atan2"),
             FrexpFraction => Custom(spelling::frexp_fraction),
             FrexpExponent => Custom(spelling::frexp_exponent),
             MulHigh => Function("mulhi"),
@@ -69,13 +76,17 @@ impl Operations for MslOperations {
         let fence = Fence::of(draft, run, run);
         let flags =
             fence.words("mem_flags::mem_threadgroup", "mem_flags::mem_device", "mem_flags::mem_texture").join(" | ");
-        if fence.waits {
-            return draft.line(format!("threadgroup_barrier({flags})"));
-        }
         let reaches_other_groups =
             run.contains(&Barrier::Memory) || !run.contains(&Barrier::Group) && (fence.buffers || fence.images);
-        let scope = if reaches_other_groups { "device" } else { "threadgroup" };
-        draft.line(format!("atomic_thread_fence({flags}, memory_order_seq_cst, thread_scope_{scope})"));
+        // The barrier that waits orders memory only for its own threadgroup.
+        if !fence.waits || reaches_other_groups && self.has_coherent_memory {
+            let scope = if reaches_other_groups { "device" } else { "threadgroup" };
+            draft.line(format!("atomic_thread_fence({flags}, memory_order_seq_cst, thread_scope_{scope})"));
+            draft.requirements.add_feature(super::METAL_3_2);
+        }
+        if fence.waits {
+            draft.line(format!("threadgroup_barrier({flags})"));
+        }
     }
 
     fn atomic(&self, draft: &mut Draft, place: &Expr, op: AtomicOp, arguments: &[Expr]) -> Expr {

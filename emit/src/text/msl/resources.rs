@@ -1,10 +1,11 @@
 //! Buffers, textures and samplers: parameters of the entry point, each at the next index of its argument table.
 
-use base::Opaque;
+use base::{MemoryAccess, Opaque};
 use nir::VariableId;
+use nir::interface::ResourceKind;
 
 use super::texture;
-use crate::text::draft::Draft;
+use crate::text::draft::{Draft, Home};
 use crate::text::expr::Expr;
 use crate::text::interface::resources::{self, Binding, Block, Class, Handle, Views};
 
@@ -27,24 +28,25 @@ impl Table {
     }
 }
 
-struct Arguments {
+pub(super) struct Arguments {
     buffers: Table,
     textures: Table,
     samplers: Table,
-    parameters: Vec<String>,
+    pub parameters: Vec<String>,
+    pub has_coherent_memory: bool,
 }
 
-/// Gives the parameters.
-pub(super) fn declare(draft: &mut Draft) -> Vec<String> {
+pub(super) fn declare(draft: &mut Draft) -> Arguments {
     let table = |kind, size| Table { kind, size, used: 0 };
     let mut arguments = Arguments {
         buffers: table("buffer", 31),
         textures: table("texture", 128),
         samplers: table("sampler", 16),
         parameters: Vec::new(),
+        has_coherent_memory: false,
     };
     if let Some(uniforms) = resources::default_block(draft) {
-        arguments.bind(draft, &uniforms);
+        arguments.bind(draft, &uniforms, "constant");
     }
     let views = Views::of(draft.module);
     resources::for_each_resource(draft, |draft, id, opaque| match opaque {
@@ -56,20 +58,43 @@ pub(super) fn declare(draft: &mut Draft) -> Vec<String> {
             arguments.declare_byte_count(draft, id);
         }
     });
-    arguments.parameters
+    arguments
 }
 
 impl Arguments {
     fn declare_block(&mut self, draft: &mut Draft, id: VariableId, views: &[VariableId]) {
-        let binding = Block::of(draft, id, views).as_struct(draft);
+        let block = Block::of(draft, id, views);
+        // Whatever changes a counter is atomic, and so is every read of it.
+        let holds_counters =
+            draft.module.resource_kind(&draft.module.variables[id]) == Some(ResourceKind::AtomicCounters);
+        let is_coherent = self.needs_coherence(draft, block.memory, block.is_exchanged && !holds_counters);
+        let space = match block.class {
+            // Without `volatile`, a load could leave a loop that waits for it to change.
+            Class::WriteBuffer if is_coherent => "volatile coherent(device) device",
+            Class::WriteBuffer => "device",
+            Class::ReadBuffer => "const device",
+            _ => "constant",
+        };
+        // A matrix is a class, whose methods cannot be called when it is volatile.
+        let binding = block.as_struct_in(draft, Home { splits_matrices: is_coherent, ..block.home(draft) });
         draft.accesses[id].holds_pointers = binding.count.is_some();
         if views[0] == id {
-            return self.bind(draft, &binding);
+            return self.bind(draft, &binding, space);
         }
         // Two arguments of a function must not overlap.
-        let reference = format!("{} {}&", address_space(binding.class), binding.ty);
+        let reference = format!("{space} {}&", binding.ty);
         let first = &draft.accesses[views[0]].root;
         draft.line(format!("{reference} {} = reinterpret_cast<{reference}>({first})", binding.name));
+    }
+
+    /// Unless it is told otherwise, Metal shows a store only to the threadgroup that makes it.
+    fn needs_coherence(&mut self, draft: &mut Draft, memory: MemoryAccess, is_exchanged: bool) -> bool {
+        let is_needed = is_exchanged && memory.intersects(MemoryAccess::COHERENT | MemoryAccess::VOLATILE);
+        if is_needed {
+            self.has_coherent_memory = true;
+            draft.requirements.add_feature(super::METAL_3_2);
+        }
+        is_needed
     }
 
     /// Metal does not tell a shader the size of a buffer.
@@ -83,15 +108,20 @@ impl Arguments {
 
     fn declare_handle(&mut self, draft: &mut Draft, id: VariableId, opaque: Opaque) {
         let memory = draft.module.variables[id].qualifiers.memory;
+        let uses = &draft.usage.variables[id];
+        let is_coherent = self.needs_coherence(draft, memory, uses.is_written && uses.is_loaded);
         let handle = Handle::name(draft, id, opaque);
-        let binding = handle.binding(draft, "sampler", |draft| texture::type_name(draft, handle.opaque, memory));
-        self.bind(draft, &binding);
+        let binding =
+            handle.binding(draft, "sampler", |draft| texture::type_name(draft, handle.opaque, memory, is_coherent));
+        self.bind(draft, &binding, "");
         if let Some(sampler) = handle.sampler(draft, "sampler") {
-            self.bind(draft, &sampler);
+            self.bind(draft, &sampler, "");
         }
     }
 
-    fn bind(&mut self, draft: &mut Draft, &Binding { class, ref name, ref ty, count, set, binding }: &Binding) {
+    /// `space` is the address space of a buffer.
+    fn bind(&mut self, draft: &mut Draft, resource: &Binding, space: &str) {
+        let &Binding { class, ref name, ref ty, count, set, binding } = resource;
         let (table, is_buffer) = match class {
             Class::Texture | Class::Image => (&mut self.textures, false),
             Class::Sampler => (&mut self.samplers, false),
@@ -106,7 +136,6 @@ impl Arguments {
         let mut parameter = |declaration: String, index: u32| {
             self.parameters.push(format!("{declaration} [[{}({index})]]{origin}", table.kind));
         };
-        let space = address_space(class);
         match count {
             None if is_buffer => parameter(format!("{space} {ty}& {name}"), first),
             None => parameter(format!("{ty} {name}"), first),
@@ -119,13 +148,5 @@ impl Arguments {
             }
             Some(count) => parameter(format!("array<{ty}, {count}> {name}"), first),
         }
-    }
-}
-
-fn address_space(buffer: Class) -> &'static str {
-    match buffer {
-        Class::ReadBuffer => "const device",
-        Class::WriteBuffer => "device",
-        _ => "constant",
     }
 }

@@ -18,10 +18,11 @@ fn dimension_name(dimension: Dimension) -> &'static str {
     }
 }
 
-pub(super) fn type_name(draft: &Draft, opaque: Opaque, memory: MemoryAccess) -> String {
+pub(super) fn type_name(draft: &Draft, opaque: Opaque, memory: MemoryAccess, is_coherent: bool) -> String {
     let access = match opaque.kind {
         OpaqueKind::Image if memory.contains(MemoryAccess::READONLY) => ", access::read",
         OpaqueKind::Image if memory.contains(MemoryAccess::WRITEONLY) => ", access::write",
+        OpaqueKind::Image if is_coherent => ", access::read_write, memory_coherence_device",
         OpaqueKind::Image => ", access::read_write",
         _ => "",
     };
@@ -56,7 +57,13 @@ fn method(draft: &mut Draft, call: &Call) -> Expr {
             let sides = sides.iter().map(|name| call.method(name, level.as_slice(), VectorType::U32)).collect();
             call.size(draft, sides, call.method("get_array_size", &[], VectorType::U32))
         }
-        TextureKind::Fetch | TextureKind::Load => call.method("read", &texel_arguments(draft, call), call.ty),
+        TextureKind::Fetch | TextureKind::Load => {
+            if call.is_volatile {
+                // A texture cannot be volatile, but no read may move above its fence.
+                draft.line(call.method("fence", &[], call.ty).text);
+            }
+            call.method("read", &texel_arguments(draft, call), call.ty)
+        }
         TextureKind::Store => {
             let written = call.method("write", &[call.list(&[Data]), texel_arguments(draft, call)].concat(), call.ty);
             draft.line(written.text);
@@ -70,6 +77,7 @@ fn method(draft: &mut Draft, call: &Call) -> Expr {
 /// Its operands and result are whole texels.
 fn image_atomic(draft: &mut Draft, call: &Call, op: AtomicOp) -> Expr {
     let name = format!("atomic_{}", atomic_word(op));
+    draft.requirements.add_feature(if call.is_cube_image() { "metal4.0" } else { "metal3.1" });
     let texel = call.ty.with_lanes(4);
     let place = texel_arguments(draft, call);
     let data = draft.construct(texel, &call.list(&[Data]));

@@ -26,19 +26,15 @@ impl Walker<'_, '_> {
         let mut address = Address { buffer, indexed: None, constant: 0, stride: 0 };
         // Inside a row-major matrix, the bytes from one lane of a column to the next.
         let mut row_stride = None;
-        let stride_inside = |ty: Type, rules: BufferRules, row_stride: Option<u32>| match ty {
-            Type::Array(id) => rules.array_stride(types, types[id].element),
-            Type::Numeric(shape) if shape.is_matrix() && !rules.row_major => rules.matrix_stride(shape),
-            _ => row_stride.unwrap_or(ty.shape().map_or(0, |shape| shape.scalar.bits() / 8)),
-        };
         for &step in path {
             let known = self.constant_index(ty, step);
-            let stride = stride_inside(ty, rules, row_stride);
+            let stride = self.stride_inside(ty, rules, row_stride);
             match (ty, known) {
                 (Type::Struct(id), _) => {
-                    let member = rules.members(types, id).nth(known.unwrap_or(0) as usize).expect("the member exists");
-                    address.constant = address.constant.wrapping_add(member.offset);
-                    rules = member.rules;
+                    let index = known.unwrap_or(0);
+                    let offset = self.draft.layouts.member_offset(types, rules, id, index);
+                    address.constant = address.constant.wrapping_add(offset);
+                    rules = rules.inside(&types[id].members[index as usize]);
                 }
                 (_, Some(index)) => address.constant = address.constant.wrapping_add(index.wrapping_mul(stride)),
                 (_, None) => {
@@ -51,7 +47,17 @@ impl Walker<'_, '_> {
                 ty.shape().filter(|shape| shape.is_matrix() && rules.row_major).map(|shape| rules.matrix_stride(shape));
             ty = types.child(ty, known.unwrap_or(0)).unwrap_or(Type::Error);
         }
-        Address { stride: stride_inside(ty, rules, row_stride), ..address }
+        Address { stride: self.stride_inside(ty, rules, row_stride), ..address }
+    }
+
+    /// The bytes from one element, column or lane of `ty` to the next.
+    fn stride_inside(&mut self, ty: Type, rules: BufferRules, row_stride: Option<u32>) -> u32 {
+        let types = &self.module.types;
+        match ty {
+            Type::Array(id) => self.draft.layouts.array_stride(types, rules, types[id].element),
+            Type::Numeric(shape) if shape.is_matrix() && !rules.row_major => rules.matrix_stride(shape),
+            _ => row_stride.unwrap_or(ty.shape().map_or(0, |shape| shape.scalar.bits() / 8)),
+        }
     }
 
     /// The address of a value that may take several operations, each of which names it.

@@ -39,6 +39,9 @@ impl Walker<'_, '_> {
     fn operation(&mut self, inst: Inst, op: Alu, values: &[Value]) -> Expr {
         let spelling = self.target.spelling(op, self.body[values[0]].ty);
         let mut operands = self.operands(op, spelling, values);
+        if is_shift(op) {
+            operands[0] = self.draft.with_width(std::mem::take(&mut operands[0]));
+        }
         // These many operands decide the precision of the operation.
         let deciding = if is_shift(op) { 1 } else { op.vector_operands() };
         match op.signature() {
@@ -58,9 +61,15 @@ impl Walker<'_, '_> {
         let expr = match spelling {
             Spelling::Infix("<") if is_literal_first => operands[1].infix(">", &operands[0]),
             Spelling::Infix("<=") if is_literal_first => operands[1].infix(">=", &operands[0]),
+            Spelling::Infix("!=") if self.misses_nan(&operands[0]) => differs(&operands[0], &operands[1]),
             _ => self.spell(op, spelling, inst, &operands),
         };
         expr.at(precision)
+    }
+
+    /// Whether the target's own test of inequality may be false for this operand when it is a NaN.
+    fn misses_nan(&self, operand: &Expr) -> bool {
+        operand.ty.scalar.is_float() && !self.profile.has_unordered_inequality
     }
 
     fn spell(&mut self, op: Alu, spelling: Spelling, inst: Inst, operands: &[Expr]) -> Expr {
@@ -133,7 +142,10 @@ impl Walker<'_, '_> {
         let condition = self.repeated_scalar(values[0]).unwrap_or_else(|| self.expr(values[0]));
         let mut arms = [self.expr(values[2]), self.expr(values[1])];
         self.draft.keep_precision_of_move(&mut arms, inst.precision);
-        let [if_false, if_true] = arms;
+        let [if_false, mut if_true] = arms;
+        if if_false.as_literal().is_some() {
+            if_true = self.draft.with_width(if_true);
+        }
         if self.profile.has_choice_operator && condition.ty.lanes == 1 {
             return condition.choice(&if_true, &if_false);
         }
@@ -152,11 +164,18 @@ impl Walker<'_, '_> {
         if op == Alu::Bitcast && (operand.ty.scalar.is_float() || to.is_float()) {
             return self.target.bitcast(self.draft, operand, to).at(Some(Precision::High));
         }
+        if to == Scalar::Bool && self.misses_nan(&operand) {
+            return differs(&operand, &self.draft.number(operand.ty, 0.0));
+        }
         if to != Scalar::Bool {
             self.draft.keep_precision(std::slice::from_mut(&mut operand), inst.precision);
         }
         self.draft.convert(operand, to)
     }
+}
+
+fn differs(a: &Expr, b: &Expr) -> Expr {
+    a.infix("==", b).prefix("!")
 }
 
 fn is_shift(op: Alu) -> bool {

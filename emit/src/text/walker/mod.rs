@@ -183,6 +183,7 @@ impl Walker<'_, '_> {
             Some(counted) => (self.counted_test(counted), counted.phi),
             None => (self.expr(condition), condition),
         };
+        let expr = self.target.condition(self.draft, at, expr);
         self.declare_hoisted(at, None);
         self.note_first_branch(read);
         Open::If { condition: expr, is_negated, first_arm: Vec::new() }

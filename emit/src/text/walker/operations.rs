@@ -1,6 +1,6 @@
 //! What the walker asks a target to write. Operands arrive already spelled, so a target never walks the body.
 
-use base::{Alu, ArrayLength, AtomicOp, Barrier, Scalar, VectorType};
+use base::{Alu, ArrayLength, AtomicOp, Barrier, Scalar, Value, VectorType};
 
 use super::texture::Call;
 use crate::text::draft::{Draft, Home};
@@ -33,6 +33,11 @@ pub trait Operations {
 
     /// An operation that has only an effect gives an empty expression, or the last of its statements.
     fn texture(&mut self, draft: &mut Draft, call: Call) -> Expr;
+
+    /// What the `If` at `branch` tests, given its condition.
+    fn condition(&self, _draft: &mut Draft, _branch: Value, condition: Expr) -> Expr {
+        condition
+    }
 
     /// `run` is all the barriers that stand next to each other.
     fn barriers(&self, draft: &mut Draft, run: &[Barrier]);

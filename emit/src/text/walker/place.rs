@@ -106,7 +106,7 @@ impl Walker<'_, '_> {
                 at.expr = at.expr.element(&index);
                 at.sampler = at.sampler.map(|samplers| samplers.element(&index));
                 at.ty = types.child(at.ty, 0).unwrap_or(Type::Error);
-                at.stride = at.home.rules.map(|rules| rules.array_stride(types, at.ty));
+                at.stride = at.home.rules.map(|rules| self.draft.layouts.array_stride(types, rules, at.ty));
             }
         }
         at
@@ -132,10 +132,12 @@ impl Walker<'_, '_> {
         let column = shape.is_matrix().then(|| *path.split_off_first().expect("a path picks a column"));
         let lane = path.first().copied();
         let vector = Type::from(shape.column());
-        let cell = match shape.is_matrix() {
+        let mut cell = match shape.is_matrix() {
             true => self.draft.matrix_cells(shape, home).0,
             false => self.draft.cell(shape.column(), home, stride),
         };
+        // An input may have been declared with more lanes.
+        cell.ty.lanes = cell.ty.lanes.max(expr.ty.lanes);
         let inside = |expr: Expr| if cell.is_wrapped { expr.member("value") } else { expr }.typed(cell.ty).at(None);
         let every_row = || (0..shape.rows.into()).map(Expr::index);
         let parts = match column {
@@ -154,7 +156,7 @@ impl Walker<'_, '_> {
                 let whole = inside(expr);
                 match lane {
                     Some(lane) => vec![lane_of(&whole, cell, &self.index(value, vector, lane, is_repeated))],
-                    None if cell.ty.lanes > 1 && (cell.is_atomic || shape.rows == 1) => {
+                    None if cell.ty.lanes > 1 && (cell.is_split || shape.rows == 1) => {
                         every_row().map(|lane| lane_of(&whole, cell, &lane)).collect()
                     }
                     None => vec![whole],
@@ -167,7 +169,7 @@ impl Walker<'_, '_> {
 
 fn lane_of(whole: &Expr, cell: StorageCell, index: &Expr) -> Expr {
     match index.as_literal() {
-        Some(lane) if !cell.is_atomic && !cell.is_packed => whole.lane(lane as u8),
+        Some(lane) if !cell.is_split && !cell.is_packed => whole.lane(lane as u8),
         _ => whole.clone().element(index).typed(cell.ty.with_lanes(1)),
     }
 }

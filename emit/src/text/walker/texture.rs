@@ -26,6 +26,8 @@ pub struct Call {
     pub component: usize,
     /// It is not `writeonly`.
     pub is_readable: bool,
+    /// It is a `volatile` image that the shader writes.
+    pub is_volatile: bool,
     /// It reads a texture without comparing, and another call compares with that texture.
     pub reads_depth: bool,
 }
@@ -176,6 +178,7 @@ impl Walker<'_, '_> {
             opaque: Opaque::of(OpaqueKind::Combined),
             format: None,
             is_readable: true,
+            is_volatile: false,
             reads_depth: false,
             ty: body[value].ty.wide(),
             operands: Default::default(),
@@ -201,7 +204,9 @@ impl Walker<'_, '_> {
                 call.opaque = handle.ty.opaque().expect("a handle is opaque");
                 call.format = qualifiers.layout.format;
                 call.is_readable = !qualifiers.memory.contains(MemoryAccess::WRITEONLY);
-                call.reads_depth = is_plain_read && self.draft.usage.variables[variable].is_compared;
+                let uses = &self.draft.usage.variables[variable];
+                call.is_volatile = uses.is_written && qualifiers.memory.contains(MemoryAccess::VOLATILE);
+                call.reads_depth = is_plain_read && uses.is_compared;
                 precision = handle.precision;
             }
             call.set(role, Some(handle.expr));

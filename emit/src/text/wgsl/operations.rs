@@ -1,15 +1,18 @@
 //! Arithmetic, atomics and barriers in WGSL.
 
-use base::{Alu, ArrayLength, AtomicOp, Barrier, Precision, Scalar, VectorType};
+use base::{Alu, ArrayLength, AtomicOp, Barrier, Precision, Scalar, Value, VectorType};
 
 use super::texture;
+use super::uniformity::Agreement;
 use crate::text::draft::Draft;
 use crate::text::expr::Expr;
 use crate::text::spelling::{self, Spelling};
 use crate::text::statement::{Loop, Statement};
 use crate::text::walker::{Call, Fence, Operations, atomic_word, declared_length};
 
-pub(super) struct WgslOperations;
+pub(super) struct WgslOperations {
+    pub agreement: Option<Agreement>,
+}
 
 impl Operations for WgslOperations {
     fn spelling(&self, op: Alu, ty: VectorType) -> Spelling {
@@ -60,6 +63,13 @@ impl Operations for WgslOperations {
 
     fn texture(&mut self, draft: &mut Draft, call: Call) -> Expr {
         texture::spell(draft, call)
+    }
+
+    fn condition(&self, draft: &mut Draft, branch: Value, condition: Expr) -> Expr {
+        match &self.agreement {
+            Some(agreement) => agreement.condition(draft, branch, condition),
+            None => condition,
+        }
     }
 
     /// WGSL's barriers all wait. Without atomics, only a later `barrier()` can tell another invocation that a memory

@@ -4,6 +4,8 @@ use base::{Sampling, Storage, SystemValue};
 use indexmap::IndexSet;
 use nir::VariableId;
 
+use super::limits::Demands;
+use super::{CLIP_DISTANCES, DUAL_SOURCE_BLENDING, Extension, PRIMITIVE_INDEX};
 use crate::text::draft::Draft;
 use crate::text::interface::stage_io::{Role, Side, StageIo, declare_unit_point_size};
 use crate::text::syntax::TypeText;
@@ -11,7 +13,8 @@ use crate::text::syntax::TypeText;
 #[derive(Default)]
 pub(super) struct Attributes {
     /// What must be enabled for those that have been written.
-    pub extensions: IndexSet<&'static str>,
+    pub extensions: IndexSet<Extension>,
+    pub demands: Demands,
 }
 
 impl StageIo for Attributes {
@@ -44,7 +47,7 @@ impl StageIo for Attributes {
         let attribute = match role {
             Role::Attribute | Role::Colour { source: None } => String::new(),
             Role::Colour { source: Some(source) } => {
-                self.extensions.insert("dual_source_blending");
+                self.extensions.insert(DUAL_SOURCE_BLENDING);
                 format!("@blend_src({source}) ")
             }
             Role::FlatVarying => "@interpolate(flat) ".into(),
@@ -59,10 +62,8 @@ impl StageIo for Attributes {
     fn declare_system_value(&mut self, draft: &mut Draft, side: &mut Side, id: VariableId, system: SystemValue) {
         match system {
             SystemValue::PointSize => return declare_unit_point_size(draft, id),
-            // Their extensions have the names of their attributes.
-            SystemValue::ClipDistance | SystemValue::PrimitiveId => {
-                self.extensions.extend(self.builtin(system, side.storage));
-            }
+            SystemValue::ClipDistance => _ = self.extensions.insert(CLIP_DISTANCES),
+            SystemValue::PrimitiveId => _ = self.extensions.insert(PRIMITIVE_INDEX),
             _ => {}
         }
         side.declare_builtin(draft, self, id, system);
@@ -74,5 +75,9 @@ impl StageIo for Attributes {
 
     fn output_variable(&self, name: &str, ty: &str) -> String {
         format!("var {name}: {ty}")
+    }
+
+    fn complete(&mut self, draft: &mut Draft, side: &mut Side) {
+        self.demands.note_side(draft, side);
     }
 }
