@@ -37,7 +37,7 @@ pub struct Options {
     pub optimize: bool,
     /// How much of the `mediump` and `lowp` work runs at 16 bits.
     pub lower_precision: LowerPrecision,
-    /// Whether [`LowerPrecision::Auto`] steers around the builtins that fail at 16 bits. On by default.
+    /// Whether [`LowerPrecision::Auto`] keeps at 32 bits whatever may have its error magnified. On by default.
     pub safe_builtins: bool,
     /// Leaves names out of SPIR-V.
     pub strip: bool,

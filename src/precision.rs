@@ -46,7 +46,7 @@ pub(crate) fn analyse(
     }
     if is_analysed && guards {
         for (module, analysis) in modules.iter_mut().zip(&scratch.of_code) {
-            nir::error::guard(module, analysis, true);
+            nir::error::guard(module, analysis);
         }
     }
 }

@@ -18,7 +18,7 @@ pub fn name_of_use(cause: Cause) -> &'static str {
         Cause::Edge => "a sharp edge",
         Cause::Divisor => "a divisor",
         Cause::Direction => "a vector that is normalised",
-        Cause::Difference => "a difference that is scaled up",
+        Cause::Difference => "a difference that may cancel",
         Cause::Bits => "an operation on its bits",
         Cause::Index => "an index",
         Cause::Coordinate => "a texture coordinate",

@@ -225,7 +225,7 @@ pub struct CodeArgs {
     /// What the target can do at 16 bits, from float,int,io,uniforms,textures,derivatives
     #[arg(long, value_name = "LIST", default_value = "float,int")]
     pub lower: Capabilities,
-    /// Whether `auto` steers around the builtins that fail at 16 bits
+    /// Whether `auto` keeps at 32 bits what may go wrong at 16
     #[arg(long, value_name = "BOOL", action = ArgAction::Set, default_value = "true")]
     pub safe_builtins: bool,
     /// With false, 16-bit inputs and outputs are declared at 32 bits and converted

@@ -169,3 +169,50 @@ fn a_message_gives_only_numbers_that_the_shader_can_have() {
     let bits = text_of("in highp float x; void main() { uint flags = floatBitsToUint(x); color = vec4(flags & 3u); }");
     assert!(bits.contains("reaches 4294967295,"), "{bits}");
 }
+
+#[test]
+fn advice_names_the_fewest_declarations_and_nothing_else() {
+    let help = |name: &str| {
+        let source = &files_in("tests/cases/advice").into_iter().find(|(file, _)| file == name).unwrap().1;
+        let log = Compiler::new().check(&Source::new("a", Stage::Fragment, source), &Options::default());
+        log.messages().last().unwrap().help.clone().unwrap()
+    };
+    assert_eq!(help("help-toomany.frag"), "declare `fetch` and `bits` highp");
+    assert_eq!(help("help-raise.frag"), "declare `xyz` highp");
+    assert_eq!(help("chunk-nomain.frag"), "declare `p` highp");
+}
+
+#[test]
+fn ranges_and_uses_cross_linked_stages() {
+    let vertex = |value: &str| {
+        format!(
+            "attribute vec4 p; uniform float time; varying mediump float v; void main() {{ v = {value}; gl_Position = p; }}"
+        )
+    };
+    let fragment = "precision mediump float; varying float v; void main() { gl_FragColor = vec4(fract(v)); }";
+    for (value, flags, warns) in [
+        ("p.x * 5000.0", "--link", true),
+        ("p.x + time", "--link", true),
+        ("p.x", "--link", false),
+        ("p.x * 5000.0", "", false),
+    ] {
+        let folder = Folder::with(&[("a.vert", &vertex(value)), ("a.frag", fragment)]);
+        let (_, messages) = folder.outcome(&format!("--check {flags} a.vert a.frag"));
+        assert_eq!(messages.contains("warning[fraction-loss]"), warns, "{value} {flags}\n{messages}");
+    }
+}
+
+#[test]
+fn an_integer_that_is_mediump_by_default_narrows_only_when_its_range_is_proven() {
+    let narrows = |default: &str, value: &str| {
+        let source = format!(
+            "#version 300 es\nprecision highp float; {default}\nflat in ivec4 n; out vec4 color;\n\
+             void main() {{ ivec4 m = {value}; color = vec4((m + 1) * 3 - m - 2) * 0.01; }}"
+        );
+        let code = text(&Folder::with(&[("a.frag", &source)]).stdout("-S -o - a.frag"));
+        code.contains("OpTypeInt 16")
+    };
+    assert!(!narrows("", "n"));
+    assert!(narrows("", "n & 15"));
+    assert!(narrows("precision mediump int;", "n"));
+}

@@ -6,6 +6,7 @@ mod assembly;
 mod build_flags;
 mod command_line;
 mod compare;
+mod damage;
 mod edits;
 mod explain_and_stats;
 mod fix;

@@ -94,8 +94,9 @@ fn operands_behind_shuffles(body: &Body, value: Value) -> Vec<Value> {
 /// The values that need 32 bits for the sake of one finding, in program order.
 fn harmed_values(body: &Body, analysis: &Analysis, uses: &Uses, finding: &Finding) -> Vec<Value> {
     let Risk { fault, consumer, is_measured, .. } = finding.risk;
-    // Once there is evidence, what is merely doubted can stay. But a difference needs all of both its sides.
-    let takes_doubts = !is_measured || consumer.cause == Cause::Difference;
+    // Once there is evidence, what is merely doubted can stay. But a difference needs all of both its
+    // sides, and a loop all that it magnifies.
+    let takes_doubts = !is_measured || matches!(consumer.cause, Cause::Difference | Cause::Feedback);
     let is_harmed = |risk: &Risk| match risk.fault {
         Fault::Operand | Fault::Unvouched => false,
         _ if fault == Fault::LostBits => risk.fault == fault,
@@ -107,6 +108,14 @@ fn harmed_values(body: &Body, analysis: &Analysis, uses: &Uses, finding: &Findin
     };
     let risks: &IdVec<Value, Option<Risk>> = analysis.risks();
     let mut harmed: FxHashSet<Value> = finding.values.iter().copied().collect();
+    // The use may take several values that are not computed from each other.
+    let has_same_use = |risk: &Risk| {
+        let is_alike = !spreads_forwards(fault) || fault == Fault::Underflow && spreads_forwards(risk.fault);
+        is_alike && is_harmed(risk) && body.source(risk.consumer.at).span == body.source(consumer.at).span
+    };
+    if takes_doubts {
+        harmed.extend(body.values().filter(|&value| risks[value].as_ref().is_some_and(has_same_use)));
+    }
     let mut spread = |neighbours: &dyn Fn(Value) -> Vec<Value>, accepts: &dyn Fn(&Risk) -> bool| {
         let mut pending: Vec<Value> = harmed.iter().copied().collect();
         while let Some(value) = pending.pop() {

@@ -44,7 +44,13 @@ pub fn evident_risk(module: &Module, analysis: &Analysis, value: Value) -> Optio
         // Nobody can declare `gl_FragColor` highp.
         Op::Alu(Alu::Relax) => origin.is_some_and(|origin| origin.kind == OriginKind::Builtin),
         // A sampler that is declared lowp says that 8 bits are meant.
-        Op::Texture(_) => body[value].precision == Precision::Low && !is_lowp_by_default(module, value),
+        Op::Texture(_) if !is_lowp_by_default(module, value) => body[value].precision == Precision::Low,
+        // Most textures have no more than 8 bits. A mere doubt counts only where depths and heights go.
+        Op::Texture(_) => {
+            let takes_data =
+                matches!(risk.consumer.cause, Cause::Difference | Cause::Edge | Cause::Depth | Cause::Position);
+            !risk.is_measured && risk.confidence == Confidence::Likely && !takes_data
+        }
         _ => false,
     };
     if is_lowp_by_default(module, value) && matches!(risk.consumer.cause, Cause::Position | Cause::Depth) {

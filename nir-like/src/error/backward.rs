@@ -142,7 +142,10 @@ impl Backward {
         self.risks[value] = self.judge(stage, value, &site.result);
         match inst.op {
             Op::Alu(op) => {
-                (0..operands.len()).for_each(|position| self.ask(stage, value, position, site.demand(op, position)));
+                for position in 0..operands.len() {
+                    let demand = self.in_every_round(stage, value, position, site.demand(op, position));
+                    self.ask(stage, value, position, demand);
+                }
             }
             Op::Shuffle(_) | Op::Phi => {
                 (0..operands.len()).for_each(|position| self.ask(stage, value, position, site.result));
@@ -166,6 +169,27 @@ impl Backward {
                 self.visit_access(stage, value, variable, before_path)
             }
             _ => {}
+        }
+    }
+
+    /// The error of a factor counts once for each round that it multiplies the same value.
+    #[inline]
+    fn in_every_round(&self, stage: Stage<'_>, user: Value, position: usize, demand: Tolerance) -> Tolerance {
+        let Stage { body, loops, .. } = stage;
+        let Some(cycle) = loops.cycle_of(user) else { return demand };
+        let is_factor = matches!((body[user].op, position), (Op::Alu(Alu::Mul | Alu::Div), _) | (Op::Alu(Alu::Mix), 2));
+        let is_carried =
+            loops.cycle_of(body.operands(user)[position]).is_some_and(|it| it.members[0] == cycle.members[0]);
+        let Some(&(rounds, _)) = self.repetitions.get(&cycle.members[0]).filter(|_| is_factor && !is_carried) else {
+            return demand;
+        };
+        let consumer = Consumer { cause: Cause::Feedback, at: user };
+        let compounded = demand
+            .magnified_by(consumer)
+            .with_errors(demand.absolute / rounds.typical, demand.relative / rounds.typical);
+        match cycle.kind == CycleKind::Product && rounds.most.is_infinite() {
+            true => compounded.guessed_if(true).doubting(Doubt::Any, consumer),
+            false => compounded.guessed_if(rounds.is_guess),
         }
     }
 

@@ -1,20 +1,13 @@
 //! How the tolerance of a result passes to its operands: one row for each opcode.
 //!
-//! The rows here are the mild ones, for sums, products and choices. Those that magnify are in `magnifiers`.
+//! The rows here are the mild ones, for products and choices. Sums are in `terms`, and the rest in `magnifiers`.
 
-use base::{Alu, Value};
+use base::{Alu, Scalar, Value};
 
 use super::estimate::{Estimate, Traits};
 use super::forward::Forward;
-use super::magnifiers::PRESUMED_SHARE;
-use super::tolerance::{Cause, Consumer, Doubt, Signs, Tolerance};
+use super::tolerance::{Cause, Consumer, Doubt, Tolerance};
 use crate::Body;
-use crate::ranges::Interval;
-
-/// A constant that is added to one side of a finite difference must be resolved this finely, and one that is added
-/// to a coordinate this finely.
-const PARTS_OF_A_DIFFERENCE_STEP: f32 = 64.0;
-const PARTS_OF_A_COORDINATE_STEP: f32 = 4.0;
 
 /// An arithmetic instruction, seen from its result.
 pub(super) struct Site<'s> {
@@ -22,11 +15,6 @@ pub(super) struct Site<'s> {
     pub forward: &'s Forward,
     pub value: Value,
     pub result: Tolerance,
-}
-
-/// Whether two ranges hold numbers of opposite signs.
-fn may_cancel(a: Interval, b: Interval) -> bool {
-    a.low < 0.0 && b.high > 0.0 || a.high > 0.0 && b.low < 0.0
 }
 
 impl Site<'_> {
@@ -67,6 +55,7 @@ impl Site<'_> {
         match op {
             Neg | Abs | Relax | Narrow | Widen | Length => result,
             Convert if self.body[self.value].ty.scalar.is_float() || !self.is_float(0) => result,
+            Convert if self.body[self.value].ty.scalar == Scalar::Bool => self.of_threshold(0, 0.0),
             Select if position == 0 => Tolerance::ANYTHING,
             Select => result,
             Add => self.of_term(position, false),
@@ -77,7 +66,7 @@ impl Site<'_> {
             Sub => self.of_term(position, true),
             Mul => self.of_factor(result, position),
             Dot if self.is_square() => self.of_factor(result, position),
-            Dot | Cross => self.of_factor(self.of_any_term(), position).without_gain(),
+            Dot | Cross => self.of_factor(self.of_any_term(), position),
             Fma if position == 2 => self.of_any_term(),
             Fma => self.of_factor(self.of_any_term(), position),
             Min | Max => self.of_limited(op, position, self.operand(other)),
@@ -138,68 +127,6 @@ impl Site<'_> {
         Tolerance { doubt, doubter, ceiling: f32::INFINITY, ..Tolerance::ANYTHING }
     }
 
-    /// A term keeps the relative tolerance of its sum only if nothing cancels.
-    fn of_term(&self, position: usize, is_subtraction: bool) -> Tolerance {
-        let (a, b, result) = (self.operand(0), self.operand(1), self.result);
-        let signed = |range: Interval| if is_subtraction { -range } else { range };
-        let cancels = may_cancel(a.typical, signed(b.typical));
-        let other = self.operand(position ^ 1);
-        let mut term = result.with_errors(self.slack(), if cancels { 0.0 } else { result.relative });
-        let overflow_together = cancels && a.extreme.shares_input(b.extreme);
-        term.ceiling = if overflow_together { f32::INFINITY } else { result.ceiling + other.size() };
-        if cancels && result.consumer.cause == Cause::Colour {
-            term.consumer = self.here(Cause::Difference);
-        }
-        let loses_what_counts = match result.doubt {
-            Doubt::None => false,
-            Doubt::Scaled => cancels && is_subtraction && !self.is_complement() && !self.is_colour(),
-            Doubt::Relative | Doubt::Any => may_cancel(a.proven, signed(b.proven)),
-        };
-        if loses_what_counts && result.doubt != Doubt::Any {
-            term = term.doubting(Doubt::Any, Consumer { cause: Cause::Difference, ..result.doubter });
-            let is_weight = is_subtraction && self.is_complement() && !b.traits.contains(Traits::PRODUCT);
-            if cancels && result.doubter.cause == Cause::Divisor && !is_weight {
-                term.signs |= Signs::CANCELS;
-            }
-            if cancels && is_subtraction && a.extreme.shares_input(b.extreme) {
-                term.signs |= Signs::DIFFERENCED;
-            }
-        }
-        if !cancels && self.is_constant(position ^ 1) { self.behind_guard(term, position) } else { term }
-    }
-
-    /// A constant that keeps a divisor from zero does so at 16 bits too, and says nothing of the rest of the divisor.
-    fn behind_guard(&self, demand: Tolerance, position: usize) -> Tolerance {
-        let usual_error = demand.relative * self.operand(position).size() * PRESUMED_SHARE;
-        match demand.consumer.cause == Cause::Divisor && !self.is_constant(position) && usual_error > demand.absolute {
-            true => demand.with_errors(usual_error, demand.relative).guessed_if(true),
-            false => demand,
-        }
-    }
-
-    /// `1.0 - x` is a weight, and what it is multiplied by is no gain.
-    fn is_complement(&self) -> bool {
-        self.operand(0).proven == Interval::point(1.0)
-    }
-
-    /// The gain on a difference of colours is a contrast or a saturation, which is small.
-    fn is_colour(&self) -> bool {
-        self.body[self.value].ty.lanes >= 3
-            && self.own().traits & (Traits::SAMPLED | Traits::VARYING) == Traits::SAMPLED
-    }
-
-    /// For the terms inside `dot`, `cross` and `fma`, which may have any signs.
-    fn of_any_term(&self) -> Tolerance {
-        let (result, cancels) = (self.result, self.own().typical.low < 0.0 && self.own().typical.high > 0.0);
-        let term = result.with_errors(self.slack(), if cancels { 0.0 } else { result.relative });
-        match result.doubt {
-            Doubt::Relative if self.own().proven.low < 0.0 => {
-                term.doubting(Doubt::Any, Consumer { cause: Cause::Difference, ..result.doubter })
-            }
-            _ => term,
-        }
-    }
-
     fn of_factor(&self, product: Tolerance, position: usize) -> Tolerance {
         let other = self.operand(position ^ 1);
         let mut factor = product.with_errors(product.absolute / other.size(), product.relative);
@@ -212,7 +139,7 @@ impl Site<'_> {
         if is_gain {
             factor = factor.doubting(Doubt::Scaled, self.here(Cause::Difference));
         }
-        factor.guessed_if(other.is_guessed() && other.size() > 1.0)
+        factor.guessed_if(other.is_guessed())
     }
 
     /// Where an operand of `min` or `max` lies beyond the other, its value does not count.
@@ -222,31 +149,5 @@ impl Site<'_> {
         let ceiling = if is_cut_off { result.ceiling.min(other.extreme.size) } else { result.ceiling };
         let demand = result.with_ceiling(ceiling);
         if op == Alu::Max { self.behind_guard(demand, position) } else { demand }
-    }
-
-    /// A small constant is added for a reason. Where errors may be magnified, the sum has to resolve it.
-    #[inline]
-    pub fn resolve_added_constant(&mut self) {
-        let Tolerance { doubt: Doubt::Any, doubter, signs, .. } = self.result else { return };
-        let (parts, consumer) = match doubter.cause {
-            _ if signs.contains(Signs::DIFFERENCED) => {
-                (PARTS_OF_A_DIFFERENCE_STEP, Consumer { cause: Cause::Difference, ..doubter })
-            }
-            Cause::Coordinate => (PARTS_OF_A_COORDINATE_STEP, doubter),
-            _ => return,
-        };
-        let Some(position) = (0..2).find(|&position| self.is_constant(position)) else { return };
-        // Beside what is never negative it keeps a value from zero, and matters only there.
-        if self.operand(position ^ 1).proven.low != 0.0 {
-            let step = Tolerance::within(self.operand(position).size() / parts, consumer);
-            self.result.tighten(&step.for_size(self.own().size()));
-        }
-    }
-}
-
-impl Tolerance {
-    /// A cosine is not a difference that anybody scales up.
-    fn without_gain(self) -> Self {
-        if self.doubt == Doubt::Scaled { self.without_scaling() } else { self }
     }
 }

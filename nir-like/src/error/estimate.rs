@@ -31,6 +31,9 @@ bitflags::bitflags! {
         /// A builtin input, which keeps its 32 bits until an operation takes it.
         const UNROUNDED = 1 << 7;
 
+        /// A unit vector, or a product with one, perhaps clamped. Small angles show only in its last bits.
+        const COSINE = 1 << 12;
+
         /// Its name says that it grows for as long as the program runs.
         const CLOCK = 1 << 8;
         const PERHAPS_CLOCK = 1 << 9;

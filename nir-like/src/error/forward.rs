@@ -1,30 +1,21 @@
 //! The forward pass, which gives each value its [`Estimate`].
 
-use base::{Alu, IdVec, OriginKind, Precision, Scalar, Storage, SystemValue, Value};
+use base::{Alu, IdVec, OriginKind, Precision, Scalar, Value};
 use rustc_hash::FxHashMap;
 
 use super::estimate::{Estimate, Hint, LARGEST, SMALLEST, Traits};
-use super::extreme::{Extreme, LARGE_INPUT};
+use super::extreme::Extreme;
+use super::inputs::Contents;
 use super::rounds::{Growth, Rounds};
 use super::typical::{self, Basis, HUGE, around_zero};
-use crate::analysis::Loops;
+use crate::analysis::{CycleKind, Loops};
 use crate::ranges::{Interval, Lanes, RangeTable};
-use crate::{Body, Module, Op, VariableId};
+use crate::{Body, Inst, Module, Op, VariableId};
 
-/// The long side of a modest phone's screen. Either axis may be that one.
-pub const SCREEN_PIXELS: f32 = 1920.0;
 /// A varying whose range another stage only guessed counts as an unknown one, up to this size.
-const ORDINARY_VARYING: f32 = 4.0;
+pub(super) const ORDINARY_VARYING: f32 = 4.0;
 /// Each sweep follows a value once more round a loop or through an array.
 const MOST_SWEEPS: usize = 4;
-
-/// All that has been stored in a variable.
-#[derive(Clone, Copy)]
-pub(super) struct Contents {
-    typical: Lanes,
-    extreme: Extreme,
-    traits: Traits,
-}
 
 #[derive(Default)]
 pub(super) struct Forward {
@@ -35,19 +26,19 @@ pub(super) struct Forward {
     rounds: FxHashMap<Value, Rounds>,
     /// For each phi of a loop whose end has been seen: what a round does to each lane, and its estimate then.
     carried: FxHashMap<Value, ([Growth; 4], Estimate)>,
-    contents: IdVec<VariableId, Option<Contents>>,
+    pub contents: IdVec<VariableId, Option<Contents>>,
     /// Whether this sweep has passed a load of each variable.
-    is_loaded: IdVec<VariableId, bool>,
+    pub is_loaded: IdVec<VariableId, bool>,
     /// Whether this sweep has found something that an earlier instruction should have known.
-    is_stale: bool,
+    pub is_stale: bool,
 }
 
 /// The parts of an estimate that depend on the kind of instruction.
-struct Draft {
-    typical: Lanes,
-    extreme: Extreme,
-    grain: f32,
-    traits: Traits,
+pub(super) struct Draft {
+    pub typical: Lanes,
+    pub extreme: Extreme,
+    pub grain: f32,
+    pub traits: Traits,
 }
 
 impl Forward {
@@ -195,35 +186,7 @@ impl Forward {
         let operands = body.operands(value);
         let [a, b, c] = [0, 1, 2].map(|position: usize| &self.estimates[operands[position.min(operands.len() - 1)]]);
         let (typical, basis) = typical::transfer(&self.typical, body, value);
-        let mut traits = (a.traits | b.traits | c.traits) - Traits::UNROUNDED;
-        let grow_together = a.extreme.shares_input(b.extreme);
-        match op {
-            Alu::Mul | Alu::Dot | Alu::Cross | Alu::Fma if !a.proven.is_point() && !b.proven.is_point() => {
-                traits |= Traits::PRODUCT;
-                if grow_together && !a.proven.is_finite() && !b.proven.is_finite() {
-                    traits |= Traits::SQUARED;
-                }
-            }
-            Alu::Pow | Alu::Exp | Alu::Exp2 => traits |= Traits::PRODUCT,
-            Alu::Sqrt | Alu::InverseSqrt | Alu::Log | Alu::Log2 => traits -= Traits::PRODUCT | Traits::SQUARED,
-            // Intervals take the two sides to be unrelated.
-            Alu::Sub if grow_together && a.size().min(b.size()) > ORDINARY_VARYING => traits |= Traits::GUESSED,
-            // A guess about a small term does not decide the size of a sum.
-            Alu::Add | Alu::Sub
-                if [(a, b), (b, a)]
-                    .iter()
-                    .any(|(large, small)| !large.is_guessed() && large.size() > ORDINARY_VARYING * small.size()) =>
-            {
-                traits -= Traits::GUESSED;
-            }
-            // As in `gl_FragCoord.xy / resolution`.
-            Alu::Div if a.traits.contains(Traits::UNROUNDED) => traits -= Traits::TUNABLE,
-            _ => {}
-        }
-        let is_highp_offset = op == Alu::Sub && body[value].ty.lanes == 3 && !body[value].precision.is_relaxed();
-        if is_highp_offset && !a.proven.is_finite() && !b.proven.is_finite() && !traits.contains(Traits::SAMPLED) {
-            traits |= Traits::FAR;
-        }
+        let mut traits = traits_after(&body[value], op, [a, b, c]);
         let mut extreme = Extreme::after(op, value, [a, b, c]);
         match basis {
             Basis::Operands => {}
@@ -287,7 +250,7 @@ impl Forward {
             let earlier = self.carried.get(&phi).copied();
             let mut growth = [0, 1, 2, 3].map(|lane| Growth::between(kind, self.typical[phi][lane], after[lane]));
             // Only a counted sum or product grows by a known law. Interval arithmetic would blow up the rest.
-            if let Some((earlier, last)) = earlier.filter(|_| kind == Some(crate::analysis::CycleKind::Iteration)) {
+            if let Some((earlier, last)) = earlier.filter(|_| kind == Some(CycleKind::Iteration)) {
                 (growth, extreme) = (earlier, last.extreme);
             }
             if rounds.is_guess && kind.is_some() {
@@ -304,86 +267,42 @@ impl Forward {
             self.estimates[phi] = new;
         }
     }
-
-    fn store(&mut self, module: &Module, variable: VariableId, store: Value) {
-        let (body, value) = (&module.body, module.body.operands(store)[0]);
-        let Estimate { extreme, traits, typical: hull, .. } = self.estimates[value];
-        let is_whole_vector = module.types.innermost(module.variables[variable].ty).as_vector() == Some(body[value].ty);
-        let mut new = Contents {
-            typical: if is_whole_vector { self.typical[value] } else { [hull; 4] },
-            extreme,
-            traits: traits - Traits::UNROUNDED,
-        };
-        let lanes = usize::from(body[value].ty.lanes);
-        let last = new.typical[lanes - 1];
-        new.typical[lanes..].fill(last);
-        let old = self.contents[variable];
-        if let Some(old) = old {
-            new.typical = [0, 1, 2, 3].map(|lane| new.typical[lane].hull(old.typical[lane]));
-            (new.extreme, new.traits) = (old.extreme.larger(extreme), new.traits | old.traits);
-        }
-        let is_news = old.is_none_or(|old| new.traits != old.traits || new.extreme.size > 2.0 * old.extreme.size);
-        self.is_stale |= is_news && self.is_loaded[variable];
-        self.contents[variable] = Some(new);
-    }
-
-    /// For a load, a sample or anything else whose value does not follow from its operands.
-    fn of_input(&mut self, module: &Module, value: Value) -> Draft {
-        let (body, inst) = (&module.body, &module.body[value]);
-        let grain = if inst.ty.scalar.is_float() { 0.0 } else { 1.0 };
-        let extreme = Extreme::input(value, LARGE_INPUT);
-        let unknown = |traits| Draft { typical: [Interval::UNIT; 4], extreme, grain, traits };
-        let id = match inst.op {
-            Op::Load(id) | Op::Interpolate(id, _) => id,
-            Op::Texture(texture) if texture.kind.is_query() => {
-                return unknown(Traits::GUESSED | Traits::TUNABLE);
-            }
-            // A lowp texture holds colours.
-            Op::Texture(_) if inst.precision == Precision::Low => return unknown(Traits::SAMPLED),
-            Op::Texture(_) => return unknown(Traits::GUESSED | Traits::SAMPLED),
-            _ => return unknown(Traits::GUESSED),
-        };
-        let variable = &module.variables[id];
-        if let Some(table) = variable.initializer.as_ref().filter(|_| variable.storage.is_private()) {
-            self.contents[id].get_or_insert_with(|| of_table(table, module.types.innermost(variable.ty)));
-        }
-        self.is_loaded[id] = variable.storage.is_private();
-        let known = self.contents[id].map(|Contents { mut typical, extreme, traits }| {
-            if module.types.innermost(variable.ty).as_vector() != Some(inst.ty) {
-                typical = [typical.into_iter().fold(typical[0], Interval::hull); 4];
-            }
-            Draft { typical, extreme, grain, traits }
-        });
-        match (variable.storage, variable.qualifiers.system, known) {
-            (Storage::Input, Some(SystemValue::FragCoord), _) => {
-                let pixels = Interval::new(0.5, SCREEN_PIXELS - 0.5);
-                let typical = [pixels, pixels, Interval::UNIT, Interval::UNIT];
-                Draft { typical, grain: 0.5, ..unknown(Traits::VARYING | Traits::UNROUNDED) }
-            }
-            (Storage::Input, Some(_), _) => unknown(Traits::VARYING | Traits::UNROUNDED),
-            (Storage::Input, None, Some(Draft { typical, traits, .. })) => {
-                let mut traits = (traits & (Traits::GUESSED | Traits::CLOCK | Traits::PERHAPS_CLOCK)) | Traits::VARYING;
-                if typical[..body[value].ty.lanes.into()].iter().all(|lane| lane.magnitude() <= ORDINARY_VARYING) {
-                    traits -= Traits::GUESSED;
-                }
-                Draft { typical, ..unknown(traits) }
-            }
-            (Storage::Input, None, None) => unknown(Traits::VARYING),
-            (Storage::Local | Storage::Private, _, Some(known)) => known,
-            // An integer is hardly ever below 1.
-            _ if !inst.ty.scalar.is_float() => unknown(Traits::TUNABLE),
-            _ if inst.ty.lanes <= 2 => unknown(Traits::GUESSED | Traits::TUNABLE),
-            _ => unknown(Traits::GUESSED),
-        }
-    }
 }
 
-/// The contents of a constant table. Nothing is said of one that mixes types.
-fn of_table(lanes: &[u32], element: base::Type) -> Contents {
-    let numbers = element
-        .shape()
-        .into_iter()
-        .flat_map(|shape| lanes.iter().map(move |&lane| Interval::point(shape.scalar.lane_to_float(lane) as f32)));
-    let range = numbers.filter(|number| number.is_finite()).reduce(Interval::hull).unwrap_or(Interval::UNIT);
-    Contents { typical: [range; 4], extreme: Extreme::constant(range.magnitude()), traits: Traits::empty() }
+/// What a result is made from, before its range has a say.
+#[inline]
+fn traits_after(inst: &Inst, op: Alu, [a, b, c]: [&Estimate; 3]) -> Traits {
+    use Alu::*;
+    let mut traits = (a.traits | b.traits | c.traits) - Traits::UNROUNDED;
+    let (grow_together, are_unbounded) =
+        (a.extreme.shares_input(b.extreme), !a.proven.is_finite() && !b.proven.is_finite());
+    let outweighs =
+        |large: &Estimate, small: &Estimate| !large.is_guessed() && large.size() > ORDINARY_VARYING * small.size();
+    match op {
+        Mul | Dot | Cross | Fma if !a.proven.is_point() && !b.proven.is_point() => {
+            traits |= Traits::PRODUCT;
+            traits.set(Traits::FAR, (a.traits & b.traits).contains(Traits::FAR));
+            if grow_together && are_unbounded {
+                traits |= Traits::SQUARED;
+            }
+        }
+        Pow | Exp | Exp2 => traits |= Traits::PRODUCT,
+        Sqrt | InverseSqrt | Log | Log2 => traits -= Traits::PRODUCT | Traits::SQUARED,
+        // Intervals take the two sides to be unrelated.
+        Sub if grow_together && a.size().min(b.size()) > ORDINARY_VARYING => traits |= Traits::GUESSED,
+        // A guess about a small term does not decide the size of a sum.
+        Add | Sub if outweighs(a, b) || outweighs(b, a) => traits -= Traits::GUESSED,
+        // As in `gl_FragCoord.xy / resolution`.
+        Div if a.traits.contains(Traits::UNROUNDED) => traits -= Traits::TUNABLE,
+        _ => {}
+    }
+    let is_highp_offset = op == Sub && inst.ty.lanes == 3 && !inst.precision.is_relaxed();
+    if is_highp_offset && are_unbounded && !traits.contains(Traits::SAMPLED) {
+        traits |= Traits::FAR;
+    }
+    match op {
+        Normalize => traits | Traits::COSINE,
+        Dot | Relax | Neg | Abs | Min | Max | Clamp | Saturate => traits,
+        _ => traits - Traits::COSINE,
+    }
 }

@@ -16,8 +16,8 @@ pub struct Hold {
 }
 
 /// Makes each instruction that is at any risk highp, which every later pass and writer obeys, and notes why in
-/// [`Module::holds`]. A builtin that is safe in a longer form is flagged for that instead, if `has_long_forms`.
-pub fn guard(module: &mut Module, analysis: &Analysis, has_long_forms: bool) {
+/// [`Module::holds`]. A builtin that is safe in a longer form is flagged for that instead.
+pub fn guard(module: &mut Module, analysis: &Analysis) {
     for value in module.body.values() {
         let body = &mut module.body;
         if !body[value].precision.is_relaxed() {
@@ -29,11 +29,10 @@ pub fn guard(module: &mut Module, analysis: &Analysis, has_long_forms: bool) {
                 let consumer = body.source(risk.consumer.at).span;
                 Hold { expression, fault: risk.fault, cause: risk.consumer.cause, consumer }
             }
-            (None, true) if has_long_forms => {
+            (None, true) => {
                 body[value].flags |= InstFlags::LONG_FORM;
                 continue;
             }
-            (None, true) => Hold { expression, fault: Fault::Formula, cause: Cause::Colour, consumer: expression },
             (None, false) => continue,
         };
         body[value].precision = Precision::High;

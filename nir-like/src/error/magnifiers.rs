@@ -22,6 +22,9 @@ const EDGE_SHIFT: f32 = 1.0 / 256.0;
 const THRESHOLD_ERROR: f32 = 1.0 / 16.0;
 /// Up to here `asin` and its kin have a slope of about 2.
 const GENTLE_ARGUMENT: f32 = 0.9;
+const HIGHEST_PLAIN_POWER: f32 = 64.0;
+/// What is wrapped at this much is split into bytes or degrees, and may be many times as large.
+const LARGE_MODULUS: f32 = 64.0;
 /// The steepest slope of `smoothstep`, between edges that are 1 apart.
 const RAMP_SLOPE: f32 = 1.5;
 
@@ -57,7 +60,8 @@ impl Site<'_> {
         let [a, b] = [a, b].map(|side| &self.forward.estimates[side]);
         let is_varied = a.traits.intersects(Traits::VARYING | Traits::SAMPLED);
         let overflow_together = a.extreme.shares_input(b.extreme) && a.extreme.size.min(b.extreme.size) > LARGEST;
-        if is_varied && overflow_together { Signs::RATIO } else { Signs::empty() }
+        let needs_large_divisor = a.size() * a.size() > LARGEST;
+        if is_varied && (overflow_together || needs_large_divisor) { Signs::RATIO } else { Signs::empty() }
     }
 
     pub fn of_divisor(&self, position: usize, dividend: &Estimate) -> Tolerance {
@@ -123,6 +127,8 @@ impl Site<'_> {
         let may_be_high = !self.is_constant(1) && exponent.proven.high > HIGHEST_GROWING_POWER;
         match () {
             _ if may_be_high && self.body[self.value].ty.lanes == 1 => demand.doubting(Doubt::Any, here),
+            // The several roundings on the way to its base add up to a visible error.
+            _ if gain > HIGHEST_PLAIN_POWER => demand.doubting(Doubt::Any, here).suspect_if(true),
             _ if exponent.typical.low < 0.0 => demand.doubting(Doubt::Relative, here),
             _ => demand,
         }
@@ -156,9 +162,10 @@ impl Site<'_> {
 
     pub fn of_steep_function(&self) -> Tolerance {
         let demand = self.result.with_errors(self.slack() / 2.0, 0.0).with_ceiling(f32::INFINITY);
+        let is_cosine = self.operand(0).traits.contains(Traits::COSINE);
         match self.operand(0).proven.magnitude() <= GENTLE_ARGUMENT {
             true => demand,
-            false => demand.doubting(Doubt::Any, self.here(Cause::Periodic)),
+            false => demand.doubting(Doubt::Any, self.here(Cause::Periodic)).suspect_if(is_cosine),
         }
     }
 
@@ -177,12 +184,15 @@ impl Site<'_> {
 
     /// The result jumps where it wraps, so no range makes this safe.
     pub fn of_wrapped(&self, period: f32) -> Tolerance {
-        self.of_periodic(self.slack().min(period * CELL_ERROR), period).doubting(Doubt::Any, self.here(Cause::Periodic))
+        let demand = self.of_periodic(self.slack().min(period * CELL_ERROR), period);
+        demand.doubting(Doubt::Any, self.here(Cause::Periodic)).suspect_if(period >= LARGE_MODULUS)
     }
 
     pub fn of_remainder(&self, position: usize) -> Tolerance {
         let (dividend, modulus) = (self.operand(0), self.operand(1));
         let demand = self.of_wrapped(modulus.size()).guessed_if(modulus.is_guessed());
+        // What is wrapped by a uniform runs through an unknown number of periods.
+        let demand = demand.suspect_if(modulus.traits.contains(Traits::TUNABLE));
         // An error in the modulus counts once for each time that it is taken away.
         let times = if position == 0 { 1.0 } else { (dividend.size() / modulus.size()).max(1.0) };
         demand.with_errors(demand.absolute / times, 0.0).guessed_if(position == 1 && dividend.is_guessed())
@@ -197,10 +207,12 @@ impl Site<'_> {
             (false, false) => {
                 let size = own.size().max(other.size());
                 let demand = self.at_edge(size * EDGE_SHIFT).with_ceiling(other.extreme.size);
-                // As in a shadow test, where the two sides are nearly equal over whole surfaces.
+                // In a shadow test the two sides are nearly equal over whole surfaces.
                 let sources = [own, other].map(|side| side.traits & (Traits::SAMPLED | Traits::VARYING));
-                match sources.contains(&Traits::SAMPLED) && sources.contains(&Traits::VARYING) || is_equality {
-                    true => demand.doubting(Doubt::Any, self.here(Cause::Edge)),
+                let is_depth_test = sources.contains(&Traits::SAMPLED) && sources.contains(&Traits::VARYING);
+                let is_cone = (own.traits | other.traits).contains(Traits::COSINE);
+                match is_depth_test || is_cone || is_equality {
+                    true => demand.doubting(Doubt::Any, self.here(Cause::Edge)).suspect_if(is_depth_test || is_cone),
                     false => demand,
                 }
             }
@@ -212,10 +224,12 @@ impl Site<'_> {
         let size = self.operand(position).size();
         // A counter stops at its limit, so that is no threshold near the end of its range.
         let to_end = if self.ends_loop() { 0.0 } else { (size - threshold).abs() };
-        let margins = [threshold, to_end].into_iter().filter(|&margin| margin > size * 1e-5);
+        // Cosines and depths crowd towards 1.
+        let to_one = if threshold < 1.0 { 1.0 - threshold } else { 0.0 };
+        let margins = [threshold, to_end, to_one].into_iter().filter(|&margin| margin > size * 1e-5);
         let error = margins.fold(size.max(threshold) * EDGE_SHIFT, |error, margin| error.min(margin * THRESHOLD_ERROR));
         let demand = self.at_edge(error).with_errors(error, (error / threshold).min(1.0));
-        demand.with_ceiling(threshold).guessed_if(self.operand(position).is_guessed())
+        demand.with_ceiling(threshold)
     }
 
     fn ends_loop(&self) -> bool {

@@ -13,10 +13,12 @@ mod extreme;
 mod formulas;
 mod forward;
 mod guard;
+mod inputs;
 mod magnifiers;
 mod risk;
 mod rounds;
 mod sinks;
+mod terms;
 #[cfg(test)]
 mod tests;
 mod tolerance;
@@ -28,8 +30,8 @@ use crate::analysis::Loops;
 use crate::interface::{connections, in_pipeline_order};
 use crate::{Module, VariableId};
 pub use estimate::{Estimate, Hint, Traits};
-pub use forward::SCREEN_PIXELS;
 pub use guard::{Hold, guard};
+pub use inputs::SCREEN_PIXELS;
 pub use risk::{Confidence, Fault, Risk};
 pub use tolerance::{Cause, Consumer};
 

@@ -142,14 +142,19 @@ fn overflow(estimate: &Estimate, tolerance: &Tolerance, arrival: Arrival) -> Opt
 }
 
 fn underflow(estimate: &Estimate, tolerance: &Tolerance) -> Option<Risk> {
-    let flushed = if estimate.size() < SMALLEST { estimate.size() } else { estimate.typical.least_magnitude() };
-    if flushed < SMALLEST && flushed > tolerance.absolute {
+    let (least, flushed) = (estimate.typical.least_magnitude(), estimate.size().min(SMALLEST));
+    // What merely passes through zero is tiny in too few places.
+    let gets_tiny = estimate.size() < SMALLEST || least > 0.0 && least < SMALLEST;
+    if gets_tiny && flushed > tolerance.absolute {
         let is_guess = estimate.is_guessed() && estimate.proven.least_magnitude() == 0.0;
         let confidence = confidence_in(flushed / tolerance.absolute, Cause::Colour, is_guess);
         return Some(Risk::measured(Fault::Underflow, confidence, tolerance.consumer));
     }
     let may_vanish = estimate.traits.contains(Traits::PRODUCT) && tolerance.doubt == Doubt::Relative;
-    may_vanish.then(|| Risk::possible(Fault::Underflow, tolerance.doubter))
+    let is_likely = matches!(tolerance.doubter.cause, Cause::Divisor | Cause::Difference)
+        && estimate.traits.contains(Traits::SQUARED | Traits::SAMPLED);
+    let confidence = if is_likely { Confidence::Likely } else { Confidence::Possible };
+    may_vanish.then(|| Risk::possible(Fault::Underflow, tolerance.doubter).with_confidence(confidence))
 }
 
 fn rounding(estimate: &Estimate, tolerance: &Tolerance) -> Option<Risk> {
@@ -169,29 +174,32 @@ fn rounding(estimate: &Estimate, tolerance: &Tolerance) -> Option<Risk> {
     if tolerance.doubt != Doubt::Any {
         return measured.or(Some(Risk::possible(Fault::Rounding, consumer)));
     }
-    let has = |traits| estimate.traits.contains(traits);
-    let is_absolute = matches!(doubter.cause, Cause::Index | Cause::Coordinate | Cause::Periodic);
-    let doubted = Risk::possible(Fault::Rounding, doubter);
     let doubted = match doubter.cause {
         // A clock outgrows any tolerance.
-        _ if is_clock && doubter.cause >= Cause::Index && tolerance.ceiling > LARGEST => {
-            Risk::measured(Fault::Rounding, certain_unless(!has(Traits::CLOCK)), doubter)
+        _ if is_clock && doubter.cause >= Cause::Difference && tolerance.ceiling > LARGEST => {
+            Risk::measured(Fault::Rounding, certain_unless(!estimate.traits.contains(Traits::CLOCK)), doubter)
         }
-        // Lighting is computed from depths too, and no edge of it needs them exact.
-        Cause::Edge if has(Traits::DATA) => doubted.with_confidence(Confidence::Likely),
-        _ if has(Traits::DATA) && doubter.cause >= Cause::Divisor => doubted.with_confidence(Confidence::Certain),
-        Cause::Position | Cause::Depth => doubted.with_confidence(Confidence::Likely),
-        _ if is_absolute && has(Traits::VARYING | Traits::TUNABLE) && !is_exact => {
-            doubted.with_confidence(Confidence::Likely)
+        _ => {
+            Risk::possible(Fault::Rounding, doubter).with_confidence(confidence_in_doubt(estimate, tolerance, is_exact))
         }
-        _ if tolerance.signs.contains(Signs::CANCELS)
-            && (has(Traits::PRODUCT | Traits::VARYING) || has(Traits::SAMPLED)) =>
-        {
-            doubted.with_confidence(Confidence::Likely)
-        }
-        _ => doubted,
     };
     Risk::graver(measured, Some(doubted))
+}
+
+/// Where the ranges show no harm, a warning can still rest on what a value is made from and what it feeds.
+fn confidence_in_doubt(estimate: &Estimate, tolerance: &Tolerance, is_exact: bool) -> Confidence {
+    use Cause::*;
+    let (has, cause) = (|traits| estimate.traits.contains(traits), tolerance.doubter.cause);
+    let is_likely = match cause {
+        _ if has(Traits::DATA) && cause >= Divisor => return Confidence::Certain,
+        Position | Depth => true,
+        _ if is_exact => false,
+        _ if tolerance.signs.contains(Signs::SUSPECT) => true,
+        Coordinate if has(Traits::VARYING | Traits::GUESSED) => true,
+        Coordinate | Index | Periodic | Feedback | LoopExit => has(Traits::VARYING | Traits::TUNABLE),
+        _ => false,
+    };
+    if is_likely { Confidence::Likely } else { Confidence::Possible }
 }
 
 fn range_of_16_bits(scalar: Scalar) -> Interval {

@@ -72,8 +72,9 @@ pub(super) fn of_texture_operand(
         Texture | Sampler | Component => Tolerance::ANYTHING,
         Coordinate if is_filtered && is_cube(module, user) => {
             // A direction is as good at any length, and its lanes stay within the size that sets their step.
-            let consumer = Consumer { cause: Cause::Coordinate, at: user };
-            Tolerance { relative: COORDINATE_ERROR, ..exacting(consumer.cause, COORDINATE_ERROR, user) }
+            let consumer = Consumer { cause: Cause::Direction, at: user };
+            let direction = Tolerance { relative: COORDINATE_ERROR, ..Tolerance::within(COORDINATE_ERROR, consumer) };
+            direction.doubting(Doubt::Relative, consumer)
         }
         Coordinate if is_filtered => exacting(Cause::Coordinate, COORDINATE_ERROR, user),
         Reference => exacting(Cause::Depth, POSITION_ERROR, user),

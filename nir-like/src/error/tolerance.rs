@@ -60,8 +60,8 @@ bitflags::bitflags! {
         const RATIO = 1;
         /// It is on one side of the difference between two values of one function.
         const DIFFERENCED = 1 << 1;
-        /// It is part of a divisor that typically cancels.
-        const CANCELS = 1 << 2;
+        /// The use that doubts it is of a kind that often goes wrong, which is enough for a likely warning.
+        const SUSPECT = 1 << 2;
     }
 }
 
@@ -122,6 +122,11 @@ impl Tolerance {
     #[inline]
     pub fn with_signs(self, signs: Signs) -> Self {
         Self { signs: self.signs | signs, ..self }
+    }
+
+    #[inline]
+    pub fn suspect_if(self, is_suspect: bool) -> Self {
+        if is_suspect { self.with_signs(Signs::SUSPECT) } else { self }
     }
 
     #[inline]

@@ -15,7 +15,7 @@ fn check_with(options: Options, body: &str, expected: Expect) {
             if options.lower_precision == LowerPrecision::Auto && options.safe_builtins {
                 let mut analyses = Vec::new();
                 Analysis::of_stages(std::slice::from_ref(module), &|_, _| Hint::default(), &mut analyses);
-                guard(module, &analyses[0], true);
+                guard(module, &analyses[0]);
             }
             select_widths(module, &options, workspace)
         },
