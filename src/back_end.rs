@@ -10,7 +10,7 @@ use nir::{Module, interface};
 use crate::front_end::Checked;
 use crate::profile::Profile;
 use crate::timing::{Phase, Stopwatch};
-use crate::{LowerPrecision, Options, precision};
+use crate::{Dialect, LowerPrecision, Options, Stage, Version, precision};
 
 /// Memory that is reused from one shader to the next.
 #[derive(Default)]
@@ -150,10 +150,17 @@ impl BackEnd<'_> {
             interface::match_interpolation(modules);
         }
         let target = &self.options.target;
+        // A later source may be meant for glslc, which gives it Vulkan's meaning.
+        let is_opengl =
+            |module: &Module| self.options.dialect == Dialect::Gles || module.language.version < Version::Es310;
+        let has_opengl_fragments = modules.iter().any(|it| it.language.stage == Stage::Fragment && is_opengl(it));
+        // In OpenGL `gl_PointCoord.y` runs against the y of clip space. In every target it runs with the rows.
+        let rows_follow_y = self.profile.is_for_vulkan != target.invert_y;
         let layout = interface::Options {
             set_per_kind: target.set_per_kind,
             invert_y: target.invert_y,
             depth_zero_to_one: target.depth_zero_to_one,
+            mirror_point_coord: has_opengl_fragments && rows_follow_y,
             storage_input_output_16: target.storage_input_output_16,
             are_compiled_apart: !neighbours.is_empty(),
         };

@@ -1,4 +1,4 @@
-//! Converts the position of each vertex from OpenGL's clip space.
+//! Converts from OpenGL's coordinates: the position of each vertex, and the place within a point.
 
 use base::{Alu, Arithmetic, Qualifiers, Scalar, Stage, Storage, SystemValue, Value, Vector, VectorType};
 
@@ -40,6 +40,29 @@ pub(super) fn convert(module: &mut Module, options: &Options, workspace: &mut Wo
         operands.insert(0, converted(builder, position, options));
         let store = builder.instruction(Op::Store(output), VectorType::NONE, &operands);
         (!emits).then_some(store)
+    });
+}
+
+/// Makes each read of `gl_PointCoord.y` give 1 minus it.
+pub(super) fn mirror_point_coord(module: &mut Module, workspace: &mut Workspace) {
+    let is_point_coord = |id: &VariableId| module.variables[*id].qualifiers.system == Some(SystemValue::PointCoord);
+    let Some(input) = module.variables.ids().find(|id| is_point_coord(id) && module.variables[*id].is_used) else {
+        return;
+    };
+    rewrite(module, workspace, |rewriter, value| {
+        if rewriter.old[value].op != Op::Load(input) {
+            return None;
+        }
+        let path = rewriter.mapped_operands(value);
+        let builder = &mut *rewriter.builder;
+        let given = builder.instruction(Op::Load(input), VectorType::new(Scalar::F32, 2), &[]);
+        let [x, y] = [0, 1].map(|lane| builder.lane(given, lane));
+        let one = builder.number_like(y, 1.0);
+        let y = builder.alu(Alu::Sub, &[one, y]);
+        let Some(&lane) = path.first() else { return Some(builder.compose(&[x, y])) };
+        let zero = builder.number_like(lane, 0.0);
+        let is_x = builder.alu(Alu::Equal, &[lane, zero]);
+        Some(builder.alu(Alu::Select, &[is_x, x, y]))
     });
 }
 

@@ -13,6 +13,8 @@ pub struct Options {
     pub set_per_kind: bool,
     pub invert_y: bool,
     pub depth_zero_to_one: bool,
+    /// Whether `gl_PointCoord.y` must run against the rows of the target.
+    pub mirror_point_coord: bool,
     /// Whether inputs and outputs may be stored in 16 bits.
     pub storage_input_output_16: bool,
     /// Whether the stages are only neighbours, which share their numbers although each has the code that it has alone.
@@ -25,6 +27,7 @@ impl Default for Options {
             set_per_kind: false,
             invert_y: false,
             depth_zero_to_one: false,
+            mirror_point_coord: false,
             storage_input_output_16: true,
             are_compiled_apart: false,
         }
@@ -45,6 +48,9 @@ pub fn lay_out(modules: &mut [Module], options: &Options, workspace: &mut Worksp
         counters::gather_counters(module, workspace);
         if !options.storage_input_output_16 {
             storage_width::widen_inputs_and_outputs(module, workspace);
+        }
+        if options.mirror_point_coord {
+            clip_space::mirror_point_coord(module, workspace);
         }
         let stage = module.language.stage;
         let is_last =
