@@ -2,7 +2,7 @@
 //!
 //! Each phase runs on every stage before the next begins, so any of them can look across linked stages.
 
-use base::{Diagnostic, Diagnostics, Span};
+use base::{Code, Diagnostic, Diagnostics, Span};
 use emit::text::Linked;
 use glsl::tree;
 use nir::{Module, interface};
@@ -10,13 +10,23 @@ use nir::{Module, interface};
 use crate::front_end::Checked;
 use crate::profile::Profile;
 use crate::timing::{Phase, Stopwatch};
-use crate::{Dialect, LowerPrecision, Options, Stage, Version, precision};
+use crate::{Dialect, FeedbackMode, LowerPrecision, Options, Stage, Version, precision};
 
 /// Memory that is reused from one shader to the next.
 #[derive(Default)]
 pub(crate) struct Scratch {
     pub workspace: nir::Workspace,
     pub precision: precision::Scratch,
+}
+
+/// The code of a program, and what OpenGL's view of it needs that the code no longer shows.
+#[derive(Default)]
+pub(crate) struct Lowered {
+    pub modules: Vec<Module>,
+    pub linked: Vec<Linked>,
+    /// The interface of each stage, as its source declares it.
+    pub declared: Vec<Vec<nir::Variable>>,
+    pub captured: Vec<interface::Captured>,
 }
 
 /// What the phases share. Their `stages` and `modules` run in parallel, in pipeline order.
@@ -38,12 +48,17 @@ pub(crate) fn lower(
     options: &Options,
     Scratch { workspace, precision }: &mut Scratch,
     watch: &mut Stopwatch,
-) -> Option<Vec<(Module, Linked)>> {
+) -> Option<Lowered> {
     let profile = Profile::of(options.target.language);
     let mut back_end = BackEnd { options, passes: options.for_passes(), profile, workspace, precision, watch };
 
     let (mut modules, hides_overflow) = back_end.translate(stages)?;
+    let interface_of =
+        |module: &Module| module.variables.iter().filter(|it| !it.storage.is_private()).cloned().collect();
+    let declared = modules.iter().map(interface_of).collect();
+    let captured = back_end.apply_link_options(stages, &mut modules)?;
     back_end.optimize(&mut modules);
+    let packs_varyings = back_end.optimize_across_stages(&mut modules);
     // The stages meet here: all are optimised, and none has yet been changed for the target.
     back_end.analyse_error(stages, &mut modules, hides_overflow);
     back_end.polyfill(&mut modules);
@@ -53,10 +68,13 @@ pub(crate) fn lower(
     } else {
         back_end.broadcast_color(stages, &mut modules);
         back_end.select_widths(&mut modules);
+        if packs_varyings {
+            nir::varyings::pack(&mut modules, back_end.varying_room(), back_end.workspace);
+        }
         linked = back_end.lay_out(stages, &mut modules, neighbours)?;
     }
     linked.resize_with(modules.len(), Linked::default);
-    Some(modules.into_iter().zip(linked).collect())
+    Some(Lowered { modules, linked, declared, captured })
 }
 
 impl BackEnd<'_> {
@@ -72,6 +90,70 @@ impl BackEnd<'_> {
         }
         self.finish(Phase::Translate, &modules);
         Some((modules, hides_overflow))
+    }
+
+    /// Merges the attributes that share a location, and marks what transform feedback captures.
+    fn apply_link_options(
+        &mut self,
+        stages: &mut [Checked<'_>],
+        modules: &mut [Module],
+    ) -> Option<Vec<interface::Captured>> {
+        let Options { link, target, .. } = self.options;
+        let language = modules.first()?.language;
+        if link.binds_attributes() && (language.stage, language.version) == (Stage::Vertex, Version::Es100) {
+            interface::merge_aliased_attributes(&mut modules[0], self.workspace);
+        }
+        let last = modules.iter().rposition(|module| {
+            matches!(module.language.stage, Stage::Vertex | Stage::TessEvaluation | Stage::Geometry)
+        });
+        // A lone fragment shader may be compiled with the options of its program.
+        if link.feedback.is_empty() || last.is_none() && !stages[0].is_linked {
+            return Some(Vec::new());
+        }
+        let is_separate = link.feedback_mode == FeedbackMode::Separate;
+        let most_components = match is_separate {
+            true => target.limits.max_transform_feedback_separate_components,
+            false => target.limits.max_transform_feedback_interleaved_components,
+        };
+        let feedback = interface::Feedback {
+            names: &link.feedback,
+            is_separate,
+            most_buffers: target.limits.max_transform_feedback_separate_attribs.max(0) as u64,
+            most_components: most_components.max(0) as u64,
+            converts_position: target.invert_y || target.depth_zero_to_one || target.runtime_orientation,
+        };
+        let refusal = |code, message: &str| Err(Diagnostic::error(code, Span::NONE, message));
+        let captured = match last {
+            None => refusal(Code::Link, "transform feedback needs a stage that makes vertices"),
+            Some(_) if self.profile.text_writer.is_some() => {
+                refusal(Code::UnsupportedInTarget, "only SPIR-V can express transform feedback")
+            }
+            Some(last) => interface::capture(&mut modules[last], &feedback, self.workspace),
+        };
+        captured.map_err(|error| stages[last.unwrap_or(0)].diagnostics.push(error)).ok()
+    }
+
+    /// How many locations the varyings between two stages should keep to.
+    fn varying_room(&self) -> u64 {
+        let limits = &self.options.target.limits;
+        let on_device =
+            limits.max_varying_vectors.min(limits.max_vertex_output_vectors).min(limits.max_fragment_input_vectors);
+        interface::PORTABLE_LOCATIONS.min(on_device.max(0) as u64)
+    }
+
+    /// Says whether the varyings are the compiler's to arrange. Even without optimisation, they are if they would not fit.
+    fn optimize_across_stages(&mut self, modules: &mut [Module]) -> bool {
+        let Options { link, separable, optimize, target, .. } = self.options;
+        let are_exposed = *separable || self.profile.is_finished_by_driver || !link.optimize_varyings;
+        if modules.len() < 2 || are_exposed || !optimize && !nir::varyings::are_crowded(modules, self.varying_room()) {
+            return false;
+        }
+        // A vertex shader's uniforms are mostly highp.
+        let uniform_vectors =
+            if target.device.has_fragment_highp { target.limits.max_fragment_uniform_vectors } else { 0 };
+        nir::varyings::optimize(modules, 4 * uniform_vectors.max(0) as u64, &self.passes, self.workspace);
+        self.finish(Phase::Optimize, modules);
+        true
     }
 
     fn optimize(&mut self, modules: &mut [Module]) {
@@ -119,7 +201,8 @@ impl BackEnd<'_> {
         let setting = nir::qualify::Setting {
             is_linked: stages.iter().all(|stage| stage.is_linked),
             is_separable: self.options.separable,
-            lacks_fragment_highp: self.options.target.lacks_fragment_highp,
+            lacks_fragment_highp: self.options.target.lacks_fragment_highp
+                || !self.options.target.device.has_fragment_highp,
             emulates_mediump: self.options.target.emulate_mediump,
         };
         nir::qualify::qualify(modules, &self.passes, setting, self.workspace);
@@ -151,11 +234,14 @@ impl BackEnd<'_> {
         }
         let target = &self.options.target;
         // A later source may be meant for glslc, which gives it Vulkan's meaning.
-        let is_opengl =
-            |module: &Module| self.options.dialect == Dialect::Gles || module.language.version < Version::Es310;
+        let is_opengl = |module: &Module| {
+            self.options.dialect == Dialect::Gles
+                || target.runtime_orientation
+                || module.language.version < Version::Es310
+        };
         let has_opengl_fragments = modules.iter().any(|it| it.language.stage == Stage::Fragment && is_opengl(it));
         // In OpenGL `gl_PointCoord.y` runs against the y of clip space. In every target it runs with the rows.
-        let rows_follow_y = self.profile.is_for_vulkan != target.invert_y;
+        let rows_follow_y = (self.profile.is_for_vulkan || target.runtime_orientation) != target.invert_y;
         let layout = interface::Options {
             set_per_kind: target.set_per_kind,
             invert_y: target.invert_y,
@@ -163,6 +249,11 @@ impl BackEnd<'_> {
             mirror_point_coord: has_opengl_fragments && rows_follow_y,
             storage_input_output_16: target.storage_input_output_16,
             are_compiled_apart: !neighbours.is_empty(),
+            runtime_orientation: target.runtime_orientation,
+            rows_oppose_y: !self.profile.is_for_vulkan,
+            rebinds_blocks: self.options.dialect == Dialect::Gles,
+            binds_attributes: self.options.link.binds_attributes(),
+            attribute_limit: target.limits.max_vertex_attribs.max(0) as u32,
         };
         let mut diagnostics: Vec<_> = stages.iter_mut().map(|stage| std::mem::take(&mut stage.diagnostics)).collect();
         modules.extend(neighbours.iter().map(|neighbour| self.interface_of(neighbour)));

@@ -1,6 +1,7 @@
 //! The compiler object and what it makes.
 
 use std::fmt;
+use std::sync::{Arc, OnceLock};
 
 use base::{Code, Severity, SourceMap};
 use bumpalo::Bump;
@@ -14,7 +15,8 @@ use crate::reflect::Reflection;
 use crate::ssa::Ssa;
 use crate::timing::{Phase, Stopwatch};
 use crate::{
-    Log, LowerPrecision, Message, Options, OutputLanguage, Place, Source, SpirvVersion, Stage, Stats, back_end,
+    FeedbackMode, Log, LowerPrecision, Message, Options, OutputLanguage, Place, Source, SpirvVersion, Stage, Stats,
+    back_end,
 };
 
 /// Working memory that is reused from one shader to the next. No result depends on what it compiled before.
@@ -38,6 +40,8 @@ pub struct Shader {
 pub struct Program {
     pub(crate) modules: Vec<Module>,
     pub(crate) log: Log,
+    pub(crate) captured: Vec<nir::interface::Captured>,
+    pub(crate) feedback_mode: FeedbackMode,
 }
 
 /// One stage of a [`Program`]: optimised, with its widths chosen and its interface laid out.
@@ -45,6 +49,9 @@ pub struct Program {
 pub struct Module {
     pub(crate) code: nir::Module,
     linked: Linked,
+    /// Its interface before anything was done to it.
+    pub(crate) declared: Vec<nir::Variable>,
+    pub(crate) uniformity: OnceLock<Arc<nir::analysis::Uniformity>>,
     pub(crate) name: String,
     pub(crate) sources: SourceMap,
     language: OutputLanguage,
@@ -152,8 +159,9 @@ impl Compiler {
     /// `main`, is a warning.
     pub fn check(&mut self, source: &Source<'_>, options: &Options) -> Log {
         match self.build_once(Goal::Verdict, &[*source], options) {
-            Ok(Program { modules, log }) => {
-                self.recycle(Program { modules, log: Log::default() });
+            Ok(mut program) => {
+                let log = std::mem::take(&mut program.log);
+                self.recycle(program);
                 log
             }
             Err(log) => log,
@@ -207,7 +215,12 @@ impl Compiler {
             let back_end::Scratch { workspace, precision } = &mut self.scratch;
             crate::precision::analyse_functions(&mut stages, options, workspace, precision);
             front_end::report_all(&mut stages, options, &mut log);
-            return log.stop_on_errors().map(|()| Program { modules: Vec::new(), log });
+            return log.stop_on_errors().map(|()| Program {
+                modules: Vec::new(),
+                log,
+                captured: Vec::new(),
+                feedback_mode: options.link.feedback_mode,
+            });
         }
         generate(stages, &[], options, log, &mut self.scratch, &mut self.watch)
     }
@@ -282,6 +295,7 @@ pub(crate) fn check_all<'a>(
 
 /// Applies the link-time rules that code generation relies on, and says whether they hold.
 fn check_alone(stages: &mut [Checked<'_>], goal: Goal, options: &Options, log: &mut Log) -> Result<bool, Log> {
+    crate::link::bind_locations(stages, options);
     let mut is_complete = true;
     for stage in stages {
         let mut found = base::Diagnostics::default();
@@ -332,6 +346,8 @@ pub(crate) fn link(
             format!("a program has one shader for each stage, and `{}` has this one", first.name),
         ));
     }
+    crate::link::bind_locations(stages, options);
+    front_end::report_all(stages, options, log);
     log.stop_on_errors()?;
     let found = glsl::link(&front_end::trees(stages), options.separable, &front_end::checker_options(options));
     front_end::report_link(found, &stages.iter().collect::<Vec<_>>(), options, log);
@@ -349,11 +365,11 @@ fn generate(
     watch: &mut Stopwatch,
 ) -> Result<Program, Log> {
     gles::warn_of_limits(&stages, options, &mut log);
-    let code = back_end::lower(&mut stages, neighbours, options, scratch, watch);
+    let back_end::Lowered { modules, linked, declared, captured } =
+        back_end::lower(&mut stages, neighbours, options, scratch, watch).unwrap_or_default();
     front_end::report_all(&mut stages, options, &mut log);
     log.stop_on_errors()?;
-    let before_rasteriser =
-        code.iter().flatten().map(|(it, _)| it.language.stage).rfind(|&stage| stage < Stage::Fragment);
+    let before_rasteriser = modules.iter().map(|it| it.language.stage).rfind(|&stage| stage < Stage::Fragment);
     let spirv = |language: base::Language| SpirvSettings {
         version: options.target.spirv_version,
         names: !options.strip,
@@ -365,17 +381,20 @@ fn generate(
             && language.dialect == base::Dialect::Gles
             && Some(language.stage) == before_rasteriser,
     };
-    let module = |((code, linked), stage): ((nir::Module, _), Checked<'_>)| Module {
+    let module = |(((code, linked), declared), stage): (((nir::Module, _), _), Checked<'_>)| Module {
         spirv: spirv(code.language),
         es_rules: gles::rules_of(&stage, options),
         other_devices: OtherDevices::default(),
         code,
         linked,
+        declared,
+        uniformity: OnceLock::new(),
         name: stage.name.into(),
         sources: stage.sources,
         language: options.target.language,
     };
-    Ok(Program { modules: code.into_iter().flatten().zip(stages).map(module).collect(), log })
+    let modules = modules.into_iter().zip(linked).zip(declared).zip(stages).map(module).collect();
+    Ok(Program { modules, log, captured, feedback_mode: options.link.feedback_mode })
 }
 
 impl Shader {
@@ -466,7 +485,7 @@ impl Module {
 
     /// Its instructions and variables, for a back end of your own.
     pub fn ssa(&self) -> Ssa<'_> {
-        Ssa::new(&self.code)
+        Ssa::new(self)
     }
 
     fn wrong_language(&self) -> Log {

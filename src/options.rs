@@ -4,8 +4,8 @@ use base::{Version, WebGl, named_enum};
 use builtins::ResourceLimits;
 use syntax::MacroOption;
 
-use crate::Warnings;
 use crate::profile::Profile;
+use crate::{Device, LinkOptions, PrecisionFormat, Warnings};
 
 /// Start from [`Options::default`], which is what the command line does without flags, and set fields.
 ///
@@ -33,6 +33,10 @@ pub struct Options {
     pub warnings: Warnings,
     /// Links by the rules for separable programs.
     pub separable: bool,
+    /// Bound locations, transform feedback and what linking may do to varyings.
+    pub link: LinkOptions,
+    /// Clamps every index and starts every variable as zero, for shaders that are not trusted.
+    pub robust: bool,
     /// On by default.
     pub optimize: bool,
     /// How much of the `mediump` and `lowp` work runs at 16 bits.
@@ -57,6 +61,8 @@ impl Default for Options {
             webgl: None,
             warnings: Warnings::default(),
             separable: false,
+            link: LinkOptions::default(),
+            robust: false,
             optimize: true,
             lower_precision: LowerPrecision::default(),
             safe_builtins: true,
@@ -87,16 +93,24 @@ impl Options {
         };
         let Capabilities { float, int, io, uniforms, textures, derivatives } = self.target.capabilities;
         let int = int && Profile::of(self.target.language).has_16_bit_integers;
+        let int = int && self.target.device.mediump_int.is_kept_by(PrecisionFormat::INT_16);
+        let has_half = self.target.device.mediump_float.is_kept_by(PrecisionFormat::FLOAT_16);
         let flags = [
-            (float, nir::Capabilities::FLOAT),
+            (float && has_half, nir::Capabilities::FLOAT),
             (int, nir::Capabilities::INT),
             (io, nir::Capabilities::IO),
-            (uniforms, nir::Capabilities::UNIFORMS),
-            (textures, nir::Capabilities::TEXTURES),
-            (derivatives, nir::Capabilities::DERIVATIVES),
+            (uniforms && has_half, nir::Capabilities::UNIFORMS),
+            (textures && has_half, nir::Capabilities::TEXTURES),
+            (derivatives && has_half, nir::Capabilities::DERIVATIVES),
         ];
         let capabilities = flags.into_iter().filter_map(|(is_on, flag)| is_on.then_some(flag)).collect();
-        nir::Options { optimize: self.optimize, lower_precision, capabilities, safe_builtins: self.safe_builtins }
+        nir::Options {
+            optimize: self.optimize,
+            lower_precision,
+            capabilities,
+            safe_builtins: self.safe_builtins,
+            robust: self.robust,
+        }
     }
 }
 
@@ -178,6 +192,8 @@ named_enum! {
 pub struct Target {
     /// What the code will be written in.
     pub language: OutputLanguage,
+    /// The language that it offers to shaders.
+    pub device: Device,
     /// What it can do at 16 bits.
     pub capabilities: Capabilities,
     /// Whether it has Vulkan's `storageInputOutput16`. Without it, 16-bit inputs and outputs are declared at 32 bits and
@@ -199,6 +215,9 @@ pub struct Target {
     pub invert_y: bool,
     /// Maps clip-space depth from OpenGL's -1..1 to 0..1.
     pub depth_zero_to_one: bool,
+    /// Lets each draw flip or turn its picture, through the uniforms `gl_SurfaceOrientation` and `gl_SurfaceSize`, while
+    /// the shaders see OpenGL's coordinates.
+    pub runtime_orientation: bool,
     /// In SPIR-V, an OpenGL ES stage that may make points and gives them no size writes `gl_PointSize = 1.0`, since Vulkan
     /// requires a size. On by default.
     pub default_point_size: bool,
@@ -213,6 +232,7 @@ impl Default for Target {
     fn default() -> Self {
         Self {
             language: OutputLanguage::default(),
+            device: Device::default(),
             capabilities: Capabilities::default(),
             storage_input_output_16: true,
             limits: ResourceLimits::DEFAULT,
@@ -223,6 +243,7 @@ impl Default for Target {
             set_per_kind: false,
             invert_y: false,
             depth_zero_to_one: false,
+            runtime_orientation: false,
             default_point_size: true,
             emulate_mediump: false,
             lacks_fragment_highp: false,

@@ -1,6 +1,6 @@
 //! Counts for one shader, in the manner of Mesa's shader-db.
 
-use base::{Alu, IdVec, Scalar, Signature, Value, VectorType};
+use base::{Alu, IdVec, Scalar, Signature, Stage, Storage, Value, VectorType};
 use nir::{Body, Module, Op, Structure};
 
 /// Counts of a shader's work. An operation is one lane of a simple instruction: a `vec3` product is 3, and a `vec3` dot
@@ -26,6 +26,10 @@ pub struct Stats {
     pub loops: u64,
     /// The most 32-bit registers that are live at once. Each holds two 16-bit lanes.
     pub peak_registers: u64,
+    /// 32-bit components that it takes from the stage before it, for each vertex. Each holds two 16-bit lanes.
+    pub varying_inputs: u64,
+    /// Those that it gives to the next stage.
+    pub varying_outputs: u64,
 }
 
 /// What an instruction costs.
@@ -76,7 +80,12 @@ impl Stats {
     #[doc(hidden)]
     pub fn of(module: &Module) -> Self {
         let body = &module.body;
-        let mut stats = Self { peak_registers: peak_half_registers(module).div_ceil(2), ..Self::default() };
+        let mut stats = Self {
+            peak_registers: peak_half_registers(module).div_ceil(2),
+            varying_inputs: varying_components(module, Storage::Input),
+            varying_outputs: varying_components(module, Storage::Output),
+            ..Self::default()
+        };
         let mut is_computed_with = IdVec::<Value, bool>::filled(false, body.len());
         for (user, inst) in body.insts().rev() {
             let only_stores =
@@ -113,9 +122,29 @@ impl Stats {
             ("texture_samples", self.texture_samples),
             ("loops", self.loops),
             ("peak_registers", self.peak_registers),
+            ("varying_inputs", self.varying_inputs),
+            ("varying_outputs", self.varying_outputs),
         ]
         .into_iter()
     }
+}
+
+/// Builtins, attributes and colours are no varyings.
+fn varying_components(module: &Module, storage: Storage) -> u64 {
+    if matches!((module.language.stage, storage), (Stage::Vertex, Storage::Input) | (Stage::Fragment, Storage::Output))
+    {
+        return 0;
+    }
+    let mut components = 0;
+    for variable in
+        module.variables.iter().filter(|it| it.storage == storage && (it.is_used || storage == Storage::Output))
+    {
+        module.types.for_each_leaf(module.vertex_type(variable), &variable.qualifiers, &mut |ty, qualifiers| {
+            let halves = if qualifiers.system.is_none() { halves_of(ty.scalar) * u64::from(ty.lanes) } else { 0 };
+            components += halves.div_ceil(2);
+        });
+    }
+    components
 }
 
 fn halves_of(scalar: Scalar) -> u64 {

@@ -4,6 +4,7 @@
 
 mod alu;
 mod arithmetic;
+mod blend;
 mod code;
 mod diagnostic;
 mod extension;
@@ -33,6 +34,7 @@ mod webgl;
 
 pub use alu::{Alu, AluFlags, Signature};
 pub use arithmetic::{Arithmetic, Lane, Value};
+pub use blend::BlendEquations;
 pub use code::Code;
 pub use diagnostic::{Cure, Diagnostic, Diagnostics, Label, Replacement, Severity};
 pub use extension::{Extension, ExtensionSet};

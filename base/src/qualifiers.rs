@@ -146,6 +146,10 @@ pub struct Layout {
     pub index: Option<u32>,
     pub set: Option<u32>,
     pub binding: Option<u32>,
+    /// Set by interface layout: the binding that an OpenGL ES source gave, which `binding` may no longer be.
+    pub unit: Option<u32>,
+    /// The buffer of transform feedback that takes an output, at `offset`.
+    pub feedback_buffer: Option<u32>,
     /// Bytes from the start of the buffer, for a block member, a loose uniform or an atomic counter.
     pub offset: Option<u32>,
     pub align: Option<u32>,

@@ -1,6 +1,6 @@
 //! The `layout(...) in;` and `layout(...) out;` declarations, which describe a whole stage.
 
-use crate::named_enum;
+use crate::{BlendEquations, named_enum};
 
 named_enum! {
     /// What a geometry or tessellation stage takes or makes.
@@ -69,8 +69,8 @@ pub struct StageLayout {
     pub winding: Option<Winding>,
     /// Whether the tessellator makes points.
     pub point_mode: bool,
-    /// Whether a fragment shader declares support for any advanced blend equation.
-    pub advanced_blending: bool,
+    /// Those that a fragment shader declares support for.
+    pub blend_equations: BlendEquations,
     /// `num_views` of `GL_OVR_multiview`.
     pub views: Option<u32>,
 }

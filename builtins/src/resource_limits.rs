@@ -183,5 +183,11 @@ limits! {
         max_compute_work_group_invocations = 1024;
         /// `layout(invocations = N)`.
         max_geometry_invocations = 32;
+        /// Components of one vertex in interleaved transform feedback.
+        max_transform_feedback_interleaved_components = 128;
+        /// Buffers of separate transform feedback.
+        max_transform_feedback_separate_attribs = 4;
+        /// Components of one vertex in each of those.
+        max_transform_feedback_separate_components = 4;
     }
 }

@@ -1,12 +1,13 @@
 //! Compiling and linking.
 
-use std::ffi::{CString, c_char};
+use std::ffi::c_char;
 
 use glsl_compile::{Compiler, IncludeRequest, Options, Shader, Source, Stage};
 
+use crate::messages::{GlslcompMessage, Messages};
 use crate::options::GlslcompOptions;
 use crate::program::GlslcompProgram;
-use crate::{c_string, free, guarded, into_pointer, slice, text};
+use crate::{free, guarded, into_pointer, slice, text};
 
 /// One of the `GLSLCOMP_STAGE_` constants.
 pub type GlslcompStage = u32;
@@ -46,7 +47,7 @@ pub(crate) unsafe fn run<T>(compiler: *mut GlslcompCompiler, job: impl FnOnce(&m
 /// One stage that has been checked. It does not depend on the compiler, options or text that made it.
 pub struct GlslcompShader {
     shader: Shader,
-    log: CString,
+    log: Messages,
 }
 
 #[unsafe(no_mangle)]
@@ -90,7 +91,7 @@ pub unsafe extern "C" fn glslcomp_compile(
 ) -> *mut GlslcompShader {
     let compile = |compiler: &mut Compiler, source: Source<'_>, options: &Options| {
         let shader = compiler.compile(&source, options);
-        GlslcompShader { log: c_string(shader.log().to_string()), shader }
+        GlslcompShader { log: Messages::new(shader.log().clone()), shader }
     };
     unsafe { with_source((compiler, options), (stage, name), (source, length), compile) }
 }
@@ -104,7 +105,16 @@ pub unsafe extern "C" fn glslcomp_shader_is_valid(shader: *const GlslcompShader)
 /// A `file:line:column: severity: text` line for each error and warning. Never NULL.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn glslcomp_shader_log(shader: *const GlslcompShader) -> *const c_char {
-    unsafe { shader.as_ref() }.map_or(c"", |shader| &shader.log).as_ptr()
+    unsafe { shader.as_ref() }.map_or(c"", |shader| &shader.log.text).as_ptr()
+}
+
+/// One message of its log; NULL past the last.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn glslcomp_shader_message(
+    shader: *const GlslcompShader,
+    index: usize,
+) -> *const GlslcompMessage {
+    unsafe { shader.as_ref() }.map_or(std::ptr::null(), |shader| shader.log.get(index))
 }
 
 #[unsafe(no_mangle)]
@@ -112,7 +122,7 @@ pub unsafe extern "C" fn glslcomp_shader_free(shader: *mut GlslcompShader) {
     unsafe { free(shader) }
 }
 
-/// Links stages, given in any order, and generates their SPIR-V. The shaders may be freed afterwards.
+/// Links stages, given in any order, and generates their code. The shaders may be freed afterwards.
 /// A program with errors is still returned; NULL means a bad argument or a fault in the compiler.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn glslcomp_link(
@@ -124,13 +134,14 @@ pub unsafe extern "C" fn glslcomp_link(
     let link = |compiler: &mut Compiler| unsafe {
         let shaders: Vec<&Shader> =
             slice(shaders, count)?.iter().map(|it| Some(&it.as_ref()?.shader)).collect::<Option<_>>()?;
-        let linked = compiler.link(&shaders, &options.as_ref()?.options);
-        Some(GlslcompProgram::new(compiler, linked))
+        let options = &options.as_ref()?.options;
+        let linked = compiler.link(&shaders, options);
+        Some(GlslcompProgram::new(compiler, linked, options))
     };
     unsafe { run(compiler, link) }
 }
 
-/// Compiles one stage to SPIR-V with no other stage in mind, as the command line does. The arguments are those of
+/// Compiles one stage to code with no other stage in mind, as the command line does. The arguments are those of
 /// `glslcomp_compile`, and the result is like that of `glslcomp_link`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn glslcomp_build(
@@ -143,7 +154,7 @@ pub unsafe extern "C" fn glslcomp_build(
 ) -> *mut GlslcompProgram {
     let build = |compiler: &mut Compiler, source: Source<'_>, options: &Options| {
         let built = compiler.build(&[source], options);
-        GlslcompProgram::new(compiler, built)
+        GlslcompProgram::new(compiler, built, options)
     };
     unsafe { with_source((compiler, options), (stage, name), (source, length), build) }
 }

@@ -7,8 +7,10 @@
 
 mod compiler;
 mod include;
+mod messages;
 mod options;
 mod program;
+mod resources;
 #[cfg(test)]
 mod tests;
 

@@ -4,23 +4,28 @@ use std::ffi::{CString, c_char};
 use std::sync::OnceLock;
 
 use glsl_compile::reflect::{self, Reflection, StageVariable};
-use glsl_compile::{Compiler, Log, Module, Program};
+use glsl_compile::{Compiler, Log, Module, Options, OutputLanguage, Program};
 
 use crate::compiler::{GlslcompStage, stage_of};
+use crate::messages::{GlslcompMessage, Messages};
+use crate::resources::Resources;
 use crate::{c_string, free, guarded, text};
 
 /// The stages of a program, which agree on every location, binding and offset.
 pub struct GlslcompProgram {
     /// `None` after an error.
     program: Option<Program>,
-    log: CString,
+    log: Messages,
     /// One for each module.
     stages: Vec<Code>,
     json: OnceLock<CString>,
+    resources: OnceLock<Option<Resources>>,
 }
 
 struct Code {
-    spirv: Vec<u32>,
+    /// Only one of these is there.
+    spirv: Option<Vec<u32>>,
+    text: Option<CString>,
     reflection: OnceLock<Reflection>,
 }
 
@@ -47,16 +52,29 @@ pub struct GlslcompPlace {
 }
 
 impl GlslcompProgram {
-    pub(crate) fn new(compiler: &mut Compiler, linked: Result<Program, Log>) -> Self {
+    pub(crate) fn new(compiler: &mut Compiler, linked: Result<Program, Log>, options: &Options) -> Self {
         let written = linked.and_then(|program| {
-            let code = |module| Ok(Code { spirv: compiler.spirv(module)?, reflection: OnceLock::new() });
+            let is_spirv = options.target.language == OutputLanguage::Spirv;
+            let code = |module| {
+                let spirv = is_spirv.then(|| compiler.spirv(module)).transpose()?;
+                let text = (!is_spirv).then(|| compiler.text(module).map(c_string)).transpose()?;
+                Ok(Code { spirv, text, reflection: OnceLock::new() })
+            };
             Ok((program.modules().iter().map(code).collect::<Result<_, Log>>()?, program))
         });
         let (log, stages, program) = match written {
-            Ok((stages, program)) => (program.log().to_string(), stages, Some(program)),
-            Err(log) => (log.to_string(), Vec::new(), None),
+            Ok((stages, program)) => (program.log().clone(), stages, Some(program)),
+            Err(log) => (log, Vec::new(), None),
         };
-        Self { program, log: c_string(log), stages, json: OnceLock::new() }
+        Self { program, log: Messages::new(log), stages, json: OnceLock::new(), resources: OnceLock::new() }
+    }
+
+    pub(crate) fn resources(&self) -> Option<&Resources> {
+        self.resources.get_or_init(|| Resources::of(self.program.as_ref()?)).as_ref()
+    }
+
+    fn code(&self, stage: GlslcompStage) -> Option<&Code> {
+        self.stages().find(|(module, _)| Some(module.stage()) == stage_of(stage)).map(|(_, code)| code)
     }
 
     fn stages(&self) -> impl Iterator<Item = (&Module, &Code)> {
@@ -77,7 +95,23 @@ pub unsafe extern "C" fn glslcomp_program_is_valid(program: *const GlslcompProgr
 /// A `file:line:column: severity: text` line for each error and warning. Never NULL.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn glslcomp_program_log(program: *const GlslcompProgram) -> *const c_char {
-    unsafe { program.as_ref() }.map_or(c"", |program| &program.log).as_ptr()
+    unsafe { program.as_ref() }.map_or(c"", |program| &program.log.text).as_ptr()
+}
+
+/// One message of its log; NULL past the last.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn glslcomp_program_message(
+    program: *const GlslcompProgram,
+    index: usize,
+) -> *const GlslcompMessage {
+    unsafe { program.as_ref() }.map_or(std::ptr::null(), |program| program.log.get(index))
+}
+
+/// The code of one stage, if the option "language" asks for text. NULL if the program lacks the stage or is not valid.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn glslcomp_program_text(program: *const GlslcompProgram, stage: GlslcompStage) -> *const c_char {
+    let text = unsafe { program.as_ref() }.and_then(|program| program.code(stage)?.text.as_ref());
+    text.map_or(std::ptr::null(), |text| text.as_ptr())
 }
 
 /// The SPIR-V of one stage, and in `word_count` its length. NULL and 0 if the program lacks the stage or is not valid.
@@ -87,8 +121,7 @@ pub unsafe extern "C" fn glslcomp_program_spirv(
     stage: GlslcompStage,
     word_count: *mut usize,
 ) -> *const u32 {
-    let mut stages = unsafe { program.as_ref() }.into_iter().flat_map(GlslcompProgram::stages);
-    let words = stages.find(|(module, _)| Some(module.stage()) == stage_of(stage)).map(|(_, code)| &code.spirv);
+    let words = unsafe { program.as_ref() }.and_then(|program| program.code(stage)?.spirv.as_ref());
     if !word_count.is_null() {
         unsafe { word_count.write(words.map_or(0, Vec::len)) };
     }
@@ -120,6 +153,10 @@ pub unsafe extern "C" fn glslcomp_program_find_uniform(
         let (program, name) = unsafe { (program.as_ref()?, text(name)?) };
         program.reflections().find_map(|reflection| find_uniform(reflection, name))
     });
+    unsafe { write_place(found, place, place_size) }
+}
+
+pub(crate) unsafe fn write_place(found: Option<GlslcompPlace>, place: *mut GlslcompPlace, place_size: usize) -> bool {
     let Some(found) = found.filter(|_| !place.is_null()) else { return false };
     // SAFETY: the caller passes `place_size` writable bytes.
     unsafe {

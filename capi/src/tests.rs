@@ -1,5 +1,6 @@
 //! `examples/driver.c` covers ordinary use from C.
 
+use std::ffi::CStr;
 use std::mem::offset_of;
 use std::ptr::{null, null_mut};
 
@@ -9,6 +10,7 @@ use crate::compiler::*;
 use crate::include::*;
 use crate::options::*;
 use crate::program::*;
+use crate::resources::*;
 
 #[test]
 fn the_header_is_current() {
@@ -90,6 +92,66 @@ fn a_place_is_written_at_the_size_that_the_caller_knows() {
         assert_eq!(written(2), [2, 3, 99, 99, 99, 99, 99, 99, 99, 99, 99]);
         assert_eq!(written(10), [2, 3, 1, 176, 16, 32, 16, 32, 1, 0, 99]);
         glslcomp_program_free(program);
+        glslcomp_options_free(options);
+        glslcomp_compiler_free(compiler);
+    }
+}
+
+#[test]
+fn a_driver_binds_captures_and_asks_as_opengl_does() {
+    const UNIFORM: u32 = 0x92E1;
+    let source = c"#version 310 es
+        in vec4 p; out vec2 uv; layout(location = 7, binding = 2) uniform sampler2D maps[2]; uniform vec2 scale;
+        void main() { uv = textureLod(maps[1], p.xy * scale, 0.0).xy; gl_Position = p; }";
+    let (compiler, device) = (glslcomp_compiler_new(), glslcomp_options_new());
+    unsafe {
+        let options = glslcomp_options_copy(device);
+        assert!(glslcomp_options_bind_attribute(options, c"p".as_ptr(), 5));
+        assert!(glslcomp_options_set_feedback(options, [c"uv".as_ptr()].as_ptr(), 1, false));
+        assert!((*device).options.link.feedback.is_empty());
+        let program = glslcomp_build(compiler, options, 0, c"a".as_ptr(), source.as_ptr(), source.count_bytes());
+        let property = |property| {
+            let mut values = [99; 3];
+            (glslcomp_program_resource_property(program, UNIFORM, 0, property, values.as_mut_ptr(), 2), values)
+        };
+        assert_eq!([UNIFORM, 0x92F4, 1].map(|it| glslcomp_program_resource_count(program, it)), [2, 1, -1]);
+        assert_eq!(CStr::from_ptr(glslcomp_program_resource_name(program, UNIFORM, 0)), c"maps[0]");
+        assert_eq!(
+            [c"maps", c"scale", c"map"].map(|it| glslcomp_program_resource_index(program, UNIFORM, it.as_ptr())),
+            [0, 1, -1]
+        );
+        assert_eq!(glslcomp_program_resource_location(program, UNIFORM, c"maps[1]".as_ptr()), 8);
+        assert_eq!(glslcomp_program_resource_location(program, 0x92E3, c"p".as_ptr()), 5);
+        let (gl_type, gl_offset, by_vertex, by_fragment, gl_buffer_binding) = (0x92FA, 0x92FC, 0x9306, 0x930A, 0x9302);
+        assert_eq!([gl_type, gl_offset, by_vertex, by_fragment].map(|it| property(it).1[0]), [0x8B5E, -1, 1, 0]);
+        assert_eq!(property(GLSLCOMP_INITIAL_UNITS), (2, [2, 3, 99]));
+        assert_eq!(property(gl_buffer_binding), (-1, [99; 3]));
+        let mut place = GlslcompPlace::default();
+        assert!(glslcomp_program_resource_place(program, UNIFORM, 0, &raw mut place, size_of_val(&place)));
+        assert_eq!(place.binding, 2);
+        glslcomp_program_free(program);
+        [options, device].into_iter().for_each(|options| glslcomp_options_free(options));
+        glslcomp_compiler_free(compiler);
+    }
+}
+
+#[test]
+fn text_outputs_and_the_fields_of_messages() {
+    let (compiler, options) = (glslcomp_compiler_new(), glslcomp_options_new());
+    unsafe {
+        assert!(glslcomp_options_set(options, c"language".as_ptr(), c"wgsl".as_ptr()));
+        assert!(glslcomp_options_set(options, c"extensions".as_ptr(), c"none".as_ptr()));
+        let build =
+            |source: &CStr| glslcomp_build(compiler, options, 4, c"a".as_ptr(), source.as_ptr(), source.count_bytes());
+        let (good, bad) =
+            (build(c"void main() {}"), build(c"\n#extension GL_EXT_frag_depth : require\nvoid main() {}"));
+        assert!(CStr::from_ptr(glslcomp_program_text(good, 4)).to_str().unwrap().contains("@fragment"));
+        assert!(glslcomp_program_spirv(good, 4, null_mut()).is_null() && glslcomp_program_text(bad, 4).is_null());
+        assert!(glslcomp_program_message(good, 0).is_null() && glslcomp_program_message(bad, 1).is_null());
+        let message = &*glslcomp_program_message(bad, 0);
+        assert_eq!([message.code, message.file].map(|it| CStr::from_ptr(it)), [c"unsupported-extension", c"a"]);
+        assert_eq!((message.is_error, message.line, message.end_line), (true, 2, 2));
+        [good, bad].into_iter().for_each(|program| glslcomp_program_free(program));
         glslcomp_options_free(options);
         glslcomp_compiler_free(compiler);
     }

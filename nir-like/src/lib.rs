@@ -5,6 +5,7 @@
 pub mod analysis;
 mod body;
 mod builder;
+mod copy;
 pub mod error;
 pub mod interface;
 mod lanes;
@@ -21,6 +22,7 @@ mod structure;
 mod testing;
 pub mod text;
 mod validate;
+pub mod varyings;
 mod widths;
 
 pub use base::Value;

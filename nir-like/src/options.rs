@@ -38,12 +38,14 @@ pub struct Options {
     pub capabilities: Capabilities,
     /// Whether `Auto` follows the error analysis.
     pub safe_builtins: bool,
+    /// Whether every index is clamped, and every variable starts as zero.
+    pub robust: bool,
 }
 
 impl Default for Options {
     fn default() -> Self {
         let capabilities = Capabilities::FLOAT | Capabilities::INT;
-        Self { optimize: true, lower_precision: LowerPrecision::Auto, capabilities, safe_builtins: true }
+        Self { optimize: true, lower_precision: LowerPrecision::Auto, capabilities, safe_builtins: true, robust: false }
     }
 }
 

@@ -92,6 +92,22 @@ pub fn rewrite(
     crate::remove_dead_code(module, workspace);
 }
 
+/// Rebuilds the module's body, after what `prologue` builds.
+pub(crate) fn prepend(module: &mut Module, workspace: &mut Workspace, prologue: impl FnMut(&mut Builder)) {
+    struct Prepend<F>(F);
+
+    impl<F: FnMut(&mut Builder)> Pass for Prepend<F> {
+        fn start(&mut self, builder: &mut Builder) {
+            self.0(builder);
+        }
+
+        fn instruction(&mut self, rewriter: &mut Rewriter<'_>, value: Value) -> Value {
+            rewriter.copy(value)
+        }
+    }
+    run_pass(module, workspace, Rules::Exact, &mut Prepend(prologue));
+}
+
 pub(crate) fn run_pass(module: &mut Module, workspace: &mut Workspace, rules: Rules, pass: &mut impl Pass) {
     let Workspace { builder, rewrite: Scratch { structure, map, locals, branches }, .. } = workspace;
     let old = &module.body;

@@ -55,7 +55,9 @@ impl Context<'_> {
         if !stages.iter().all(|stage| self.backend.runs(stage.reflection.stage)) {
             return Ok(Pass::LinkOnly);
         }
-        test(&mut Session::new(&stages, &mut *self.backend)?).map(|()| Pass::Complete)
+        let mut session = Session::new(&stages, &mut *self.backend)?;
+        session.orientation = self.arguments.orientation;
+        test(&mut session).map(|()| Pass::Complete)
     }
 }
 

@@ -10,6 +10,7 @@ use clap::Parser;
 use crate::backend::BackendKind;
 use crate::baseline::Baseline;
 use crate::disputed::Disputed;
+use crate::orientation::Orientation;
 use crate::output::{print, save};
 use crate::report::{self, Status};
 use crate::round_trip::RoundTrip;
@@ -46,6 +47,9 @@ pub struct Arguments {
     /// Check only whether programs compile and link as they should
     #[arg(long)]
     pub link_only: bool,
+    /// Draw on a framebuffer that lies this way, and turn each picture back
+    #[arg(long, value_name = "WAY")]
+    pub orientation: Option<Orientation>,
     /// Rewrite the expected files of golden tests
     #[arg(long)]
     pub bless: bool,

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use glsl_compile::{Dialect, Log, Options, Program, Shader, Stage, internal};
+use glsl_compile::{Dialect, LinkOptions, Log, Options, Program, Shader, Stage, internal};
 use nir::interface::Reflection;
 
 use crate::case::Stop;
@@ -16,12 +16,14 @@ pub struct Source {
 }
 
 /// What a test decides about its compile. The command line decides the rest.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Build {
     pub separable: bool,
     /// The sources are in the Vulkan dialect.
     pub vulkan: bool,
     pub unoptimized: bool,
+    pub robust: bool,
+    pub link: LinkOptions,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -76,6 +78,7 @@ impl<'a> Compiler<'a> {
         let mut options = Options::default();
         arguments.compiler.apply(&mut options);
         options.dialect = Dialect::Gles;
+        options.target.runtime_orientation = arguments.orientation.is_some();
         options.target.language = arguments.round_trip.language;
         options.target.storage_input_output_16 &= has_16_bit_io;
         Self { inner: glsl_compile::Compiler::new(), options, round_trip: &arguments.round_trip, sources: Vec::new() }
@@ -100,6 +103,8 @@ impl<'a> Compiler<'a> {
     pub fn link(&mut self, programs: &[Vec<Source>], build: Build) -> Result<Program, Refusal> {
         let mut options = self.options.clone();
         options.separable = build.separable;
+        options.robust |= build.robust;
+        options.link = build.link;
         options.optimize &= !build.unoptimized;
         options.dialect = if build.vulkan { Dialect::Vulkan } else { Dialect::Gles };
         let compile_all = |sources: &Vec<Source>| sources.iter().map(|source| self.compile(source, &options)).collect();

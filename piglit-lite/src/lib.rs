@@ -15,6 +15,7 @@ mod compile;
 mod discover;
 mod disputed;
 mod formats;
+mod orientation;
 mod output;
 mod report;
 mod round_trip;

@@ -7,9 +7,10 @@ use base::{Scalar, Shape, Stage};
 use nir::interface::{BufferPlace, Resource, ResourceKind, StageVariable};
 use simulate::interpreter::{Attribute, Lanes, Level, Resources, Sampler, Slot, Texture};
 
-use crate::backend::{Backend, Draw, Mode, descriptors};
+use crate::backend::{Backend, Draw, DrawState, Mode, Targets, captured, colour_scalar, colour_types, descriptors};
 use crate::case::{Stop, fail};
 use crate::compile::CompiledStage;
+use crate::orientation::Orientation;
 
 /// The contents of a texture or image unit.
 #[derive(Clone, Debug)]
@@ -26,8 +27,14 @@ pub struct Session<'s> {
     /// The units that were given to opaque uniforms by name.
     chosen_units: BTreeMap<Slot, u32>,
     attributes: Vec<Attribute>,
-    /// Fragment output 0, in lanes of its own type.
-    picture: Level,
+    pub targets: Targets,
+    pub state: DrawState,
+    /// How the framebuffer lies, if the program was compiled to ask.
+    pub orientation: Option<Orientation>,
+    /// The location of the output whose pixels are read.
+    read_buffer: usize,
+    /// What each picture holds.
+    scalars: Vec<Scalar>,
     /// Whether float pixels read as from 0 to 1, as in a window.
     pub clamps_colours: bool,
 }
@@ -42,7 +49,11 @@ impl<'s> Session<'s> {
             units: BTreeMap::new(),
             chosen_units: BTreeMap::new(),
             attributes: Vec::new(),
-            picture: Level::default(),
+            targets: Targets::default(),
+            state: DrawState::default(),
+            orientation: None,
+            read_buffer: 0,
+            scalars: colour_types(stages).into_iter().map(colour_scalar).collect(),
             clamps_colours: true,
         };
         for (resource, slot) in descriptors(stages).filter(|(resource, _)| resource.opaque.is_none()) {
@@ -107,10 +118,7 @@ impl<'s> Session<'s> {
     /// The storage, uniform or atomic counter buffer at one of OpenGL's binding points.
     pub fn buffer(&mut self, kind: ResourceKind, point: u32) -> &mut Vec<u8> {
         let is_bound_there = |&(resource, slot): &(&Resource, Slot)| {
-            // Counters may have moved to another binding, but their block's name ends with the one in the source.
-            let in_name = resource.name.rsplit('_').next().and_then(|digits| digits.parse().ok());
-            let first = in_name.filter(|_| kind == ResourceKind::AtomicCounters).unwrap_or(resource.binding);
-            resource.kind == kind && first + slot.element == point
+            resource.kind == kind && resource.unit.unwrap_or(resource.binding) + slot.element == point
         };
         let unused = Slot { set: u32::MAX, binding: point, element: kind as u32 };
         let slot = descriptors(self.stages).find(is_bound_there).map_or(unused, |(_, slot)| slot);
@@ -145,17 +153,24 @@ impl<'s> Session<'s> {
     }
 
     pub fn clear(&mut self, [width, height]: [u32; 2], colour: [f64; 4]) {
-        let lanes = colour.map(|number| self.picture_scalar().lane_from_float(number));
-        self.picture = Level::from_fn([width, height, 1], |_| lanes);
+        let filled = |scalar: &Scalar| {
+            let lanes = colour.map(|number| scalar.lane_from_float(number));
+            Level::from_fn([width, height, 1], |_| lanes)
+        };
+        self.targets.pictures = self.scalars.iter().map(filled).collect();
     }
 
-    fn picture_scalar(&self) -> Scalar {
-        crate::backend::colour_type(self.stages).map_or(Scalar::F32, |ty| ty.scalar)
+    pub fn read_from(&mut self, location: u32) -> Result<(), Stop> {
+        self.read_buffer = location as usize;
+        match self.read_buffer < self.scalars.len() {
+            true => Ok(()),
+            false => fail(format!("the program has no output at location {location} or beyond")),
+        }
     }
 
     pub fn pixel(&self, [x, y]: [u32; 2]) -> Option<[f64; 4]> {
-        let (lanes, scalar) =
-            (self.picture.texels[self.picture.index([x as i32, y as i32, 0])?], self.picture_scalar());
+        let (picture, scalar) = (self.targets.pictures.get(self.read_buffer)?, self.scalars[self.read_buffer]);
+        let lanes = picture.texels[picture.index([x as i32, y as i32, 0])?];
         let is_clamped = self.clamps_colours && scalar.is_float();
         Some(lanes.map(|lane| scalar.lane_to_float(lane)).map(|it| if is_clamped { it.clamp(0.0, 1.0) } else { it }))
     }
@@ -168,10 +183,41 @@ impl<'s> Session<'s> {
         if has_tessellation != matches!(mode, Mode::Patches(_)) {
             return fail("patches are drawn with tessellation shaders, and nothing else is");
         }
+        if self.state.captures {
+            self.check_feedback_room(indices.len())?;
+        }
+        let orientation = self.orientation;
+        if let Some(orientation) = orientation {
+            self.turn_pictures(orientation);
+            let [width, height, _] = self.targets.pictures[0].size;
+            self.set_uniform("gl_SurfaceOrientation", &orientation.flags().map(f64::from))?;
+            self.set_uniform("gl_SurfaceSize", &[width.into(), height.into()])?;
+            self.state.is_winding_reversed = orientation.reverses_winding();
+        }
         self.with_units(|session| {
-            let draw = Draw { mode, indices, attributes: &session.attributes };
-            session.backend.draw(session.stages, &draw, &mut session.resources, &mut session.picture)
-        })
+            let draw = Draw { mode, indices, attributes: &session.attributes, state: session.state };
+            session.backend.draw(session.stages, &draw, &mut session.resources, &mut session.targets)
+        })?;
+        orientation.into_iter().for_each(|orientation| self.turn_pictures(orientation.inverse()));
+        Ok(())
+    }
+
+    fn turn_pictures(&mut self, orientation: Orientation) {
+        self.targets.pictures.iter_mut().for_each(|picture| *picture = orientation.apply(picture));
+    }
+
+    /// As in OpenGL ES 3.0, a draw that would overflow a buffer is an error.
+    fn check_feedback_room(&self, vertices: usize) -> Result<(), Stop> {
+        if captured(self.stages).next().is_none() {
+            return fail("the program captures nothing; name its outputs under [options]");
+        }
+        for (_, place) in captured(self.stages) {
+            let needed = vertices * place.stride as usize;
+            if self.targets.feedback.get(place.buffer as usize).is_none_or(|bytes| bytes.len() < needed) {
+                return fail(format!("feedback buffer {} needs {needed} bytes", place.buffer));
+            }
+        }
+        Ok(())
     }
 
     pub fn dispatch(&mut self, workgroups: [u32; 3]) -> Result<(), Stop> {
@@ -185,7 +231,8 @@ impl<'s> Session<'s> {
     fn with_units(&mut self, run: impl FnOnce(&mut Self) -> Result<(), Stop>) -> Result<(), Stop> {
         let mut images = Vec::new();
         for (resource, slot) in descriptors(self.stages).filter(|(resource, _)| resource.opaque.is_some()) {
-            let by_binding = Some(slot.binding + slot.element).filter(|unit| self.units.contains_key(unit));
+            let by_binding =
+                Some(resource.unit.unwrap_or(slot.binding) + slot.element).filter(|unit| self.units.contains_key(unit));
             let number = self.chosen_units.get(&slot).copied().or(by_binding).unwrap_or(0);
             let Some(unit) = self.units.get(&number) else { continue };
             self.resources.textures.insert(slot, unit.texture.clone());

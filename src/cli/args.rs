@@ -1,5 +1,7 @@
 //! The flags. Those with one dash and several letters are rewritten by `spelling` first, and hidden here.
 
+mod driver;
+
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
@@ -84,6 +86,9 @@ pub struct Args {
     /// Describe inputs, outputs and resources as JSON; `-` is standard output
     #[arg(long, value_name = "FILE", help_heading = "Output")]
     pub reflect: Option<PathBuf>,
+    /// Describe one program as OpenGL's queries do, as JSON; `-` is standard output
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["preprocess", "only_dependencies"], help_heading = "Output")]
+    pub reflect_opengl: Option<PathBuf>,
     /// Count each shader's operations, conversions and registers, as JSON; `-` is standard output
     #[arg(long, value_name = "FILE", conflicts_with_all = ["preprocess", "only_dependencies"], help_heading = "Output")]
     pub stats: Option<PathBuf>,
@@ -136,6 +141,9 @@ pub struct Args {
 
     #[command(flatten, next_help_heading = "Code")]
     pub code: CodeArgs,
+
+    #[command(flatten, next_help_heading = "For a driver")]
+    pub driver: driver::DriverArgs,
 
     /// vulkan, vulkan1.0 to vulkan1.4, spirv1.0 to spirv1.6; or for GLSL ES output opengles, webgl1 or webgl2 [default: as vulkan1.1]
     #[arg(long, value_name = "ENV", value_parser = environment, help_heading = "Target")]
@@ -240,6 +248,9 @@ pub struct CodeArgs {
     /// Regroup 16-bit arithmetic into pairs of lanes
     #[arg(long)]
     pub pack_pairs: bool,
+    /// Clamp every index, and start every variable as zero
+    #[arg(long)]
+    pub robust: bool,
 }
 
 impl Args {
@@ -261,7 +272,7 @@ impl Args {
 
     /// Whether a flag asks for something that only generated code can tell.
     pub fn describes_code(&self) -> bool {
-        self.reflect.is_some() || self.stats.is_some() || self.explain
+        self.reflect.is_some() || self.reflect_opengl.is_some() || self.stats.is_some() || self.explain
     }
 }
 
@@ -270,6 +281,7 @@ impl CodeArgs {
     pub fn apply(&self, options: &mut Options) {
         options.lower_precision = self.lower_precision;
         options.safe_builtins = self.safe_builtins;
+        options.robust = self.robust;
         options.target.capabilities = self.lower;
         options.target.polyfills = self.polyfill.unwrap_or_default();
         options.target.scalarize = self.scalarize;

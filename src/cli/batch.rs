@@ -32,9 +32,13 @@ struct Collector<'c, 's> {
 
 impl Collector<'_, '_> {
     fn accept(&mut self, index: usize, report: Report) {
-        let Report { status, stdout, stderr, rules, reflection, stats } = &report;
-        let is_silent =
-            stdout.is_empty() && stderr.is_empty() && rules.is_empty() && reflection.is_empty() && stats.is_empty();
+        let Report { status, stdout, stderr, rules, reflection, stats, opengl } = &report;
+        let is_silent = stdout.is_empty()
+            && stderr.is_empty()
+            && rules.is_empty()
+            && reflection.is_empty()
+            && stats.is_empty()
+            && opengl.is_none();
         self.total.status = self.total.status.max(*status);
         self.early.insert(index, (!is_silent).then(|| Box::new(report)));
         while let Some(ready) = self.early.remove(&self.next) {
@@ -61,6 +65,7 @@ impl Collector<'_, '_> {
         self.total.rules += &report.rules;
         self.total.reflection.extend(report.reflection);
         self.total.stats.extend(report.stats);
+        self.total.opengl = self.total.opengl.take().or(report.opengl);
     }
 }
 
@@ -113,6 +118,9 @@ pub fn run(plan: &Plan, streams: &mut Streams<'_>) -> Result<Status, String> {
     if let Some(path) = args.reflect.as_ref().filter(|_| !total.reflection.is_empty()) {
         let files = total.reflection.iter().map(|(name, reflection)| (name.as_str(), reflection));
         write_summary(path, &reflect::files_to_json(files), streams)?;
+    }
+    if let Some((path, document)) = args.reflect_opengl.as_ref().zip(total.opengl) {
+        write_summary(path, &document, streams)?;
     }
     if let Some(path) = args.stats.as_ref().filter(|_| !total.stats.is_empty()) {
         write_summary(path, &super::stats::document(total.stats), streams)?;

@@ -117,6 +117,9 @@ pub fn run(
     if args.reflect.is_some() {
         report.reflection.extend(modules.iter().map(|module| (module.name().into(), module.reflect())));
     }
+    if args.reflect_opengl.is_some() {
+        report.opengl = Some(crate::reflect::opengl_to_json(&program.opengl()?));
+    }
     if args.stats.is_some() {
         report.stats.extend(modules.iter().map(stats::Entry::of));
     }

@@ -27,6 +27,8 @@ pub struct Report {
     /// Each with the name of its file.
     pub reflection: Vec<(String, Reflection)>,
     pub stats: Vec<stats::Entry>,
+    /// The document of `--reflect-opengl`.
+    pub opengl: Option<String>,
 }
 
 pub struct Loaded<'p> {

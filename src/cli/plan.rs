@@ -75,6 +75,11 @@ impl Plan {
             (inputs.iter().filter(|it| files::is_dash(&it.path)).count() > 1, "standard input can be read only once"),
             (args.fix && inputs.iter().any(|it| files::is_dash(&it.path)), "--fix edits files, and not standard input"),
             (has_several && args.output.is_some(), "-o names the output of one input; use --out-dir for several"),
+            (
+                has_several && args.reflect_opengl.is_some() && !self.links,
+                "--reflect-opengl describes one program; add --link",
+            ),
+            (is_for_gles && args.driver.runtime_orientation, "--runtime-orientation cannot go with GLSL ES output"),
             (has_several && args.vn.is_some(), "--vn names the array of one input"),
             (has_several && args.dependency_target.is_some(), "-MT names the target of one input"),
             (
@@ -120,6 +125,7 @@ impl Plan {
         let mut writers: HashMap<Destination, &Path> = HashMap::with_capacity(self.inputs.len() + 2);
         let shared = [
             ("--reflect", self.args.reflect.as_deref()),
+            ("--reflect-opengl", self.args.reflect_opengl.as_deref()),
             ("--stats", self.args.stats.as_deref()),
             ("--explain", self.args.explain.then_some(Path::new("-"))),
             ("the depfile", self.shared_depfile()),
@@ -144,8 +150,14 @@ impl Plan {
             }
         }
         // Only a name that was given, or one that ends as a source's may, can be an input's.
-        let named =
-            [&self.args.output, &self.args.reflect, &self.args.stats, &self.args.depfile, &self.args.dependency_file];
+        let named = [
+            &self.args.output,
+            &self.args.reflect,
+            &self.args.reflect_opengl,
+            &self.args.stats,
+            &self.args.depfile,
+            &self.args.dependency_file,
+        ];
         let has_named = named.iter().any(|path| path.is_some());
         let is_source = |path: &Path| path.extension().is_some_and(|it| it == "glsl");
         let suspects = writers.keys().filter_map(Destination::path).filter(|path| has_named || is_source(path));
@@ -259,6 +271,7 @@ fn options(args: &Args, matches: &ArgMatches) -> Result<Options, String> {
     options.strip = args.strip;
     options.debug_info = args.debug_info;
     args.code.apply(&mut options);
+    args.driver.apply(&mut options);
 
     let (mut for_vulkan, mut for_spirv) = (None, None);
     for &environment in &args.target_env {

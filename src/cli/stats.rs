@@ -46,12 +46,12 @@ impl Entry {
         Self { file: module.name().into(), stage: module.stage().name().into(), counts }
     }
 
-    /// The counts in the order of [`names`]; `None` if one is missing.
+    /// The counts in the order of [`names`]; `None` if the cost is missing. A count that the file's release lacked is NaN.
     fn compared_counts(&self) -> Option<Vec<f64>> {
         let count = |name: &str| self.counts.get(name)?.as_u64().map(|count| count as f64);
         let narrow = count("float16")? + count("int16")?;
         let cost = count("float32")? + count("int32")? + narrow / 2.0 + count("conversions")?;
-        names().map(|name| if name == COST { Some(cost) } else { count(name) }).collect()
+        names().map(|name| if name == COST { cost } else { count(name).unwrap_or(f64::NAN) }).collect::<Vec<_>>().into()
     }
 }
 
@@ -109,6 +109,9 @@ fn write_diff(f: &mut fmt::Formatter<'_>, old: &Run, new: &Run) -> fmt::Result {
     for (at, name) in names().enumerate() {
         let counts = || pairs.iter().map(|(_, old, new)| (old[at], new[at]));
         let (before, after) = counts().fold((0.0, 0.0), |sum, (old, new)| (sum.0 + old, sum.1 + new));
+        if (before + after).is_nan() {
+            continue;
+        }
         let (fell, rose) =
             (counts().filter(|(old, new)| new < old).count(), counts().filter(|(old, new)| new > old).count());
         writeln!(f, "{name:<16}{before:>12}{after:>12}{:>10}{fell:>7}{rose:>7}", percentage(before, after))?;

@@ -18,6 +18,10 @@ pub(crate) struct Compiled {
 impl Compiled {
     /// The warnings are those of `narrow`.
     pub fn build(compiler: &mut Compiler, sources: &[Source<'_>], options: &Options) -> Result<Self, Log> {
+        // The simulator feeds and blames each varying by the source's own name, and at one location in every compile.
+        let mut options = options.clone();
+        options.link.optimize_varyings = false;
+        let options = &options;
         let narrow = compiler.build(sources, options)?;
         let mut at_32_bits = Options { lower_precision: LowerPrecision::None, ..options.clone() };
         at_32_bits.warnings.silent = true;

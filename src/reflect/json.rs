@@ -4,10 +4,11 @@ use std::collections::BTreeMap;
 
 use base::{Scalar, Shape};
 use nir::interface::{self as inner, ResourceKind};
-use serde::Serialize;
+use serde::{Serialize, Serializer};
 
 use super::Reflection;
-use crate::Module;
+use super::opengl::ProgramInterface;
+use crate::{Module, Stage};
 
 /// Goes up only if a field is removed or changes its meaning.
 const VERSION: u32 = 1;
@@ -23,6 +24,29 @@ pub fn files_to_json<'r>(files: impl IntoIterator<Item = (&'r str, &'r Reflectio
     let shaders = files.into_iter().map(|(file, reflection)| Shader::new(file, reflection)).collect();
     let text = serde_json::to_string_pretty(&Document { version: VERSION, shaders });
     text.expect("every key is a string") + "\n"
+}
+
+/// The document that `glsl-compile --reflect-opengl` writes.
+pub fn opengl_to_json(interface: &ProgramInterface) -> String {
+    #[derive(Serialize)]
+    struct Document<'i> {
+        version: u32,
+        #[serde(flatten)]
+        interface: &'i ProgramInterface,
+    }
+    serde_json::to_string_pretty(&Document { version: VERSION, interface }).expect("every key is a string") + "\n"
+}
+
+pub(super) fn as_text<S: Serializer>(value: &impl std::fmt::Display, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_str(value)
+}
+
+pub(super) fn stage_names<S: Serializer>(stages: &[Stage], serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_seq(stages.iter().copied().map(stage_name))
+}
+
+fn stage_name(stage: Stage) -> String {
+    stage.name().replace(' ', "_")
 }
 
 type Word = &'static str;
@@ -71,6 +95,8 @@ struct Shader<'r> {
     point_mode: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     views: Option<u32>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    blend_equations: Vec<Word>,
     inputs: Vec<StageVariable<'r>>,
     outputs: Vec<StageVariable<'r>>,
     resources: Vec<Resource<'r>>,
@@ -82,7 +108,7 @@ impl<'r> Shader<'r> {
         let (it, layout) = (&reflection.interface, reflection.layout());
         Self {
             file,
-            stage: it.stage.name().replace(' ', "_"),
+            stage: stage_name(it.stage),
             entry_point: "main",
             required_features: reflection.required_features(),
             required_limits: reflection.required_limits().iter().copied().collect(),
@@ -97,6 +123,7 @@ impl<'r> Shader<'r> {
             winding: layout.winding(),
             point_mode: layout.point_mode(),
             views: layout.views(),
+            blend_equations: layout.blend_equations().collect(),
             inputs: it.inputs.iter().map(StageVariable::new).collect(),
             outputs: it.outputs.iter().map(StageVariable::new).collect(),
             resources: it.resources.iter().map(Resource::new).collect(),
@@ -191,7 +218,16 @@ struct StageVariable<'r> {
     sampling: Option<Word>,
     #[serde(skip_serializing_if = "is_false")]
     patch: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    feedback: Option<Feedback>,
     used: bool,
+}
+
+#[derive(Serialize)]
+struct Feedback {
+    buffer: u32,
+    offset: u32,
+    stride: u32,
 }
 
 impl<'r> StageVariable<'r> {
@@ -205,6 +241,7 @@ impl<'r> StageVariable<'r> {
             interpolation: is_own.then_some(it.interpolation.name()),
             sampling: is_own.then_some(it.sampling.name()),
             patch: it.patch,
+            feedback: it.feedback.map(|it| Feedback { buffer: it.buffer, offset: it.offset, stride: it.stride }),
             used: it.is_used,
         }
     }
@@ -220,6 +257,10 @@ struct Resource<'r> {
     kind: Word,
     #[serde(flatten)]
     descriptors: Option<Descriptors>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    unit: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    location: Option<u32>,
     #[serde(skip_serializing_if = "Option::is_none")]
     size: Option<u32>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -253,6 +294,8 @@ impl<'r> Resource<'r> {
             instance_name: it.instance_name.as_deref(),
             kind: it.kind.name(),
             descriptors: (it.kind != ResourceKind::PushConstants).then_some(descriptors),
+            unit: it.unit,
+            location: it.location,
             size: it.opaque.is_none().then_some(it.size),
             r#type: it.opaque.map(|opaque| opaque.to_string()),
             precision: it.precision.map(base::Precision::name),

@@ -18,11 +18,12 @@
 
 #[cfg(feature = "json")]
 mod json;
+pub mod opengl;
 
 #[cfg(feature = "json")]
-pub use json::{files_to_json, to_json};
+pub use json::{files_to_json, opengl_to_json, to_json};
 use nir::interface as inner;
-pub use nir::interface::{ArrayDimension, ResourceKind};
+pub use nir::interface::{ArrayDimension, FeedbackPlace, ResourceKind};
 
 use crate::ssa::ValueType;
 
@@ -118,6 +119,8 @@ getters! { StageLayout<'r>, |it|
     winding: Option<&'static str> = it.winding.map(base::Winding::name);
     /// Whether the tessellator makes points.
     point_mode: bool = it.point_mode;
+    /// The advanced blend equations that a fragment shader supports, such as `multiply`.
+    blend_equations: impl Iterator<Item = &'static str> = it.blend_equations.names();
     /// `num_views` of `GL_OVR_multiview`.
     views: Option<u32> = it.views;
 }
@@ -170,6 +173,8 @@ getters! { StageVariable<'r>, |it|
     sampling: &'static str = it.sampling.name();
     /// Whether there is one for the whole patch.
     is_patch: bool = it.patch;
+    /// Where transform feedback puts an output.
+    feedback: Option<FeedbackPlace> = it.feedback;
     /// Whether the source names it. An input that is not used needs no feeding.
     is_used: bool = it.is_used;
 }
@@ -192,6 +197,10 @@ getters! { Resource<'r>, |it|
     set: u32 = it.set;
     /// The binding in the set; 0 for push constants.
     binding: u32 = it.binding;
+    /// The unit or binding point that an OpenGL ES source gives its first element.
+    unit: Option<u32> = it.unit;
+    /// The explicit location of an opaque uniform.
+    location: Option<u32> = it.location;
     /// How many descriptors the binding holds.
     count: u32 = it.count;
     /// The bytes of a block, with no element of a runtime array; 0 for an opaque uniform.

@@ -1,48 +1,12 @@
-//! The variables and types of the SSA view.
+//! The variables of the SSA view.
 
 use std::fmt;
 
-use base::{Scalar, VectorType};
+use base::{BufferRules, Storage};
 
-/// What the lanes of a value are.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Number {
-    /// True or false.
-    Bool,
-    /// A two's complement integer.
-    Signed,
-    /// An unsigned integer.
-    Unsigned,
-    /// An IEEE 754 number.
-    Float,
-}
+use super::{Qualifiers, StorageClass, Type};
 
-/// A scalar or vector.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub struct ValueType {
-    /// What each lane is.
-    pub number: Number,
-    /// 16 or 32. A bool has 32, as in a buffer.
-    pub bits: u8,
-    /// From 1 to 4.
-    pub lanes: u8,
-}
-
-impl ValueType {
-    pub(crate) fn new(ty: VectorType) -> Self {
-        let number = match ty.scalar {
-            Scalar::Bool => Number::Bool,
-            Scalar::I16 | Scalar::I32 => Number::Signed,
-            Scalar::U16 | Scalar::U32 => Number::Unsigned,
-            Scalar::F16 | Scalar::F32 => Number::Float,
-        };
-        Self { number, bits: ty.scalar.bits() as u8, lanes: ty.lanes }
-    }
-}
-
-/// Something in memory. [`Module::reflect`](crate::Module::reflect) has the offsets and strides inside a block.
+/// Something in memory.
 #[derive(Clone, Copy)]
 pub struct Variable<'m> {
     module: &'m nir::Module,
@@ -68,18 +32,41 @@ impl<'m> Variable<'m> {
         self.module.interface_name(self.inner())
     }
 
-    /// `local`, `private`, `in`, `out`, `uniform`, `uniform_block`, `buffer`, `push_constant`, `shared` or
-    /// `spec_constant`. A `uniform` that is not opaque is a member of the default block.
+    /// Where it lives.
+    pub fn storage_class(self) -> StorageClass {
+        StorageClass::of(self.inner().storage)
+    }
+
+    /// The name of its [`storage_class`](Self::storage_class), such as `in` or `uniform_block`.
     pub fn storage(self) -> &'static str {
         self.inner().storage.name()
     }
 
     /// Its type, at the width in which it is stored.
     pub fn ty(self) -> Type<'m> {
-        Type { types: &self.module.types, ty: self.inner().ty }
+        let (types, variable) = (&self.module.types, self.inner());
+        let is_block = matches!(variable.storage, Storage::UniformBlock | Storage::Buffer | Storage::PushConstant);
+        let is_in_buffer = is_block || self.module.is_loose_uniform(variable);
+        Type::new(types, variable.ty, is_in_buffer.then(|| BufferRules::of(types, variable.ty, variable.storage)))
     }
 
-    /// The meaning of a builtin input or output, such as `position`.
+    /// Its qualifiers. Those of a block's members are in [`Type::member`].
+    pub fn qualifiers(self) -> Qualifiers<'m> {
+        Qualifiers(&self.inner().qualifiers)
+    }
+
+    /// Whether its outermost array has an element for each vertex of a patch or primitive.
+    pub fn is_per_vertex(self) -> bool {
+        base::is_per_vertex(self.module.language.stage, self.inner().storage, &self.inner().qualifiers)
+    }
+
+    /// For a member of the default block: the block's set and binding, and the member's offset in bytes.
+    pub fn in_default_block(self) -> Option<(u32, u32, u32)> {
+        let block = self.module.default_block.filter(|_| self.module.is_loose_uniform(self.inner()))?;
+        Some((block.set, block.binding, self.inner().qualifiers.layout.offset?))
+    }
+
+    /// The name of [`Qualifiers::builtin`], such as `position`.
     pub fn builtin(self) -> Option<&'static str> {
         self.inner().qualifiers.system.map(base::SystemValue::name)
     }
@@ -99,60 +86,6 @@ impl<'m> Variable<'m> {
     /// element, column and row, as the bits of its 32-bit form.
     pub fn initializer(self) -> Option<&'m [u32]> {
         self.inner().initializer.as_deref()
-    }
-}
-
-/// The type of a variable, or of a part of one. It displays as in GLSL.
-#[derive(Clone, Copy)]
-pub struct Type<'m> {
-    types: &'m base::Types,
-    ty: base::Type,
-}
-
-/// The outermost level of a [`Type`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum TypeKind {
-    /// A scalar or vector.
-    Value(ValueType),
-    /// This many columns.
-    Matrix(u32),
-    /// This many elements; `None` when the bound buffer decides it.
-    Array(Option<u32>),
-    /// A struct or block with this many members.
-    Struct(u32),
-    /// A texture, image or sampler.
-    Opaque,
-}
-
-impl Type<'_> {
-    /// What it is.
-    pub fn kind(self) -> TypeKind {
-        let count = self.types.child_count(self.ty);
-        match self.ty {
-            base::Type::Numeric(shape) if shape.is_matrix() => TypeKind::Matrix(shape.columns.into()),
-            base::Type::Numeric(shape) => TypeKind::Value(ValueType::new(shape.column())),
-            base::Type::Array(_) => TypeKind::Array(count),
-            base::Type::Struct(_) => TypeKind::Struct(count.unwrap_or(0)),
-            _ => TypeKind::Opaque,
-        }
-    }
-
-    /// The type that one step of a path leads to. Only a struct looks at `index`.
-    pub fn child(self, index: u32) -> Option<Self> {
-        self.types.child(self.ty, index).map(|ty| Self { ty, ..self })
-    }
-}
-
-impl fmt::Display for Type<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}", self.types.display(self.ty))
-    }
-}
-
-impl fmt::Debug for Type<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{self}")
     }
 }
 

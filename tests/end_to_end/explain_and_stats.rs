@@ -70,6 +70,7 @@ fn stats_count_lanes_by_width() {
     let counts = json!({
         "file": "a.frag", "stage": "fragment", "float16": 8, "float32": 4, "int16": 0, "int32": 0,
         "conversions": 4, "free_conversions": 8, "texture_samples": 0, "loops": 0, "peak_registers": 6,
+        "varying_inputs": 9, "varying_outputs": 0,
     });
     assert_eq!(stats_of(shader, "none")["shaders"][0]["float32"], 12);
     assert_eq!(stats_of(shader, "all"), json!({ "version": 1, "shaders": [counts] }));
@@ -112,6 +113,8 @@ fn a_diff_names_the_shaders_helped_hurt_lost_and_gained() {
         texture_samples            0           0         -      0      0
         loops                      0           0         -      0      0
         peak_registers             8           8    +0.00%      0      0
+        varying_inputs             8           8    +0.00%      0      0
+        varying_outputs            0           0         -      0      0
         cost                       6           8   +33.33%      1      1
 
         2 shaders in both runs: 1 helped, 1 hurt

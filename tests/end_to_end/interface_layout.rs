@@ -104,7 +104,8 @@ fn linked_stages_agree_on_locations_bindings_and_offsets() {
         in vec2 uv; layout(location = 0) in mat2 there; out vec4 colour;",
         "colour = texture(map, there * uv + both + block.v) * tint;",
     );
-    let ([fragment, vertex], _) = Assembly::of_all("--link", [("a.frag", &fragment), ("a.vert", &vertex)]);
+    let ([fragment, vertex], _) =
+        Assembly::of_all("--link --keep-varyings", [("a.frag", &fragment), ("a.vert", &vertex)]);
     assert_eq!(vertex.offsets(DEFAULT_BLOCK), [("own", 0), ("both", 8)]);
     assert_eq!(fragment.offsets(DEFAULT_BLOCK), [("both", 8), ("tint", 16)]);
     assert_eq!(vertex.location("a_unread"), 3);

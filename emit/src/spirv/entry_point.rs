@@ -52,10 +52,14 @@ impl Emitter<'_> {
     }
 
     fn execution_modes(&mut self, main: Id) {
-        let layout = &self.module.layout;
+        let (layout, captures) =
+            (&self.module.layout, self.out.capabilities().contains(&Capability::TransformFeedback));
         let mut put = |mode: Mode, operands: &[u32]| {
             self.out.entry_point.put_list(Spv::ExecutionMode, [main, mode as u32], operands);
         };
+        if captures {
+            put(Mode::Xfb, &[]);
+        }
         layout.input_primitive.into_iter().for_each(|primitive| put(primitive_mode(primitive, false), &[]));
         layout.output_primitive.into_iter().for_each(|primitive| put(primitive_mode(primitive, true), &[]));
         // OpenGL allows `max_vertices = 0`, and Vulkan does not.

@@ -31,6 +31,7 @@ const FEATURES: &[(&str, &[Capability])] = &[
     ("shaderUniformTexelBufferArrayDynamicIndexing", &[UniformTexelBufferArrayDynamicIndexing]),
     ("shaderStorageTexelBufferArrayDynamicIndexing", &[StorageTexelBufferArrayDynamicIndexing]),
     ("shaderInputAttachmentArrayDynamicIndexing", &[InputAttachmentArrayDynamicIndexing]),
+    ("transformFeedback", &[TransformFeedback]),
     ("multiview", &[MultiView]),
     ("fragmentDensityMap", &[FragmentDensityEXT]),
     ("shaderStorageImageExtendedFormats", &[StorageImageExtendedFormats]),

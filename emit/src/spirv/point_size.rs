@@ -29,9 +29,8 @@ impl Emitter<'_> {
     /// A redeclared `gl_PerVertex` counts too: there the author has said which builtins exist.
     fn has_own_point_size(&self) -> bool {
         self.module.variables.entries().any(|(id, variable)| {
-            let is_written =
-                self.variables[id].is_accessed && variable.qualifiers.system == Some(SystemValue::PointSize);
-            variable.storage == Storage::Output && (is_written || self.module.is_builtin_block(variable))
+            let is_declared = self.variables[id].id != 0 && variable.qualifiers.system == Some(SystemValue::PointSize);
+            variable.storage == Storage::Output && (is_declared || self.module.is_builtin_block(variable))
         })
     }
 

@@ -134,6 +134,7 @@ impl Emitter<'_> {
     fn is_kept_unaccessed(&self, variable: &Variable) -> bool {
         match variable.storage {
             Storage::Local | Storage::Private | Storage::Shared => false,
+            Storage::Output if variable.qualifiers.layout.feedback_buffer.is_some() => true,
             // The next stage may read it.
             Storage::Output => {
                 variable.qualifiers.system.is_none() && (variable.is_used || !self.module.is_builtin_block(variable))
@@ -177,6 +178,12 @@ impl Emitter<'_> {
             if matches!(variable.ty, Type::Array(_)) && self.module.types.child_count(variable.ty).is_none() {
                 self.out.require(Capability::RuntimeDescriptorArray);
             }
+        }
+        if let Some(place) = self.module.feedback_place(variable) {
+            self.out.decorate_with(result, Decoration::XfbBuffer, place.buffer);
+            self.out.decorate_with(result, Decoration::XfbStride, place.stride);
+            self.out.decorate_with(result, Decoration::Offset, place.offset);
+            self.out.require(Capability::TransformFeedback);
         }
         if let Some(attachment) = layout.input_attachment {
             self.out.decorate_with(result, Decoration::InputAttachmentIndex, attachment);

@@ -41,25 +41,6 @@ pub(super) enum Key {
     OriginUpperLeft,
 }
 
-const BLEND_EQUATIONS: [&str; 16] = [
-    "multiply",
-    "screen",
-    "overlay",
-    "darken",
-    "lighten",
-    "colordodge",
-    "colorburn",
-    "hardlight",
-    "softlight",
-    "difference",
-    "exclusion",
-    "hsl_hue",
-    "hsl_saturation",
-    "hsl_color",
-    "hsl_luminosity",
-    "all_equations",
-];
-
 /// The key of a name, and the value that the name itself stands for if it takes none.
 fn meaning(name: &str) -> Option<(Key, Option<u32>)> {
     Some(match name {
@@ -88,14 +69,13 @@ fn meaning(name: &str) -> Option<(Key, Option<u32>)> {
         "point_mode" => (Key::PointMode, Some(1)),
         "early_fragment_tests" => (Key::EarlyFragmentTests, Some(1)),
         _ => {
-            let is_blend = || name.strip_prefix("blend_support_").is_some_and(|it| BLEND_EQUATIONS.contains(&it));
             let (key, value) = (Packing::from_name(name).map(|it| (Key::Packing, it as u32)))
                 .or_else(|| ImageFormat::from_name(name).map(|it| (Key::Format, it as u32)))
                 .or_else(|| Primitive::from_name(name).map(|it| (Key::Primitive, it as u32)))
                 .or_else(|| Spacing::from_name(name).map(|it| (Key::Spacing, it as u32)))
                 .or_else(|| Winding::from_name(name).map(|it| (Key::Winding, it as u32)))
                 .or_else(|| DepthChange::from_name(name).map(|it| (Key::DepthChange, it as u32)))
-                .or_else(|| is_blend().then_some((Key::BlendSupport, 1)))?;
+                .or_else(|| base::BlendEquations::from_qualifier(name).map(|it| (Key::BlendSupport, it.0.into())))?;
             (key, Some(value))
         }
     })
@@ -174,6 +154,7 @@ impl<'a> Checker<'a, '_> {
                         let message = format!("an image cannot be both `{}` and `{}`", earlier.name, item.name);
                         self.error(Code::Layout, item.span, message);
                     }
+                    Some(earlier) if item.key == Key::BlendSupport => earlier.value |= item.value,
                     Some(earlier) => *earlier = item,
                     None => items.0.push(item),
                 }

@@ -91,6 +91,7 @@ impl<'a> Checker<'a, '_> {
             return self.error(Code::ResourceLimit, span, message).fail();
         }
         match self.stage_items.get(key) {
+            Some(_) if key == Key::BlendSupport => {}
             Some(earlier) if earlier.value == value => return Some(()),
             Some(earlier) => {
                 let message = format!("`{name}` contradicts an earlier layout declaration");
@@ -105,7 +106,7 @@ impl<'a> Checker<'a, '_> {
             Key::Spacing => layout.spacing = Some(Spacing::ALL[index]),
             Key::Winding => layout.winding = Some(Winding::ALL[index]),
             Key::PointMode => layout.point_mode = true,
-            Key::BlendSupport => layout.advanced_blending = true,
+            Key::BlendSupport => layout.blend_equations.0 |= value as u16,
             Key::Invocations => layout.invocations = Some(value),
             Key::Vertices | Key::MaxVertices => layout.output_vertices = Some(value),
             Key::EarlyFragmentTests => layout.early_fragment_tests = true,

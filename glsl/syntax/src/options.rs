@@ -18,6 +18,11 @@ pub struct Options<'o> {
     pub permissive: bool,
     /// Holds the source to WebGL's versions, extensions and words.
     pub webgl: Option<WebGl>,
+    /// The only extensions that the device has; `None` for all.
+    pub extensions: Option<&'o [String]>,
+    pub highest_version: Option<Version>,
+    /// Whether a fragment shader of 1.00 may use `highp`.
+    pub has_fragment_highp: bool,
     /// Applied in order before the first line.
     pub macros: &'o [MacroOption],
     /// Without one, `#include` is an error.
@@ -37,6 +42,9 @@ impl Options<'_> {
             version: None,
             permissive: false,
             webgl: None,
+            extensions: None,
+            highest_version: None,
+            has_fragment_highp: true,
             macros: &[],
             includer: None,
             device: None,

@@ -133,7 +133,7 @@ impl<'a> Translator<'_, '_, 'a> {
         let inferred = self.origins.result(id);
         self.at_span(call, inferred);
         self.spend(1 + self.shader.types.leaf_count(function.result), call)?;
-        let result = self.blank_locals(function.result, &function.result_qualifiers, false);
+        let result = self.blank_locals(function.result, &function.result_qualifiers, self.is_robust);
         let exits = Exits::of_function(id, result, self.new_flag());
         let caller = std::mem::replace(&mut self.exits, exits);
         with_stack(|| self.statements(body))?;

@@ -9,6 +9,7 @@ mod loops;
 mod memory;
 mod opaque;
 mod place;
+mod robust;
 mod statement;
 mod switch;
 mod texture;
@@ -55,6 +56,7 @@ struct Translator<'t, 's, 'a> {
     /// Variables that were declared early, so that they outlive a guard.
     hoisted: IndexSet<VariableId, FxBuildHasher>,
     unrolls: bool,
+    is_robust: bool,
     nodes: u64,
 }
 
@@ -110,6 +112,7 @@ fn translate_body(
         exits: Exits::default(),
         hoisted: IndexSet::default(),
         unrolls: options.optimize,
+        is_robust: options.robust,
         nodes: 0,
     };
     translator.entry_point().map_err(|refusal| *refusal)?;
@@ -168,6 +171,9 @@ fn refuse<T>(code: Code, span: Span, message: String) -> Outcome<T> {
 impl<'a> Translator<'_, '_, 'a> {
     fn entry_point(&mut self) -> Outcome<()> {
         let held_outputs = self.bind_globals()?;
+        if self.is_robust {
+            self.clear_interface(&Vec::from_iter(held_outputs.iter().map(|&(_, in_memory)| in_memory)))?;
+        }
         infer(self.shader, &mut self.origins, self.shader.initializers, None);
         self.initialize_globals()?;
         match self.shader.main {

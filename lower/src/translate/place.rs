@@ -100,6 +100,7 @@ impl<'a> Translator<'_, '_, 'a> {
             ExprKind::Index(_, index) => {
                 let index = self.value(index)?;
                 let index = self.builder.convert(index, self.builder.type_of(index).scalar.wide());
+                let index = if self.is_robust { self.clamp_index(index, place, base) } else { index };
                 let is_resizable =
                     matches!(base.ty, Type::Array(id) if !matches!(types[id].length, ArrayLength::Fixed(_)));
                 // An index out of range has no defined result, and is often in code that never runs.

@@ -71,8 +71,9 @@ impl<'a> Translator<'_, '_, 'a> {
                     let is_held = holds_outputs && variable.storage == Storage::Output && variable.is_used;
                     if is_held && fits_in_values(&shader.types, variable) {
                         self.at_variable(id);
+                        let is_zero = self.is_robust && !self.is_builtin_block(variable.ty);
                         self.bindings[id] =
-                            Binding::Locals(self.blank_locals(variable.ty, &variable.qualifiers, false));
+                            Binding::Locals(self.blank_locals(variable.ty, &variable.qualifiers, is_zero));
                         held_outputs.push((id, in_memory));
                     }
                 }
@@ -122,7 +123,11 @@ impl<'a> Translator<'_, '_, 'a> {
             self.spend(self.shader.types.leaf_count(variable.ty), variable.span)?;
             self.bindings[id] = Binding::Locals(self.blank_locals(variable.ty, &variable.qualifiers, value.is_none()));
         } else {
-            self.bindings[id] = Binding::Memory(self.put_in_memory(variable, None), Operands::new());
+            let in_memory = self.put_in_memory(variable, None);
+            self.bindings[id] = Binding::Memory(in_memory, Operands::new());
+            if self.is_robust && value.is_none() {
+                self.clear(in_memory, &[])?;
+            }
         }
         value.map_or(Ok(()), |(leaves, span)| self.assign_variable(id, leaves, span))
     }

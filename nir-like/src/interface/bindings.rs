@@ -1,15 +1,18 @@
 //! Assigns descriptor sets and bindings.
 
-use base::{Code, Diagnostic, Diagnostics, Type};
+use base::{Code, Diagnostic, Diagnostics, Dialect, Type};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::lay_out::in_pipeline_order;
+use super::lay_out::{Options, in_pipeline_order};
 use super::{DEFAULT_BLOCK_NAME, ResourceKind};
 use crate::{Module, VariableId};
 
 /// OpenGL numbers each of these separately. The index of each but the last is its set, when each has its own.
 const KINDS: [&str; 5] = ["uniform block", "sampler", "image", "storage buffer", "atomic counter"];
+
+const UNIFORM_BLOCKS: u32 = 0;
+const SAMPLERS: u32 = 1;
 
 /// WebGPU and Vulkan promise only four sets, so counters then join the storage buffers, with their bindings raised.
 const COUNTERS: u32 = 4;
@@ -18,8 +21,8 @@ const FIRST_COUNTER_BINDING: u32 = 16;
 
 fn numbered_as(kind: ResourceKind) -> Option<u32> {
     match kind {
-        ResourceKind::DefaultBlock | ResourceKind::UniformBlock => Some(0),
-        ResourceKind::CombinedSampler | ResourceKind::Texture | ResourceKind::Sampler => Some(1),
+        ResourceKind::DefaultBlock | ResourceKind::UniformBlock => Some(UNIFORM_BLOCKS),
+        ResourceKind::CombinedSampler | ResourceKind::Texture | ResourceKind::Sampler => Some(SAMPLERS),
         ResourceKind::Image | ResourceKind::SubpassInput => Some(2),
         ResourceKind::StorageBlock => Some(STORAGE_BUFFERS),
         ResourceKind::AtomicCounters => Some(COUNTERS),
@@ -45,11 +48,14 @@ type Declarations = SmallVec<[Declaration; 16]>;
 /// A set, an explicit binding in it, a kind, and the index of a declaration.
 type Claims = SmallVec<[(u32, u32, u32, usize); 16]>;
 
-pub(super) fn assign(modules: &mut [Module], set_per_kind: bool, diagnostics: &mut [Diagnostics]) {
+pub(super) fn assign(modules: &mut [Module], options: &Options, diagnostics: &mut [Diagnostics]) {
+    let set_per_kind = options.set_per_kind;
     let mut declarations = declarations(modules);
     if modules.len() > 1 {
         unite(&mut declarations, modules);
     }
+    note_units(&declarations, modules);
+    part_shared_units(&mut declarations, modules, options, diagnostics);
     if set_per_kind {
         raise_counters(&mut declarations);
     }
@@ -70,7 +76,8 @@ pub(super) fn assign(modules: &mut [Module], set_per_kind: bool, diagnostics: &m
             Some(pair) => (pair, "a `set` is explicit, so both are kept; no pipeline can use the two together"),
         };
         let pair = pair.map(|index| as_written[index]);
-        diagnostics[pair[1].module].push(warning(modules, pair).with_note(outcome));
+        diagnostics[pair[1].module]
+            .push(warning(modules, pair, "Vulkan numbers all kinds together").with_note(outcome));
     }
 
     // The next binding to try in each set.
@@ -96,6 +103,53 @@ pub(super) fn assign(modules: &mut [Module], set_per_kind: bool, diagnostics: &m
             (layout.set, layout.binding) = (Some(set), Some(binding));
         } else if let Some(block) = &mut module.default_block {
             (block.set, block.binding) = (set, binding);
+        }
+    }
+}
+
+/// To OpenGL ES, a binding is the unit or binding point that the resource starts on, wherever its descriptor goes.
+fn note_units(declarations: &Declarations, modules: &mut [Module]) {
+    for &Declaration { module, variable, first, .. } in declarations {
+        if let Some(variable) = variable.filter(|_| modules[module].language.dialect == Dialect::Gles) {
+            modules[module].variables[variable].qualifiers.layout.unit = declarations[first].binding;
+        }
+    }
+}
+
+/// Two samplers that start on one unit are still two: `glUniform1i` can move either. So each needs its own descriptor.
+/// Stages that are only neighbours may mean one texture by two names, and are taken at their word.
+fn part_shared_units(
+    declarations: &mut Declarations,
+    modules: &[Module],
+    options: &Options,
+    diagnostics: &mut [Diagnostics],
+) {
+    if declarations.iter().filter(|declaration| declaration.binding.is_some()).nth(1).is_none() {
+        return;
+    }
+    let mut declarers = vec![0u32; declarations.len()];
+    for declaration in &*declarations {
+        declarers[declaration.first] |= if options.are_compiled_apart { 1 << declaration.module } else { 1 };
+    }
+    // For each kind and binding: its first owner, and the stages that have one.
+    let mut owners = FxHashMap::<(u32, u32), (usize, u32)>::default();
+    for index in 0..declarations.len() {
+        let declaration @ Declaration { module, kind, first, .. } = declarations[index];
+        let can_move = kind == SAMPLERS || kind == UNIFORM_BLOCKS && options.rebinds_blocks;
+        let is_unit = first == index && can_move && modules[module].language.dialect == Dialect::Gles;
+        let Some(binding) = declaration.binding.filter(|_| is_unit) else { continue };
+        let (owner, stages) = owners.entry((kind, binding)).or_insert((index, 0));
+        if *stages & declarers[index] == 0 {
+            *stages |= declarers[index];
+            continue;
+        }
+        declarations[index].binding = None;
+        // A driver reads the reflection anyway.
+        if !options.rebinds_blocks {
+            let warning =
+                warning(modules, [declarations[*owner], declaration], "OpenGL ES can move each to another unit");
+            diagnostics[module]
+                .push(warning.with_note("the second gets a free binding; with `--dialect vulkan` they share one"));
         }
     }
 }
@@ -167,7 +221,7 @@ fn collision(claims: &Claims) -> Option<[usize; 2]> {
 }
 
 #[cold]
-fn warning(modules: &[Module], pair: [Declaration; 2]) -> Diagnostic {
+fn warning(modules: &[Module], pair: [Declaration; 2], why: &str) -> Diagnostic {
     let [(first, first_span), (second, second_span)] = pair.map(|declaration| {
         let module = &modules[declaration.module];
         let variable = &module.variables[declaration.variable.expect("the default block has no explicit binding")];
@@ -180,7 +234,7 @@ fn warning(modules: &[Module], pair: [Declaration; 2]) -> Diagnostic {
         (format!("{} `{name}`", KINDS[declaration.kind as usize]), variable.span)
     });
     let binding = pair[1].binding.unwrap_or(0);
-    let message = format!("{first} and {second} both have binding {binding}, but Vulkan numbers all kinds together");
+    let message = format!("{first} and {second} both have binding {binding}, but {why}");
     let warning = Diagnostic::warning(Code::BindingCollision, second_span, message);
     // A span means something only in its own stage's source.
     if pair[0].module == pair[1].module { warning.with_label(first_span, "the same binding") } else { warning }

@@ -1,45 +1,29 @@
 //! Converts from OpenGL's coordinates: the position of each vertex, and the place within a point.
 
-use base::{Alu, Arithmetic, Qualifiers, Scalar, Stage, Storage, SystemValue, Value, Vector, VectorType};
+use base::{Alu, Arithmetic, Scalar, SystemValue, Value, Vector, VectorType};
 
 use super::Options;
+use super::orientation::Surface;
+use super::vertices::{at_each_vertex, find_builtin};
 use crate::{Builder, InstFlags, Module, Op, Operands, VariableId, Workspace, rewrite};
 
 const VEC4: VectorType = VectorType::new(Scalar::F32, 4);
 
-/// The output that holds the position, the member if it is a block, and the position's qualifiers.
-fn find_position(module: &Module) -> Option<(VariableId, Option<u32>, Qualifiers)> {
-    let is_position = |qualifiers: &Qualifiers| qualifiers.system == Some(SystemValue::Position);
-    let mut outputs = module.variables.entries().filter(|(_, variable)| variable.storage == Storage::Output);
-    outputs.find_map(|(id, output)| match module.block_of(output) {
-        Some(block) => {
-            let mut members = module.types[block].members.iter().zip(0..);
-            members
-                .find(|(member, _)| is_position(&member.qualifiers))
-                .map(|(member, at)| (id, Some(at), member.qualifiers))
-        }
-        None => is_position(&output.qualifiers).then_some((id, None, output.qualifiers)),
-    })
-}
-
-pub(super) fn convert(module: &mut Module, options: &Options, workspace: &mut Workspace) {
-    let Some((output, member, qualifiers)) = find_position(module) else { return };
-    let emits = module.language.stage == Stage::Geometry;
-    if !emits {
-        // The end of the other stages is like the emission of their one vertex.
-        module.body.push(Op::EmitVertex, VectorType::NONE, &[]);
-    }
-    rewrite(module, workspace, |rewriter, value| {
-        if rewriter.old[value].op != Op::EmitVertex {
-            return None;
-        }
-        let builder = &mut *rewriter.builder;
+pub(super) fn convert(module: &mut Module, options: &Options, surface: Option<Surface>, workspace: &mut Workspace) {
+    let Some((output, member, qualifiers)) = find_builtin(module, SystemValue::Position) else { return };
+    at_each_vertex(module, workspace, |builder| {
         builder.attributes.flags.set(InstFlags::EXACT, qualifiers.invariant || qualifiers.precise);
         let mut operands: Operands = member.map(|member| builder.index(member)).into_iter().collect();
         let position = builder.instruction(Op::Load(output), VEC4, &operands);
-        operands.insert(0, converted(builder, position, options));
-        let store = builder.instruction(Op::Store(output), VectorType::NONE, &operands);
-        (!emits).then_some(store)
+        let mut position = converted(builder, position, options);
+        if let Some(surface) = surface {
+            let xy = builder.swizzle(position, &[0, 1]);
+            let xy = surface.to_framebuffer(builder, xy);
+            let y = if options.rows_oppose_y { builder.alu(Alu::Neg, &[xy]) } else { xy };
+            position = builder.shuffle(&[(xy, 0), (y, 1), (position, 2), (position, 3)]);
+        }
+        operands.insert(0, position);
+        builder.instruction(Op::Store(output), VectorType::NONE, &operands);
     });
 }
 

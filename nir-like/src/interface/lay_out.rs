@@ -4,6 +4,7 @@ use base::{BufferRules, Code, Diagnostic, Diagnostics, Name, Stage};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
+use super::orientation::Surface;
 use super::{bindings, clip_space, counters, flatten, locations, storage_width, unused};
 use crate::{DefaultBlock, Module, Workspace};
 
@@ -19,6 +20,15 @@ pub struct Options {
     pub storage_input_output_16: bool,
     /// Whether the stages are only neighbours, which share their numbers although each has the code that it has alone.
     pub are_compiled_apart: bool,
+    /// Whether each draw says how its picture lies on the framebuffer.
+    pub runtime_orientation: bool,
+    /// Whether the target's rows run against the y of clip space. An oriented picture lies on them as on Vulkan's.
+    pub rows_oppose_y: bool,
+    /// Whether the application can move a uniform block to another binding point, as it can through an OpenGL driver.
+    pub rebinds_blocks: bool,
+    /// Whether the application has given some attributes their locations.
+    pub binds_attributes: bool,
+    pub attribute_limit: u32,
 }
 
 impl Default for Options {
@@ -30,6 +40,11 @@ impl Default for Options {
             mirror_point_coord: false,
             storage_input_output_16: true,
             are_compiled_apart: false,
+            runtime_orientation: false,
+            rows_oppose_y: false,
+            rebinds_blocks: false,
+            binds_attributes: false,
+            attribute_limit: u32::MAX,
         }
     }
 }
@@ -55,14 +70,24 @@ pub fn lay_out(modules: &mut [Module], options: &Options, workspace: &mut Worksp
         let stage = module.language.stage;
         let is_last =
             if options.are_compiled_apart { feeds_rasteriser(&stage) } else { Some(stage) == last_before_rasteriser };
-        if (options.invert_y || options.depth_zero_to_one) && is_last {
-            clip_space::convert(module, options, workspace);
+        let is_oriented = options.runtime_orientation && (is_last || stage == Stage::Fragment);
+        let surface = is_oriented.then(|| Surface::declare(module));
+        if (options.invert_y || options.depth_zero_to_one || is_oriented) && is_last {
+            clip_space::convert(module, options, surface, workspace);
+        } else if let Some(surface) = surface {
+            surface.turn_back(module, workspace);
         }
     }
     place_loose_uniforms(modules, diagnostics);
-    unused::remove_where_crowded(modules);
+    unused::remove_where_crowded(modules, options);
     locations::assign(modules);
-    bindings::assign(modules, options.set_per_kind, diagnostics);
+    let vertex = modules.iter().position(|module| options.binds_attributes && module.language.stage == Stage::Vertex);
+    if let Some(index) = vertex
+        && let Err(error) = locations::check_attributes(&modules[index], options.attribute_limit)
+    {
+        diagnostics[index].push(error);
+    }
+    bindings::assign(modules, options, diagnostics);
 }
 
 /// The indices of the modules in pipeline order, so that no result depends on the order of the inputs.

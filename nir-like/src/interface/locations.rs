@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use base::{Stage, Storage, SystemValue, location_count};
+use base::{Code, Diagnostic, Stage, Storage, SystemValue, location_count};
 use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 
@@ -10,7 +10,7 @@ use super::lay_out::in_pipeline_order;
 use crate::{Module, Variable, VariableId};
 
 /// Every device of Vulkan, Direct3D, Metal and WebGPU has this many locations in each interface, and many have no more.
-pub(super) const PORTABLE_LOCATIONS: u64 = 16;
+pub const PORTABLE_LOCATIONS: u64 = 16;
 
 /// The locations of one interface that nothing has yet, in order.
 struct Free(SmallVec<[Range<u32>; 4]>);
@@ -53,13 +53,13 @@ fn count(module: &Module, variable: &Variable) -> u32 {
 }
 
 /// How many locations all the inputs or all the outputs take.
-pub(super) fn location_total(module: &Module, storage: Storage) -> u64 {
+pub(crate) fn location_total(module: &Module, storage: Storage) -> u64 {
     located(module, storage).map(|(_, variable)| u64::from(count(module, variable))).sum()
 }
 
 /// The inputs or outputs that have a location in Vulkan: all but the builtins. Vulkan has no bounding box, which is
 /// only a hint, so that is an ordinary output which no stage reads.
-pub(super) fn located(module: &Module, storage: Storage) -> impl Iterator<Item = (VariableId, &Variable)> {
+pub(crate) fn located(module: &Module, storage: Storage) -> impl Iterator<Item = (VariableId, &Variable)> {
     module.variables.entries().filter(move |(_, variable)| {
         variable.storage == storage
             && matches!(variable.qualifiers.system, None | Some(SystemValue::BoundingBox))
@@ -67,7 +67,7 @@ pub(super) fn located(module: &Module, storage: Storage) -> impl Iterator<Item =
     })
 }
 
-pub(super) fn first_location(module: &Module, variable: &Variable) -> Option<u32> {
+pub(crate) fn first_location(module: &Module, variable: &Variable) -> Option<u32> {
     let of_first_member = || module.types[module.block_of(variable)?].members.first()?.qualifiers.layout.location;
     of_first_member().or(variable.qualifiers.layout.location)
 }
@@ -111,6 +111,15 @@ pub(super) fn assign(modules: &mut [Module]) {
         let [producer, consumer] = modules.get_disjoint_mut(pair).expect("two stages");
         assign_between(producer, consumer);
     }
+}
+
+/// Bound attributes can leave no run of locations that is long enough for another.
+pub(super) fn check_attributes(module: &Module, limit: u32) -> Result<(), Diagnostic> {
+    let is_past_limit =
+        |(_, it): &(_, &Variable)| first_location(module, it).unwrap_or(0).saturating_add(count(module, it)) > limit;
+    let Some((_, attribute)) = located(module, Storage::Input).find(is_past_limit) else { return Ok(()) };
+    let message = format!("beside the bound attributes, the {limit} locations have no room for `{}`", attribute.name);
+    Err(Diagnostic::error(Code::ResourceLimit, attribute.span, message))
 }
 
 /// In SPIR-V either a block has a location or all its members have.

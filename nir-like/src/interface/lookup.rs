@@ -3,13 +3,13 @@
 use super::reflection::{BufferPlace, Field, Reflection, Resource};
 
 #[derive(Clone, Copy, PartialEq)]
-enum Step<'n> {
+pub(super) enum Step<'n> {
     Name(&'n str),
     Index(u32),
 }
 
 /// `a[1].b` as `a`, `1`, `b`.
-fn steps(name: &str) -> Option<Vec<Step<'_>>> {
+pub(super) fn steps(name: &str) -> Option<Vec<Step<'_>>> {
     let step = |part| match str::strip_suffix(part, ']') {
         Some(index) => index.parse().ok().map(Step::Index),
         None => Some(Step::Name(part)),

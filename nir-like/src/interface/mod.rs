@@ -1,32 +1,41 @@
 //! The interface of a stage in Vulkan's resource model: giving everything a place, and describing the result.
 
+mod aliasing;
 mod bindings;
 mod broadcast;
 mod clip_space;
 mod counters;
+mod feedback;
 mod flatten;
 mod interpolation;
 mod lay_out;
 mod locations;
 mod lookup;
+mod orientation;
 mod reflect;
 mod reflection;
 mod storage_width;
 #[cfg(test)]
 mod tests;
 mod unused;
+mod vertices;
 
+pub use aliasing::merge_aliased_attributes;
 use base::{Name, OpaqueKind, Storage, StructId, Type, is_per_vertex};
 pub use broadcast::broadcast_color;
+pub use feedback::{Captured, Feedback, capture};
 pub use interpolation::match_interpolation;
 pub(crate) use lay_out::in_pipeline_order;
 pub use lay_out::{Options, lay_out};
+pub use locations::PORTABLE_LOCATIONS;
 pub(crate) use locations::connections;
+pub(crate) use locations::{first_location, located, location_total};
 pub use reflect::reflect;
 pub use reflection::{
-    ArrayDimension, BufferPlace, Field, Reflection, Resource, ResourceKind, SpecConstant, StageVariable,
+    ArrayDimension, BufferPlace, FeedbackPlace, Field, Reflection, Resource, ResourceKind, SpecConstant, StageVariable,
 };
 pub use storage_width::narrow;
+pub(crate) use vertices::at_each_vertex;
 
 use crate::{Builder, Module, Operands, Variable, VariableId, Workspace, rewrite};
 
@@ -70,6 +79,18 @@ impl Module {
             }
             ty => ty,
         }
+    }
+
+    /// Where transform feedback puts an output.
+    pub fn feedback_place(&self, output: &Variable) -> Option<FeedbackPlace> {
+        let layout = &output.qualifiers.layout;
+        let (buffer, offset) = layout.feedback_buffer.zip(layout.offset)?;
+        let in_buffer = self.variables.iter().filter(|other| other.qualifiers.layout.feedback_buffer == Some(buffer));
+        Some(FeedbackPlace {
+            buffer,
+            offset,
+            stride: in_buffer.map(|it| 4 * self.types.scalar_count(it.ty) as u32).sum(),
+        })
     }
 
     /// What a variable is bound as; `None` for a loose uniform and for all that is no resource.

@@ -74,6 +74,7 @@ fn stage_variable(module: &Module, variable: &Variable) -> StageVariable {
         interpolation: qualifiers.interpolation,
         sampling: qualifiers.sampling,
         patch: qualifiers.patch,
+        feedback: module.feedback_place(variable),
         is_used: variable.is_used,
     }
 }
@@ -86,6 +87,8 @@ fn blank_resource(name: &str, kind: ResourceKind, qualifiers: &Qualifiers) -> Re
         kind,
         set: qualifiers.layout.set.unwrap_or(0),
         binding: qualifiers.layout.binding.unwrap_or(0),
+        unit: qualifiers.layout.unit,
+        location: qualifiers.layout.location,
         count: 1,
         size: 0,
         members: Vec::new(),

@@ -56,7 +56,20 @@ pub struct StageVariable {
     pub interpolation: Interpolation,
     pub sampling: Sampling,
     pub patch: bool,
+    pub feedback: Option<FeedbackPlace>,
     pub is_used: bool,
+}
+
+/// Where transform feedback puts an output.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct FeedbackPlace {
+    /// The index of the buffer.
+    pub buffer: u32,
+    /// Bytes from the start of a vertex's record.
+    pub offset: u32,
+    /// The bytes of a record.
+    pub stride: u32,
 }
 
 named_enum! {
@@ -95,6 +108,8 @@ pub struct Resource {
     pub kind: ResourceKind,
     pub set: u32,
     pub binding: u32,
+    pub unit: Option<u32>,
+    pub location: Option<u32>,
     pub count: u32,
     pub size: u32,
     pub members: Vec<Field>,

@@ -64,7 +64,8 @@ fn narrowable_inputs_and_outputs(modules: &[Module]) -> Vec<Vec<VariableId>> {
         }
         for (output, input) in connections(producer, consumer) {
             let ends = [(producer, &producer.variables[output]), (consumer, &consumer.variables[input])];
-            if !is_interpolated[input] && are_relaxed_alike(ends) {
+            let is_captured = ends[0].1.qualifiers.layout.feedback_buffer.is_some();
+            if !is_interpolated[input] && !is_captured && are_relaxed_alike(ends) {
                 chosen[earlier].push(output);
                 chosen[later].push(input);
             }

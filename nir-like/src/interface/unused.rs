@@ -2,16 +2,18 @@
 
 use base::{IdVec, Stage, Storage};
 
-use super::lay_out::in_pipeline_order;
+use super::lay_out::{Options, in_pipeline_order};
 use super::locations::{PORTABLE_LOCATIONS, connections, first_location, located, location_total};
 use crate::{Module, VariableId};
 
 /// Removes the attributes and varyings that nothing names, from each interface that might not fit a device with them.
 /// Elsewhere they keep their places, so that commenting out a use moves nothing.
-pub(super) fn remove_where_crowded(modules: &mut [Module]) {
+pub(super) fn remove_where_crowded(modules: &mut [Module], options: &Options) {
+    let attribute_room =
+        if options.binds_attributes { 0 } else { PORTABLE_LOCATIONS.min(options.attribute_limit.into()) };
     let order = in_pipeline_order(modules);
     for module in modules.iter_mut().filter(|module| module.language.stage == Stage::Vertex) {
-        if location_total(module, Storage::Input) > PORTABLE_LOCATIONS {
+        if location_total(module, Storage::Input) > attribute_room {
             remove_unused(module, Storage::Input, Vec::new());
         }
     }

@@ -3,8 +3,9 @@
 use std::fmt::Write;
 
 use base::{
-    DepthChange, Dialect, Extension, ExtensionSet, ImageFormat, Interpolation, Language, Layout, MemoryAccess, Packing,
-    Precision, Primitive, Qualifiers, Sampling, Spacing, Stage, StageLayout, SystemValue, Version, Winding,
+    BlendEquations, DepthChange, Dialect, Extension, ExtensionSet, ImageFormat, Interpolation, Language, Layout,
+    MemoryAccess, Packing, Precision, Primitive, Qualifiers, Sampling, Spacing, Stage, StageLayout, SystemValue,
+    Version, Winding,
 };
 
 use crate::DefaultBlock;
@@ -48,7 +49,7 @@ pub fn of_stage_layout(layout: &mut StageLayout) -> Fields<'_> {
         spacing,
         winding,
         point_mode,
-        advanced_blending,
+        blend_equations,
         views,
     } = layout;
     vec![
@@ -65,7 +66,7 @@ pub fn of_stage_layout(layout: &mut StageLayout) -> Fields<'_> {
         ("", spacing),
         ("", winding),
         ("point_mode", point_mode),
-        ("advanced_blending", advanced_blending),
+        ("advanced_blending", blend_equations),
         ("views", views),
     ]
 }
@@ -85,7 +86,20 @@ pub fn of_qualifiers(qualifiers: &mut Qualifiers) -> Fields<'_> {
         memory,
         system,
         layout:
-            Layout { location, index, set, binding, offset, align, input_attachment, constant_id, format, row_major },
+            Layout {
+                location,
+                index,
+                set,
+                binding,
+                unit,
+                feedback_buffer,
+                offset,
+                align,
+                input_attachment,
+                constant_id,
+                format,
+                row_major,
+            },
     } = qualifiers;
     vec![
         ("", precision),
@@ -103,6 +117,8 @@ pub fn of_qualifiers(qualifiers: &mut Qualifiers) -> Fields<'_> {
         ("index", index),
         ("set", set),
         ("binding", binding),
+        ("unit", unit),
+        ("feedback_buffer", feedback_buffer),
         ("offset", offset),
         ("align", align),
         ("input_attachment", input_attachment),
@@ -220,6 +236,19 @@ impl Field for MemoryAccess {
 
     fn read(&mut self, _: &str, word: &str) -> bool {
         Self::from_name(&word.to_uppercase()).map(|flag| self.insert(flag)).is_some()
+    }
+}
+
+/// The key alone stands for all of them.
+impl Field for BlendEquations {
+    fn write(&self, key: &str, out: &mut String) {
+        let words = if *self == Self::ALL { vec![key.into()] } else { self.qualifiers() };
+        words.iter().for_each(|word| out.extend([" ", word]));
+    }
+
+    fn read(&mut self, key: &str, word: &str) -> bool {
+        let named = if word == key { Some(Self::ALL) } else { Self::from_qualifier(word) };
+        named.map(|named| self.0 |= named.0).is_some()
     }
 }
 

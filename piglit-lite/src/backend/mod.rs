@@ -1,13 +1,15 @@
 //! What runs shaders. All state stays with the caller, in the interpreter's types, so a back end only draws and
 //! dispatches.
 
+pub mod blend;
 mod interpreter;
 mod vulkan;
 
-use base::{Stage, VectorType};
-use nir::interface::Resource;
+use base::{Scalar, Stage, VectorType};
+use nir::interface::{FeedbackPlace, Resource, StageVariable};
 use simulate::interpreter::{Attribute, Level, Resources, Slot};
 
+use self::blend::Blend;
 use crate::case::Stop;
 use crate::compile::CompiledStage;
 
@@ -46,6 +48,27 @@ pub struct Draw<'d> {
     pub mode: Mode,
     pub indices: &'d [u32],
     pub attributes: &'d [Attribute],
+    pub state: DrawState,
+}
+
+/// What a draw does besides running its shaders. There is no depth test.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct DrawState {
+    /// It applies to the attachments that hold floats.
+    pub blend: Option<Blend>,
+    /// Whether transform feedback is active.
+    pub captures: bool,
+    /// Whether the front is the side that OpenGL calls clockwise.
+    pub is_winding_reversed: bool,
+}
+
+/// What a draw writes.
+#[derive(Default)]
+pub struct Targets {
+    /// One for each of [`colour_types`], in lanes of that type.
+    pub pictures: Vec<Level>,
+    /// The buffers of transform feedback, each with room for the whole draw.
+    pub feedback: Vec<Vec<u8>>,
 }
 
 impl Draw<'_> {
@@ -63,13 +86,12 @@ pub trait Backend {
     /// Whether inputs and outputs may be declared with 16-bit types.
     fn has_16_bit_io(&self) -> bool;
 
-    /// Draws fragment output 0 over `picture`, with no blending or depth test.
     fn draw(
         &mut self,
         stages: &[CompiledStage],
         draw: &Draw<'_>,
         resources: &mut Resources,
-        picture: &mut Level,
+        targets: &mut Targets,
     ) -> Result<(), Stop>;
 
     fn dispatch(&mut self, stage: &CompiledStage, workgroups: [u32; 3], resources: &mut Resources) -> Result<(), Stop>;
@@ -83,10 +105,26 @@ pub fn descriptors(stages: &[CompiledStage]) -> impl Iterator<Item = (&Resource,
     })
 }
 
-/// The type of fragment output 0, at 32 bits.
-pub fn colour_type(stages: &[CompiledStage]) -> Option<VectorType> {
-    let outputs = &stages.iter().find(|stage| stage.reflection.stage == Stage::Fragment)?.reflection.outputs;
-    let first =
-        outputs.iter().find(|output| output.field.location == Some(0) && output.index == 0 && output.is_used)?;
-    Some(first.field.shape?.column().wide())
+/// The type of the fragment output at each location, at 32 bits. There is an entry for location 0 even if nothing is there.
+pub fn colour_types(stages: &[CompiledStage]) -> Vec<Option<VectorType>> {
+    let mut types = vec![None];
+    let outputs =
+        stages.iter().filter(|stage| stage.reflection.stage == Stage::Fragment).flat_map(|it| &it.reflection.outputs);
+    for output in outputs.filter(|output| output.index == 0 && output.is_used) {
+        let Some((first, shape)) = output.field.location.zip(output.field.shape) else { continue };
+        let locations = first as usize..(first + output.location_count) as usize;
+        types.resize(types.len().max(locations.end), None);
+        types[locations].fill(Some(shape.column().wide()));
+    }
+    types
+}
+
+/// What a picture holds where no output gives it a type.
+pub fn colour_scalar(ty: Option<VectorType>) -> Scalar {
+    ty.map_or(Scalar::F32, |ty| ty.scalar)
+}
+
+/// The outputs that transform feedback captures.
+pub fn captured(stages: &[CompiledStage]) -> impl Iterator<Item = (&StageVariable, FeedbackPlace)> {
+    stages.iter().flat_map(|stage| &stage.reflection.outputs).filter_map(|output| Some((output, output.feedback?)))
 }

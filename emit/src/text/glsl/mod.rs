@@ -56,11 +56,11 @@ fn stage_layout(stage: Stage, layout: &StageLayout) -> impl Iterator<Item = Stri
         inputs.push(number(&format!("local_size_{axis}"), layout.workgroup_size.map(|size| size[index])));
         inputs.push(number(&format!("local_size_{axis}_id"), layout.workgroup_size_ids[index]));
     }
-    let outputs = vec![
+    let mut outputs = vec![
         layout.output_primitive.map(|primitive| primitive.to_string()),
         number(if stage == Stage::Geometry { "max_vertices" } else { "vertices" }, layout.output_vertices),
-        word("blend_support_all_equations", layout.advanced_blending),
     ];
+    outputs.extend(layout.blend_equations.qualifiers().into_iter().map(Some));
     [(inputs, "in"), (outputs, "out")].into_iter().filter_map(|(words, storage)| {
         let words: Vec<String> = words.into_iter().flatten().collect();
         (!words.is_empty()).then(|| format!("layout({}) {storage};", words.join(", ")))

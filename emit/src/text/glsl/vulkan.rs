@@ -90,7 +90,7 @@ fn heading(draft: &Draft, extensions: &Extensions) -> Vec<String> {
     let layout = StageLayout {
         // The pipeline says these.
         views: None,
-        advanced_blending: false,
+        blend_equations: base::BlendEquations::NONE,
         // OpenGL allows `max_vertices = 0`, and Vulkan does not.
         output_vertices: draft.module.layout.output_vertices.map(|count| count.max(1)),
         ..draft.module.layout

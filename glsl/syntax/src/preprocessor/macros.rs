@@ -155,7 +155,7 @@ impl<'a> Preprocessor<'a, '_> {
         }
         if let Some(device) = self.options.device
             && is_up_to_device(self.text(name), &self.language)
-            && !self.webgl_lacks(self.text(name))
+            && !self.platform_lacks(self.text(name))
         {
             let is_defined = device.test(self.language.stage, self.text(name), self.macros[name.index()].is_some());
             let one = || &*self.arena.alloc(Macro::new(None, Replacement::Number(1), None, Span::NONE));

@@ -137,6 +137,7 @@ pub fn preprocess<'a>(
     };
     preprocessor.open_main_file(name, text);
     preprocessor.run();
+    preprocessor.check_fragment_highp();
     let Preprocessor {
         mut language,
         warned_extensions,
@@ -300,8 +301,8 @@ impl<'a> Preprocessor<'a, '_> {
         if word.len() > limits::TOKEN_LENGTH {
             self.pass_limit(span, "this name or number has too many characters", limits::TOKEN_LENGTH);
         }
-        let predefined =
-            macros::predefined(&text[word.clone()], &self.language).filter(|_| !self.webgl_lacks(&text[word.clone()]));
+        let predefined = macros::predefined(&text[word.clone()], &self.language)
+            .filter(|_| !self.platform_lacks(&text[word.clone()]));
         self.macros.push(predefined.map(|it| &*self.arena.alloc(it)));
         self.symbols.add(text, word)
     }

@@ -1,9 +1,10 @@
 //! `#version` and `#extension`.
 
-use base::{Code, Diagnostic, Dialect, Extension, ExtensionSet, Span, Version, WebGl, feature};
+use base::{Code, Diagnostic, Dialect, Extension, ExtensionSet, Span, Stage, Version, WebGl, feature};
 
 use super::directive::is_name;
 use super::{Mark, Preprocessor};
+use crate::device::{FRAGMENT_HIGHP, is_up_to_device};
 use crate::lexer::Kind;
 
 const VERSIONS: &str = "the versions are `100`, `300 es`, `310 es` and `320 es`, and for Vulkan `140` to `460`";
@@ -57,6 +58,10 @@ impl Preprocessor<'_, '_> {
             let message = format!("{} does not take {}", webgl.title(), version.title());
             return self.stop(Diagnostic::error(Code::Version, span, message));
         }
+        if let Some(highest) = self.options.highest_version.filter(|&highest| version > highest) {
+            let message = format!("the device has no {}: its highest version is {}", version.title(), highest.title());
+            return self.stop(Diagnostic::error(Code::Version, span, message));
+        }
         if !version.is_es() {
             self.language.dialect = Dialect::Vulkan;
             if self.options.dialect == Dialect::Gles && !self.options.takes_desktop {
@@ -78,8 +83,34 @@ impl Preprocessor<'_, '_> {
         }
     }
 
+    /// Whether it names an extension, or is the macro of `highp`, and the platform is known not to have that.
+    pub(super) fn platform_lacks(&self, name: &str) -> bool {
+        if name == FRAGMENT_HIGHP {
+            return !self.options.has_fragment_highp && self.language.version == Version::Es100;
+        }
+        // These two families are the compiler's own business.
+        let is_of_device = || {
+            let is_extension = Extension::from_name(name).is_some() || is_up_to_device(name, &self.language);
+            is_extension && !name.starts_with("GL_GOOGLE_") && name != "GL_KHR_vulkan_glsl"
+        };
+        self.options.extensions.is_some_and(|offered| is_of_device() && offered.iter().all(|it| it != name))
+            || self.webgl_lacks(name)
+    }
+
+    /// Refuses each `highp` that the device cannot give.
+    pub(super) fn check_fragment_highp(&mut self) {
+        if self.language.stage == Stage::Fragment && self.platform_lacks(FRAGMENT_HIGHP) {
+            let uses =
+                self.output.iter().filter(|token| token.kind.is_word() && token.text(&self.symbols.names) == "highp");
+            for span in uses.map(|token| token.span).collect::<Vec<_>>() {
+                let error = Diagnostic::error(Code::Precision, span, "the device has no `highp` in fragment shaders");
+                self.report(error.with_help("use `mediump`, or test `#ifdef GL_FRAGMENT_PRECISION_HIGH`"));
+            }
+        }
+    }
+
     /// Whether it names an extension of ours that no browser has, where that matters.
-    pub(super) fn webgl_lacks(&self, name: &str) -> bool {
+    fn webgl_lacks(&self, name: &str) -> bool {
         self.options.webgl.is_some_and(|webgl| Extension::from_name(name).is_some_and(|it| !webgl.offers(it)))
     }
 
@@ -107,7 +138,7 @@ impl Preprocessor<'_, '_> {
         let version = self.language.version;
         let is_on_device = self.options.device.and_then(|device| device.answer(name));
         let extensions = match Extension::from_name(name) {
-            _ if is_on_device == Some(false) || self.webgl_lacks(name) => {
+            _ if is_on_device == Some(false) || self.platform_lacks(name) => {
                 let lacking = self.options.webgl.filter(|_| self.webgl_lacks(name)).map_or("the device", WebGl::title);
                 let make = if behavior == "require" { Diagnostic::error } else { Diagnostic::warning };
                 return self.report(make(Code::UnsupportedExtension, span, format!("{lacking} lacks `{name}`")));
@@ -122,10 +153,10 @@ impl Preprocessor<'_, '_> {
             None if name == "all" && matches!(behavior, "require" | "enable") => {
                 return self.error(span, "`all` can only be `warn` or `disable`");
             }
-            None if name == "all" => {
-                (Extension::ALL.iter().filter(|it| it.exists_in(version) && !self.webgl_lacks(it.names()[0])))
-                    .fold(ExtensionSet::NONE, |set, &extension| set.union(ExtensionSet::of(&[extension])))
-            }
+            None if name == "all" => (Extension::ALL
+                .iter()
+                .filter(|it| it.exists_in(version) && it.names().iter().any(|name| !self.platform_lacks(name))))
+            .fold(ExtensionSet::NONE, |set, &extension| set.union(ExtensionSet::of(&[extension]))),
             None if name == "GL_KHR_vulkan_glsl" && self.language.dialect == Dialect::Vulkan => ExtensionSet::NONE,
             known => {
                 let message = match known {

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use ash::ext::debug_utils;
+use ash::ext::{debug_utils, transform_feedback};
 use ash::{Device, vk};
 use spirv::Capability;
 
@@ -15,6 +15,8 @@ pub struct Gpu {
     instance: ash::Instance,
     messenger: Option<(debug_utils::Instance, vk::DebugUtilsMessengerEXT)>,
     pub device: Device,
+    /// `None` if the device has no transform feedback.
+    pub feedback: Option<transform_feedback::Device>,
     pub memory: vk::PhysicalDeviceMemoryProperties,
     pub driver: String,
     family: u32,
@@ -55,12 +57,24 @@ impl Gpu {
         let (mut v11, mut v12) =
             (vk::PhysicalDeviceVulkan11Features::default(), vk::PhysicalDeviceVulkan12Features::default());
         let mut features = vk::PhysicalDeviceFeatures2::default().push_next(&mut v11).push_next(&mut v12);
+        let offered = unsafe { instance.enumerate_device_extension_properties(physical) }.unwrap_or_default();
+        let has_feedback = offered.iter().any(|it| it.extension_name_as_c_str() == Ok(transform_feedback::NAME));
+        let extensions = has_feedback.then_some(transform_feedback::NAME.as_ptr());
+        let mut feedback_features = vk::PhysicalDeviceTransformFeedbackFeaturesEXT::default();
+        if has_feedback {
+            features = features.push_next(&mut feedback_features);
+        }
         unsafe { instance.get_physical_device_features2(physical, &mut features) };
         let core = features.features;
         let queues = [vk::DeviceQueueCreateInfo::default().queue_family_index(family).queue_priorities(&[1.0])];
-        let info = vk::DeviceCreateInfo::default().queue_create_infos(&queues).push_next(&mut features);
+        let info = vk::DeviceCreateInfo::default()
+            .queue_create_infos(&queues)
+            .enabled_extension_names(extensions.as_slice())
+            .push_next(&mut features);
         let device = unsafe { instance.create_device(physical, &info, None) }.map_err(|error| format!("{error:?}"))?;
+        let feedback = has_feedback.then(|| transform_feedback::Device::new(&instance, &device));
         let optional = [
+            (Capability::TransformFeedback, has_feedback.into()),
             (Capability::Geometry, core.geometry_shader),
             (Capability::Tessellation, core.tessellation_shader),
             (Capability::GeometryPointSize, core.shader_tessellation_and_geometry_point_size),
@@ -90,7 +104,7 @@ impl Gpu {
         unsafe { instance.get_physical_device_properties2(physical, &mut properties) };
         let words = [about.driver_name_as_c_str(), about.driver_info_as_c_str()];
         let driver = words.map(|text| text.unwrap_or_default().to_string_lossy()).join(" ");
-        Ok(Self { _entry: entry, instance, messenger, device, memory, driver, family, lacks })
+        Ok(Self { _entry: entry, instance, messenger, device, feedback, memory, driver, family, lacks })
     }
 
     pub fn has(&self, capability: Capability) -> bool {

@@ -49,6 +49,7 @@ impl Scope {
                 | Usage::STORAGE_BUFFER
                 | Usage::UNIFORM_TEXEL_BUFFER
                 | Usage::STORAGE_TEXEL_BUFFER);
+        let usage = if self.gpu.feedback.is_some() { usage | Usage::TRANSFORM_FEEDBACK_BUFFER_EXT } else { usage };
         let info = vk::BufferCreateInfo::default().size(contents.len().max(1) as u64).usage(usage);
         let handle = self.own(unsafe { self.gpu.device.create_buffer(&info, None) }?, Device::destroy_buffer);
         let flags = vk::MemoryPropertyFlags::HOST_VISIBLE | vk::MemoryPropertyFlags::HOST_COHERENT;

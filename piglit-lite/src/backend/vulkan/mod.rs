@@ -13,17 +13,18 @@ mod memory;
 mod pipeline;
 mod validation;
 
+use std::ptr::null;
 use std::rc::Rc;
 
 use ash::vk;
 use base::{Opaque, OpaqueKind, Scalar, Stage};
-use simulate::interpreter::{Lanes, Level, Resources, Texture};
+use simulate::interpreter::{Lanes, Resources, Texture};
 
 use self::bindings::Bindings;
 use self::device::{Gpu, Scope};
 use self::formats::Format;
 use self::pipeline::{Key, Pipeline};
-use super::{Backend, Draw, Mode, colour_type};
+use super::{Backend, Draw, DrawState, Mode, Targets, colour_scalar, colour_types};
 use crate::case::Stop;
 use crate::compile::CompiledStage;
 
@@ -46,10 +47,10 @@ impl Vulkan {
     fn pipeline(
         &mut self,
         stages: &[CompiledStage],
-        mode: Option<Mode>,
+        draw: Option<(Mode, DrawState)>,
         resources: &Resources,
     ) -> Result<Rc<Pipeline>, Stop> {
-        let key = Key::new(stages, mode, resources);
+        let key = Key::new(stages, draw, resources);
         let pipeline = match self.latest.take().filter(|pipeline| pipeline.key == key) {
             Some(pipeline) => pipeline,
             None => Rc::new(Pipeline::new(&self.gpu, stages, key)?),
@@ -91,9 +92,9 @@ impl Backend for Vulkan {
         stages: &[CompiledStage],
         draw: &Draw<'_>,
         resources: &mut Resources,
-        picture: &mut Level,
+        targets: &mut Targets,
     ) -> Result<(), Stop> {
-        validation::judge(self.run_draw(stages, draw, resources, picture))
+        validation::judge(self.run_draw(stages, draw, resources, targets))
     }
 
     fn dispatch(&mut self, stage: &CompiledStage, workgroups: [u32; 3], resources: &mut Resources) -> Result<(), Stop> {
@@ -107,21 +108,26 @@ impl Vulkan {
         stages: &[CompiledStage],
         draw: &Draw<'_>,
         resources: &mut Resources,
-        picture: &mut Level,
+        targets: &mut Targets,
     ) -> Result<(), Stop> {
-        let pipeline = self.pipeline(stages, Some(draw.mode), resources)?;
+        let pipeline = self.pipeline(stages, Some((draw.mode, draw.state)), resources)?;
         let (device, mut scope) = (&self.gpu.device, Scope::new(&self.gpu));
         let commands = scope.begin()?;
         let bindings = Bindings::new(&mut scope, commands, &pipeline, stages, resources)?;
-        let format = Format::full(colour_type(stages).map_or(Scalar::F32, |ty| ty.scalar));
-        let contents = Texture::new(vec![picture.clone()]);
-        let usage = vk::ImageUsageFlags::COLOR_ATTACHMENT;
-        let target = scope.image(commands, &contents, Opaque::of(OpaqueKind::Image), format, usage)?;
+        let mut attachments = Vec::new();
+        for (picture, ty) in targets.pictures.iter().zip(colour_types(stages)) {
+            let (format, contents) = (Format::full(colour_scalar(ty)), Texture::new(vec![picture.clone()]));
+            let usage = vk::ImageUsageFlags::COLOR_ATTACHMENT;
+            attachments.push((scope.image(commands, &contents, Opaque::of(OpaqueKind::Image), format, usage)?, format));
+        }
+        let feedback = self.gpu.feedback.as_ref().filter(|_| draw.state.captures);
+        let records = targets.feedback.iter().filter(|_| feedback.is_some()).map(|bytes| scope.buffer(bytes));
+        let records: Vec<_> = records.collect::<Result<_, _>>()?;
         let vertices = scope.buffer(&vertex_bytes(&pipeline, draw))?;
         let indices = scope.buffer(&draw.indices.iter().flat_map(|index| index.to_ne_bytes()).collect::<Vec<_>>())?;
 
-        let [width, height, _] = picture.size;
-        let views = [target.view];
+        let [width, height, _] = targets.pictures[0].size;
+        let views: Vec<_> = attachments.iter().map(|(image, _)| image.view).collect();
         let info = vk::FramebufferCreateInfo::default().render_pass(pipeline.render_pass).attachments(&views);
         let info = info.width(width).height(height).layers(1);
         let framebuffer =
@@ -137,13 +143,34 @@ impl Vulkan {
             device.cmd_set_scissor(commands, 0, &[area]);
             device.cmd_bind_vertex_buffers(commands, 0, &[vertices.handle], &[0]);
             device.cmd_bind_index_buffer(commands, indices.handle, 0, vk::IndexType::UINT32);
+            if let Some(extension) = feedback.map(|it| it.fp()) {
+                for (buffer, index) in records.iter().zip(0..) {
+                    (extension.cmd_bind_transform_feedback_buffers_ext)(
+                        commands,
+                        index,
+                        1,
+                        &buffer.handle,
+                        &0,
+                        &vk::WHOLE_SIZE,
+                    );
+                }
+                (extension.cmd_begin_transform_feedback_ext)(commands, 0, 0, null(), null());
+            }
             device.cmd_draw_indexed(commands, draw.indices.len() as u32, 1, 0, 0, 0);
+            if let Some(extension) = feedback.map(|it| it.fp()) {
+                (extension.cmd_end_transform_feedback_ext)(commands, 0, 0, null(), null());
+            }
             device.cmd_end_render_pass(commands);
         }
         scope.barrier(commands);
-        scope.copy_out(commands, &target);
+        attachments.iter().for_each(|(image, _)| scope.copy_out(commands, image));
         bindings.finish(&mut scope, commands, resources)?;
-        picture.texels = format.decode(&scope.read(&target.staging)?);
+        for (picture, (image, format)) in targets.pictures.iter_mut().zip(&attachments) {
+            picture.texels = format.decode(&scope.read(&image.staging)?);
+        }
+        for (bytes, buffer) in targets.feedback.iter_mut().zip(&records) {
+            *bytes = scope.read(buffer)?;
+        }
         Ok(())
     }
 

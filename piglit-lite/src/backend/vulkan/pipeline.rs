@@ -4,14 +4,14 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use ash::{Device, vk};
-use base::{Scalar, Stage};
+use base::{Scalar, Stage, VectorType};
 use nir::interface::ResourceKind;
 use simulate::interpreter::Resources;
 
 use super::bindings::descriptor_type;
 use super::device::{Gpu, Scope};
 use super::formats::Format;
-use crate::backend::{Mode, colour_type};
+use crate::backend::{DrawState, Mode, colour_scalar, colour_types};
 use crate::case::{Stop, fail, skip};
 use crate::compile::CompiledStage;
 
@@ -24,14 +24,14 @@ pub struct Key {
     code: Vec<Vec<u32>>,
     reflections: Vec<nir::interface::Reflection>,
     /// `None` for compute.
-    mode: Option<Mode>,
+    draw: Option<(Mode, DrawState)>,
     specialization: BTreeMap<u32, u32>,
 }
 
 impl Key {
-    pub fn new(stages: &[CompiledStage], mode: Option<Mode>, resources: &Resources) -> Self {
+    pub fn new(stages: &[CompiledStage], draw: Option<(Mode, DrawState)>, resources: &Resources) -> Self {
         let (code, reflections) = stages.iter().map(|stage| (stage.spirv.clone(), stage.reflection.clone())).unzip();
-        Self { code, reflections, mode, specialization: resources.specialization.clone().into_iter().collect() }
+        Self { code, reflections, draw, specialization: resources.specialization.clone().into_iter().collect() }
     }
 }
 
@@ -55,6 +55,22 @@ fn capabilities(spirv: &[u32]) -> impl Iterator<Item = spirv::Capability> {
     declarations.filter_map(|words| spirv::Capability::from_u32(words[1]))
 }
 
+fn attachment_state(ty: Option<VectorType>, state: DrawState) -> vk::PipelineColorBlendAttachmentState {
+    let written = vk::ColorComponentFlags::from_raw((1 << ty.map_or(0, |ty| ty.lanes)) - 1);
+    let blend = state.blend.filter(|_| colour_scalar(ty).is_float());
+    let (source, destination, equation) = blend.unwrap_or_default().for_vulkan();
+    vk::PipelineColorBlendAttachmentState {
+        blend_enable: blend.is_some().into(),
+        src_color_blend_factor: source,
+        dst_color_blend_factor: destination,
+        color_blend_op: equation,
+        src_alpha_blend_factor: source,
+        dst_alpha_blend_factor: destination,
+        alpha_blend_op: equation,
+        color_write_mask: written,
+    }
+}
+
 impl Pipeline {
     pub fn new(gpu: &Rc<Gpu>, stages: &[CompiledStage], key: Key) -> Result<Self, Stop> {
         if let Some(missing) = stages.iter().flat_map(|stage| capabilities(&stage.spirv)).find(|&it| !gpu.has(it)) {
@@ -62,7 +78,7 @@ impl Pipeline {
         }
         let mut pipeline = Self {
             handle: vk::Pipeline::null(),
-            bind_point: key.mode.map_or(vk::PipelineBindPoint::COMPUTE, |_| vk::PipelineBindPoint::GRAPHICS),
+            bind_point: key.draw.map_or(vk::PipelineBindPoint::COMPUTE, |_| vk::PipelineBindPoint::GRAPHICS),
             key,
             layout: vk::PipelineLayout::null(),
             set_layouts: Vec::new(),
@@ -93,8 +109,8 @@ impl Pipeline {
                 .module(pipeline.scope.own(module, Device::destroy_shader_module));
             shaders.push(shader.name(c"main").specialization_info(&specialization));
         }
-        let handle = match pipeline.key.mode {
-            Some(mode) => pipeline.graphics(stages, &shaders, mode)?,
+        let handle = match pipeline.key.draw {
+            Some((mode, state)) => pipeline.graphics(stages, &shaders, mode, state)?,
             None => {
                 let info = vk::ComputePipelineCreateInfo::default().stage(shaders[0]).layout(pipeline.layout);
                 let made = unsafe { gpu.device.create_compute_pipelines(vk::PipelineCache::null(), &[info], None) };
@@ -142,12 +158,19 @@ impl Pipeline {
         Ok(())
     }
 
-    fn add_render_pass(&mut self, format: Format) -> Result<(), Stop> {
+    fn add_render_pass(&mut self, colours: &[Option<VectorType>]) -> Result<(), Stop> {
         let layout = vk::ImageLayout::GENERAL;
-        let attachment =
-            vk::AttachmentDescription::default().format(format.vulkan).samples(vk::SampleCountFlags::TYPE_1);
-        let attachments = [attachment.load_op(vk::AttachmentLoadOp::LOAD).initial_layout(layout).final_layout(layout)];
-        let references = [vk::AttachmentReference { attachment: 0, layout }];
+        let describe = |&ty: &Option<VectorType>| {
+            let attachment = vk::AttachmentDescription::default().format(Format::full(colour_scalar(ty)).vulkan);
+            attachment
+                .samples(vk::SampleCountFlags::TYPE_1)
+                .load_op(vk::AttachmentLoadOp::LOAD)
+                .initial_layout(layout)
+                .final_layout(layout)
+        };
+        let attachments: Vec<_> = colours.iter().map(describe).collect();
+        let references: Vec<_> =
+            (0..colours.len() as u32).map(|attachment| vk::AttachmentReference { attachment, layout }).collect();
         let subpasses = [vk::SubpassDescription::default().color_attachments(&references)];
         let info = vk::RenderPassCreateInfo::default().attachments(&attachments).subpasses(&subpasses);
         let pass = unsafe { self.scope.gpu.device.create_render_pass(&info, None) }?;
@@ -160,9 +183,10 @@ impl Pipeline {
         stages: &[CompiledStage],
         shaders: &[vk::PipelineShaderStageCreateInfo<'_>],
         mode: Mode,
+        state: DrawState,
     ) -> Result<vk::Pipeline, Stop> {
-        let colour = colour_type(stages);
-        self.add_render_pass(Format::full(colour.map_or(Scalar::F32, |ty| ty.scalar)))?;
+        let colours = colour_types(stages);
+        self.add_render_pass(&colours)?;
         let vertex_stages = stages.iter().filter(|stage| stage.reflection.stage == Stage::Vertex);
         for input in vertex_stages.flat_map(|stage| &stage.reflection.inputs).filter(|input| input.is_used) {
             let Some((first, shape)) = input.field.location.zip(input.field.shape) else { continue };
@@ -188,12 +212,12 @@ impl Pipeline {
         let tessellation = tessellation.push_next(&mut origin);
         let viewport = vk::PipelineViewportStateCreateInfo::default().viewport_count(1).scissor_count(1);
         // Vulkan's y points down, so OpenGL's counter-clockwise is its clockwise. Clamping turns depth clipping off.
-        let rasterization = vk::PipelineRasterizationStateCreateInfo::default().front_face(vk::FrontFace::CLOCKWISE);
+        let front = if state.is_winding_reversed { vk::FrontFace::COUNTER_CLOCKWISE } else { vk::FrontFace::CLOCKWISE };
+        let rasterization = vk::PipelineRasterizationStateCreateInfo::default().front_face(front);
         let rasterization = rasterization.depth_clamp_enable(true).line_width(1.0);
         let multisample =
             vk::PipelineMultisampleStateCreateInfo::default().rasterization_samples(vk::SampleCountFlags::TYPE_1);
-        let written = vk::ColorComponentFlags::from_raw((1 << colour.map_or(0, |ty| ty.lanes)) - 1);
-        let blending = [vk::PipelineColorBlendAttachmentState::default().color_write_mask(written)];
+        let blending: Vec<_> = colours.iter().map(|&ty| attachment_state(ty, state)).collect();
         let blending = vk::PipelineColorBlendStateCreateInfo::default().attachments(&blending);
         let dynamic = [vk::DynamicState::VIEWPORT, vk::DynamicState::SCISSOR];
         let dynamic = vk::PipelineDynamicStateCreateInfo::default().dynamic_states(&dynamic);

@@ -5,6 +5,7 @@ use nir::interface::ResourceKind::{self, AtomicCounters, StorageBlock};
 
 use super::textures::{self, Parameter, Recipe};
 use super::words::{Comparison, Words};
+use crate::backend::blend::{EQUATIONS, Equation, WEIGHTS, Weight};
 use crate::case::{Stop, fail, skip};
 use crate::formats::parse_shape;
 
@@ -13,8 +14,6 @@ use crate::formats::parse_shape;
 const UNSUPPORTED: &[&str] = &[
     "active uniform",
     "blend barrier",
-    "blend equation",
-    "blend func",
     "blit color",
     "blit depth",
     "blit stencil",
@@ -50,7 +49,6 @@ const UNSUPPORTED: &[&str] = &[
     "probe atomic counter buffer",
     "probe depth",
     "probe warn all",
-    "probe xfb buffer",
     "program binary save restore",
     "provoking vertex",
     "resident image texture",
@@ -76,9 +74,10 @@ const UNSUPPORTED: &[&str] = &[
     "vertex attrib",
     "viewport indexed",
     "viewport swizzle",
-    "xfb buffer object",
-    "xfb draw arrays",
 ];
+
+/// Parts of the names of OpenGL's other blend factors and equations.
+const UNSUPPORTED_BLENDING: &[&str] = &["_CONSTANT_", "_SRC1_", "_SATURATE", "_KHR"];
 
 const UNSUPPORTED_PRIMITIVES: &[&str] = &[
     "GL_LINES",
@@ -139,6 +138,22 @@ pub enum Command {
         assembly: Assembly,
         first: u32,
         count: u32,
+        /// Whether transform feedback is active.
+        captures: bool,
+    },
+    Blending(bool),
+    BlendFactors(Weight, Weight),
+    BlendEquation(Equation),
+    /// Not in piglit: probes read the output at this location.
+    ReadBuffer(u32),
+    /// Gives a buffer of transform feedback this many zero bytes.
+    AllocateFeedback(u32, u32),
+    /// The numbers must be in a buffer of transform feedback, from this scalar on.
+    ProbeFeedback {
+        buffer: u32,
+        first: u32,
+        scalar: Scalar,
+        numbers: Vec<f64>,
     },
     PatchVertices(u32),
     Compute([u32; 3]),
@@ -172,18 +187,26 @@ const COMMANDS: &[(&str, Parser)] = &[
         let texture_bounds = has_texture.then(|| words.several(Words::float)).transpose()?;
         Ok(Command::Rectangle { bounds, is_in_pixels, is_patch, texture_bounds })
     }),
-    ("draw arrays", |words| {
-        let assembly = match words.word()? {
-            "GL_POINTS" => Assembly::Points,
-            "GL_TRIANGLES" => Assembly::Triangles,
-            "GL_TRIANGLE_STRIP" => Assembly::Strip,
-            "GL_TRIANGLE_FAN" => Assembly::Fan,
-            "GL_PATCHES" => Assembly::Patches,
-            other if UNSUPPORTED_PRIMITIVES.contains(&other) => return skip(format!("needs to draw {other}")),
-            other => return fail(format!("`{other}` is no primitive")),
-        };
-        Ok(Command::Arrays { assembly, first: words.count()?, count: words.count()? })
+    ("draw arrays", |words| arrays(words, false)),
+    ("xfb draw arrays", |words| arrays(words, true)),
+    ("xfb buffer object", |words| {
+        let buffer = words.parsed("a buffer from 0 to 3", |word| word.parse().ok().filter(|&buffer| buffer < 4))?;
+        Ok(Command::AllocateFeedback(buffer, words.count()?))
     }),
+    ("probe xfb buffer", |words| {
+        let scalar = words.parsed("a type", parse_shape)?.scalar;
+        Ok(Command::ProbeFeedback {
+            buffer: words.count()?,
+            first: words.count()?,
+            scalar,
+            numbers: words.numbers(scalar)?,
+        })
+    }),
+    ("enable GL_BLEND", |_| Ok(Command::Blending(true))),
+    ("disable GL_BLEND", |_| Ok(Command::Blending(false))),
+    ("blend func", |words| Ok(Command::BlendFactors(blend_word(words, &WEIGHTS)?, blend_word(words, &WEIGHTS)?))),
+    ("blend equation", |words| blend_word(words, &EQUATIONS).map(Command::BlendEquation)),
+    ("read buffer", |words| words.count().map(Command::ReadBuffer)),
     ("patch parameter vertices", |words| words.extents().map(|[count]| Command::PatchVertices(count))),
     ("compute", |words| words.several(Words::count).map(Command::Compute)),
     ("tolerance", |words| words.several(Words::float).map(Command::Tolerance)),
@@ -222,6 +245,30 @@ const COMMANDS: &[(&str, Parser)] = &[
     // Every draw and dispatch is waited for.
     ("memory barrier", |words| words.word().map(|_| Command::Nothing)),
 ];
+
+fn arrays(words: &mut Words<'_>, captures: bool) -> Result<Command, Stop> {
+    let assembly = match words.word()? {
+        "GL_POINTS" => Assembly::Points,
+        "GL_TRIANGLES" => Assembly::Triangles,
+        "GL_TRIANGLE_STRIP" => Assembly::Strip,
+        "GL_TRIANGLE_FAN" => Assembly::Fan,
+        "GL_PATCHES" => Assembly::Patches,
+        other if UNSUPPORTED_PRIMITIVES.contains(&other) => return skip(format!("needs to draw {other}")),
+        other => return fail(format!("`{other}` is no primitive")),
+    };
+    Ok(Command::Arrays { assembly, first: words.count()?, count: words.count()?, captures })
+}
+
+fn blend_word<T: Copy, V>(words: &mut Words<'_>, table: &[(&str, T, V)]) -> Result<T, Stop> {
+    let word = words.word()?;
+    match table.iter().find(|row| row.0 == word) {
+        Some(row) => Ok(row.1),
+        None if UNSUPPORTED_BLENDING.iter().any(|part| word.contains(part)) => {
+            skip(format!("needs to blend with {word}"))
+        }
+        None => fail(format!("expected a word such as `{}`, found `{word}`", table[0].0)),
+    }
+}
 
 fn counter(binding: u32, index: u32, words: &mut Words<'_>) -> Result<Scalars, Stop> {
     let numbers = vec![words.number(Scalar::U32)?];

@@ -41,6 +41,7 @@ struct Test {
 enum Section {
     Preamble,
     Require,
+    Options,
     Shader,
     /// Names a file that holds the shader.
     ShaderFile,
@@ -76,6 +77,7 @@ pub fn read(file: &File<'_>) -> Result<Contents, Malformed> {
                 .map(|text| shader.text += &text)
                 .map_err(|error| Stop::Fail(format!("cannot read {content}: {error}"))),
             (Section::Require, _) => test.require(&mut Words::new(content)),
+            (Section::Options, _) => test.set_option(&mut Words::new(content)),
             (Section::VertexData, _) => test.add_vertex_data(content),
             (Section::Test, _) => commands::parse(content).map(|command| test.script.push((number, command))),
             _ => Ok(()),
@@ -106,6 +108,7 @@ impl Test {
         let shader = name.split_once(" shader").and_then(|(stage, rest)| Some((Stage::from_name(stage)?, rest)));
         let (stage, text, section) = match (name, shader) {
             ("require", _) => return Ok(Section::Require),
+            ("options", _) => return Ok(Section::Options),
             ("vertex data", _) => return Ok(Section::VertexData),
             ("test", _) => return Ok(Section::Test),
             (_, Some((stage, ""))) => (stage, String::new(), Section::Shader),
@@ -162,6 +165,23 @@ impl Test {
         words.end()
     }
 
+    /// Not in piglit: what the application asks of the compiler and linker.
+    fn set_option(&mut self, words: &mut Words<'_>) -> Result<(), Stop> {
+        let link = &mut self.build.link;
+        match words.word()? {
+            "robust" => self.build.robust = true,
+            "attribute" => link.bind_attribute(words.word()?, words.count()?),
+            "output" => link.bind_output(words.word()?, words.count()?, 0),
+            "feedback" => {
+                link.feedback_mode =
+                    words.parsed("`interleaved` or `separate`", glsl_compile::FeedbackMode::from_name)?;
+                link.feedback = std::iter::from_fn(|| words.word().ok()).map(String::from).collect();
+            }
+            other => return fail(format!("`{other}` is no option")),
+        }
+        words.end()
+    }
+
     /// The first line names the columns as `name/type/count` or `name/storage/type`, and each later one is a vertex.
     fn add_vertex_data(&mut self, line: &str) -> Result<(), Stop> {
         if self.columns.is_empty() {
@@ -198,7 +218,7 @@ impl Test {
             false => vec![self.shaders.clone()],
         };
         let should_fail = self.script.iter().any(|(_, command)| matches!(command, Command::Link { succeeds: false }));
-        match (context.compiler.link(&programs, self.build), should_fail) {
+        match (context.compiler.link(&programs, self.build.clone()), should_fail) {
             (Ok(linked), false) => context.execute(&linked, |session| script::run(self, session)),
             (Ok(_), true) => fail("expected a link error, but the program was accepted"),
             (Err(refusal), true) if refusal.step == Step::Link => Ok(Pass::Complete),

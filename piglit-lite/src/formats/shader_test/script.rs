@@ -4,6 +4,7 @@ use super::Test;
 use super::commands::{Area, Assembly, Command, Scalars};
 use super::words::Comparison;
 use crate::backend::Mode;
+use crate::backend::blend::Blend;
 use crate::case::{Stop, fail};
 use crate::session::{Session, read_scalar, write_scalar};
 
@@ -17,12 +18,23 @@ struct State<'a, 's> {
     tolerance: [f64; 4],
     patch_vertices: u32,
     latest_unit: u32,
+    blends: bool,
+    blend: Blend,
 }
 
 pub(super) fn run(test: &Test, session: &mut Session<'_>) -> Result<(), Stop> {
     session.clear(test.size, [0.0; 4]);
     let tolerance = [DEFAULT_TOLERANCE; 4];
-    let mut state = State { test, session, clear_colour: [0.0; 4], tolerance, patch_vertices: 3, latest_unit: 0 };
+    let mut state = State {
+        test,
+        session,
+        clear_colour: [0.0; 4],
+        tolerance,
+        patch_vertices: 3,
+        latest_unit: 0,
+        blends: false,
+        blend: Blend::default(),
+    };
     test.script
         .iter()
         .try_for_each(|(line, command)| state.run(command).map_err(|stop| stop.at(format!("line {line}"))))
@@ -37,6 +49,8 @@ impl Scalars {
 impl State<'_, '_> {
     fn run(&mut self, command: &Command) -> Result<(), Stop> {
         let session = &mut *self.session;
+        session.state.blend = self.blends.then_some(self.blend);
+        session.state.captures = matches!(command, Command::Arrays { captures: true, .. });
         match command {
             Command::Link { .. } | Command::Nothing => {}
             Command::ClearColour(colour) => self.clear_colour = *colour,
@@ -65,7 +79,7 @@ impl State<'_, '_> {
                     false => self.draw(Assembly::Strip, 0, 4)?,
                 }
             }
-            &Command::Arrays { assembly, first, count } => {
+            &Command::Arrays { assembly, first, count, .. } => {
                 for column in &self.test.columns {
                     if column.vertices.len() < (first + count) as usize {
                         return fail(format!("[vertex data] has only {} vertices", column.vertices.len()));
@@ -75,6 +89,26 @@ impl State<'_, '_> {
                     }
                 }
                 self.draw(assembly, first, count)?;
+            }
+            &Command::Blending(blends) => self.blends = blends,
+            &Command::BlendFactors(source, destination) => self.blend = Blend { source, destination, ..self.blend },
+            &Command::BlendEquation(equation) => self.blend.equation = equation,
+            &Command::ReadBuffer(location) => session.read_from(location)?,
+            &Command::AllocateFeedback(buffer, size) => {
+                let buffers = &mut session.targets.feedback;
+                buffers.resize(buffers.len().max(buffer as usize + 1), Vec::new());
+                buffers[buffer as usize] = vec![0; size as usize];
+            }
+            Command::ProbeFeedback { buffer, first, scalar, numbers } => {
+                let bytes = session.targets.feedback.get(*buffer as usize).map_or(&[][..], Vec::as_slice);
+                for (index, &expected) in (*first..).zip(numbers) {
+                    let actual = read_scalar(bytes, 4 * index, *scalar)?;
+                    if (actual - expected).abs() > self.tolerance[0] || actual.is_nan() {
+                        return fail(format!(
+                            "scalar {index} of feedback buffer {buffer} is {actual}; expected {expected}"
+                        ));
+                    }
+                }
             }
             Command::PatchVertices(count) => self.patch_vertices = *count,
             Command::Compute(workgroups) => session.dispatch(*workgroups)?,
@@ -101,14 +135,14 @@ impl State<'_, '_> {
     }
 
     /// OpenGL takes flat varyings from the last vertex of a triangle and the back ends from the first, so each triangle
-    /// is turned, unless a geometry shader would see that.
+    /// is turned, unless a geometry shader or transform feedback would see that.
     fn draw(&mut self, assembly: Assembly, first: u32, count: u32) -> Result<(), Stop> {
         let triangle = |index: u32| match assembly {
             Assembly::Fan => [0, index + 1, index + 2],
             Assembly::Strip => [index + index % 2, index + 1 - index % 2, index + 2],
             _ => [3 * index, 3 * index + 1, 3 * index + 2],
         };
-        let is_turned = !self.session.has_stage(base::Stage::Geometry);
+        let is_turned = !self.session.has_stage(base::Stage::Geometry) && !self.session.state.captures;
         let turn = |[a, b, c]: [u32; 3]| if is_turned { [c, a, b] } else { [a, b, c] };
         let triangles = |count| (0..count).map(triangle).flat_map(turn).map(|index| first + index).collect();
         let (mode, indices): (_, Vec<_>) = match assembly {

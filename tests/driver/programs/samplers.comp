@@ -1,0 +1,63 @@
+#version 320 es
+// A uniform of each sampler type.
+layout(local_size_x = 1) in;
+buffer Result { float result; };
+uniform highp sampler2D a_sampler2D;
+uniform highp sampler3D a_sampler3D;
+uniform highp samplerCube a_samplerCube;
+uniform highp sampler2DShadow a_sampler2DShadow;
+uniform highp sampler2DArray a_sampler2DArray;
+uniform highp samplerBuffer a_samplerBuffer;
+uniform highp sampler2DArrayShadow a_sampler2DArrayShadow;
+uniform highp samplerCubeShadow a_samplerCubeShadow;
+uniform highp isampler2D a_isampler2D;
+uniform highp isampler3D a_isampler3D;
+uniform highp isamplerCube a_isamplerCube;
+uniform highp isampler2DArray a_isampler2DArray;
+uniform highp isamplerBuffer a_isamplerBuffer;
+uniform highp usampler2D a_usampler2D;
+uniform highp usampler3D a_usampler3D;
+uniform highp usamplerCube a_usamplerCube;
+uniform highp usampler2DArray a_usampler2DArray;
+uniform highp usamplerBuffer a_usamplerBuffer;
+uniform highp samplerCubeArray a_samplerCubeArray;
+uniform highp samplerCubeArrayShadow a_samplerCubeArrayShadow;
+uniform highp isamplerCubeArray a_isamplerCubeArray;
+uniform highp usamplerCubeArray a_usamplerCubeArray;
+uniform highp sampler2DMS a_sampler2DMS;
+uniform highp isampler2DMS a_isampler2DMS;
+uniform highp usampler2DMS a_usampler2DMS;
+uniform highp sampler2DMSArray a_sampler2DMSArray;
+uniform highp isampler2DMSArray a_isampler2DMSArray;
+uniform highp usampler2DMSArray a_usampler2DMSArray;
+
+void main() {
+    result += float(textureSize(a_sampler2D, 0));
+    result += float(textureSize(a_sampler3D, 0));
+    result += float(textureSize(a_samplerCube, 0));
+    result += float(textureSize(a_sampler2DShadow, 0));
+    result += float(textureSize(a_sampler2DArray, 0));
+    result += float(textureSize(a_samplerBuffer));
+    result += float(textureSize(a_sampler2DArrayShadow, 0));
+    result += float(textureSize(a_samplerCubeShadow, 0));
+    result += float(textureSize(a_isampler2D, 0));
+    result += float(textureSize(a_isampler3D, 0));
+    result += float(textureSize(a_isamplerCube, 0));
+    result += float(textureSize(a_isampler2DArray, 0));
+    result += float(textureSize(a_isamplerBuffer));
+    result += float(textureSize(a_usampler2D, 0));
+    result += float(textureSize(a_usampler3D, 0));
+    result += float(textureSize(a_usamplerCube, 0));
+    result += float(textureSize(a_usampler2DArray, 0));
+    result += float(textureSize(a_usamplerBuffer));
+    result += float(textureSize(a_samplerCubeArray, 0));
+    result += float(textureSize(a_samplerCubeArrayShadow, 0));
+    result += float(textureSize(a_isamplerCubeArray, 0));
+    result += float(textureSize(a_usamplerCubeArray, 0));
+    result += float(textureSize(a_sampler2DMS));
+    result += float(textureSize(a_isampler2DMS));
+    result += float(textureSize(a_usampler2DMS));
+    result += float(textureSize(a_sampler2DMSArray));
+    result += float(textureSize(a_isampler2DMSArray));
+    result += float(textureSize(a_usampler2DMSArray));
+}
