@@ -67,11 +67,26 @@ fn highp_does_not_spread_to_the_colour() {
 
 #[test]
 fn a_uniform_is_raised_only_by_linking() {
-    let mut compiler = Compiler::new();
-    let alone = compiler.build(&[Source::new("a", Stage::Fragment, SCROLL)], &for_gles()).unwrap();
-    let alone = compiler.text(&alone.modules()[0]).unwrap();
-    assert!(alone.contains("uniform float time;") && alone.contains("varying highp vec2 uv;"), "{alone}");
-    assert!(output(SCROLL, &for_gles()).contains("uniform highp float time;"));
+    let declarations = ["uniform float time;", "uniform Clock { float time; };", "buffer Clock { float time; };"];
+    for declaration in declarations {
+        let source = format!(
+            "#version 310 es\nprecision mediump float; {declaration} in float x; out float o;
+            void main() {{ o = fract(x + time); }}"
+        );
+        for (lower_precision, emulates) in
+            [(LowerPrecision::Auto, false), (LowerPrecision::None, false), (LowerPrecision::All, true)]
+        {
+            let (mut compiler, mut options) = (Compiler::new(), for_gles());
+            (options.lower_precision, options.target.emulate_mediump) = (lower_precision, emulates);
+            let alone = compiler.build(&[Source::new("a", Stage::Fragment, &source)], &options).unwrap();
+            let is_raised = |text: &str| match emulates {
+                true => !text.contains("mediump float time;"),
+                false => text.contains("highp float time;"),
+            };
+            assert!(!is_raised(&compiler.text(&alone.modules()[0]).unwrap()), "{declaration}");
+            assert_eq!(is_raised(&output(&source, &options)), !emulates, "{declaration}");
+        }
+    }
 }
 
 #[test]

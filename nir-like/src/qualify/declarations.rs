@@ -14,7 +14,7 @@ fn is_builtin(variable: &Variable) -> bool {
 
 /// Every stage that declares it must give it the same precision.
 fn is_shared(variable: &Variable) -> bool {
-    matches!(variable.storage, Storage::Uniform | Storage::Buffer)
+    matches!(variable.storage, Storage::Uniform | Storage::UniformBlock | Storage::Buffer)
 }
 
 fn hold(qualifiers: &mut Qualifiers) {
