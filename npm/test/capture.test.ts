@@ -20,23 +20,34 @@ after(async () => {
   fs.rmSync(folder, { recursive: true });
 });
 
-/** Draws frames 1 and 2, recording them if capture.js is there. */
-async function run(page: Page, options: Options = {}): Promise<{ pictures: string[]; scene: Uint8Array }> {
-  const { pictures, scene } = await page.evaluate(async options => {
+/** Draws some frames, recording them if capture.js is there. */
+async function run(page: Page, options: Options = {}, frames = [1, 2]): Promise<{ pictures: string[]; scene: Uint8Array }> {
+  const { pictures, scene } = await page.evaluate(async ({ options, frames }) => {
     const pictures = [];
     glslCompileCapture?.start(options);
-    for (const frame of [1, 2]) {
+    for (const frame of frames) {
       show(frame);
       pictures.push(document.querySelector('canvas')?.toDataURL() ?? '');
       await null;
     }
     return { pictures, scene: [...((await glslCompileCapture?.stop()) ?? [])] };
-  }, options);
+  }, { options, frames });
   return { pictures, scene: Uint8Array.from(scene) };
 }
 
 function describe(scene: Uint8Array): { frames: unknown[]; left_out: string[] } {
   return JSON.parse(strFromU8(unzipSync(scene)['scene.json'] ?? new Uint8Array()));
+}
+
+/** Checks that each frame is drawn as it was recorded, and gives what `compare` said. */
+function replay(scene: Uint8Array, file: string): { frames: unknown[]; notes: string[] } {
+  fs.writeFileSync(file, scene);
+  const flags = ['compare', file, '--out-dir', folder, '--json', '-', '-w'];
+  const results = JSON.parse(execFileSync(process.env.GLSL_COMPILE ?? 'glsl-compile', flags, { encoding: 'utf8' }));
+  for (const { against_recording: { visibly_off, pixels } } of results.frames) {
+    assert.ok(visibly_off <= pixels / 1000, `${visibly_off} of ${pixels} pixels are off`);
+  }
+  return results;
 }
 
 for (const name of ['webgl1', 'webgl2']) {
@@ -45,24 +56,20 @@ for (const name of ['webgl1', 'webgl2']) {
     await plain.evaluate('var glslCompileCapture');
     const recorded = await run(await open(browser, name, CAPTURE));
     assert.deepEqual(recorded.pictures, (await run(plain)).pictures);
+    const { frames, notes } = replay(recorded.scene, path.join(process.env.KEEP_SCENES ?? folder, `${name}.scene`));
+    assert.deepEqual([frames.length, notes], [2, []]);
+  });
 
-    const file = path.join(process.env.KEEP_SCENES ?? folder, `${name}.scene`);
-    fs.writeFileSync(file, recorded.scene);
-    const flags = ['compare', file, '--out-dir', folder, '--json', '-', '-w'];
-    const results = JSON.parse(execFileSync(process.env.GLSL_COMPILE ?? 'glsl-compile', flags, { encoding: 'utf8' }));
-    assert.deepEqual(results.notes, []);
-    assert.equal(results.frames.length, 2);
-    for (const { against_recording: { visibly_off, pixels } } of results.frames) {
-      assert.ok(visibly_off <= pixels / 1000, `${visibly_off} of ${pixels} pixels are off`);
-    }
+  test(`a long ${name} recording keeps frames from all through it, with what the others drew`, async () => {
+    const { scene } = await run(await open(browser, name, CAPTURE), { frames: 2 }, [1, 2, 3, 0, 1, 2, 3, 0, 1]);
+    const { frames, notes } = replay(scene, path.join(folder, 'long.scene'));
+    assert.deepEqual([frames.length, notes], [2, ['the recorder left out some frames, to keep at most 2']]);
   });
 }
 
 test('a recording keeps to its limits, and says what it left out', async () => {
   const page = await open(browser, 'webgl1', CAPTURE);
   const limited = async (options: Options) => describe((await run(page, options)).scene);
-  const one = await limited({ frames: 1 });
-  assert.deepEqual([one.frames.length, one.left_out], [1, ['the frames after the first 1']]);
   const small = await limited({ bytes: 100_000 });
   assert.deepEqual([small.frames.length, small.left_out], [1, ['all that came after its limit of 100000 bytes']]);
   assert.equal((await limited({ interval: 60_000 })).frames.length, 1);

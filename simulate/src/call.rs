@@ -32,6 +32,8 @@ pub struct Mesh {
     pub numbers: Vec<u32>,
     /// The rows at the corners of each primitive in turn.
     pub corners: Vec<u32>,
+    /// Its place in a multi-draw.
+    pub draw_id: u32,
 }
 
 #[derive(Clone)]
@@ -80,7 +82,7 @@ impl Mesh {
     }
 
     fn vertex(&self, row: u32, instance: u32) -> VertexId {
-        VertexId { row, number: self.numbers[row as usize], instance }
+        VertexId { row, number: self.numbers[row as usize], instance, draw: self.draw_id }
     }
 }
 

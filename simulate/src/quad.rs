@@ -37,7 +37,12 @@ impl<'m> Quad<'m> {
             }
             None => Vertices::Given(plain_corners(&fragment.interface, feeder)?),
         };
-        let mesh = Mesh { topology: Topology::Triangles, numbers: vec![0, 1, 2, 3], corners: vec![0, 1, 2, 2, 1, 3] };
+        let mesh = Mesh {
+            topology: Topology::Triangles,
+            numbers: vec![0, 1, 2, 3],
+            corners: vec![0, 1, 2, 2, 1, 3],
+            draw_id: 0,
+        };
         let call = Call {
             vertices,
             fragment: Bound { program: fragment.program.clone(), resources },

@@ -54,7 +54,10 @@ export function texelFormat(internalFormat: number, type: number = GL.UNSIGNED_B
   return SIZED.get(internalFormat) ?? COMPRESSED.find(isOfKind)?.[2] ?? 'rgba8';
 }
 
-export const isInteger = (format: string): boolean => format.endsWith('i');
+/** The kind of number that a format holds, as the names of formats end. */
+export const numberOf = (format: string): string => /u?i$/.exec(format)?.[0] ?? 'f';
+
+export const isInteger = (format: string): boolean => numberOf(format) !== 'f';
 
 export const isDepth = (format: string): boolean => format.startsWith('depth');
 

@@ -1,6 +1,6 @@
 // Reads a texture by drawing it. That works for every format, and needs no extension that the application could notice.
 
-import { isDepth, isInteger } from './formats';
+import { isDepth, isInteger, numberOf } from './formats';
 import { borrowing, boundTexture, cached, type Change, type Context, GL } from './gl';
 import type { Size } from './scene';
 import type { Box, Surface } from './tracker';
@@ -26,8 +26,8 @@ export function encodingOf(format: string, { isWebGL2 }: Context): Encoding {
     return { format: 'rgba16f', bytesPerTexel: 8, expression, isBytes: false };
   }
   const channels = isDepth(format) ? 'r' : (/^rgb?(?=8|16|32)|^r(?=8|16|32)/.exec(format)?.[0] ?? 'rgba');
-  const [type, expression] = isInteger(format) ? [/u?i$/.exec(format)?.[0], 'uvec4(texel)'] : ['f', 'floatBitsToUint(texel)'];
-  return { format: `${channels}32${type}`, bytesPerTexel: 4 * channels.length, expression, isBytes: false };
+  const expression = isInteger(format) ? 'uvec4(texel)' : 'floatBitsToUint(texel)';
+  return { format: `${channels}32${numberOf(format)}`, bytesPerTexel: 4 * channels.length, expression, isBytes: false };
 }
 
 const HELPERS = `

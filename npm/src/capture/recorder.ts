@@ -2,14 +2,17 @@
 //
 // A frame ends when the code that drew to the canvas returns to the browser, or awaits.
 
-import { type Context, GL } from './gl';
+import { numberOf } from './formats';
 import { boundFramebuffer, Canvas, type Framebuffer, type View } from './framebuffers';
+import { type Context, GL } from './gl';
 import { type Call, Inputs } from './inputs';
 import { Reader } from './readback';
 import type { Attachment, Command, Image, Scene, Step, Target } from './scene';
-import { drawState, MODES, scissor, unrecorded } from './state';
-import { Textures } from './textures';
+import { drawState, finite, MODES, scissor, unrecorded } from './state';
+import { hasLevel, Textures } from './textures';
 import type { Tracker } from './tracker';
+
+const MOST_VERTICES = { inInstance: 1 << 23, inDraw: 1 << 27 };
 
 /** The values that a clear writes. Colours go by draw buffer. */
 export interface Clear {
@@ -63,6 +66,9 @@ export class Recorder {
   }
 
   draw(call: Call): void {
+    if (call.count > MOST_VERTICES.inInstance || call.count * call.instances > MOST_VERTICES.inDraw) {
+      return void this.scene.leftOut.add('draws with too many vertices');
+    }
     const framebuffer = this.drawFramebuffer();
     const mode = MODES.get(call.mode);
     const inputs = framebuffer && mode && call.count > 0 && call.instances > 0 && this.inputs.of(call);
@@ -71,8 +77,8 @@ export class Recorder {
     const { gl } = this.context;
     if (framebuffer.depth && gl.isEnabled(GL.DEPTH_TEST)) this.textures.read(framebuffer.depth.surface);
     unrecorded(this.context).forEach(what => this.scene.leftOut.add(what));
-    const { count, first, instances } = call;
-    this.addCommand(target, { draw: { mode, count, first, instances, ...inputs, ...drawState(this.context) } });
+    const { count, first, instances, drawId } = call;
+    this.addCommand(target, { draw: { mode, count, first, instances, draw_id: drawId, ...inputs, ...drawState(this.context) } });
   }
 
   clear(values: Clear): void {
@@ -83,7 +89,7 @@ export class Recorder {
     const colorMask: boolean[] = gl.getParameter(GL.COLOR_WRITEMASK);
     const stencilMask = gl.getParameter(GL.STENCIL_WRITEMASK) & 255;
     const colors = framebuffer.colors.map((_, buffer) => values.color?.(buffer) ?? null);
-    const depth = gl.getParameter(GL.DEPTH_WRITEMASK) ? values.depth : undefined;
+    const depth = values.depth !== undefined && gl.getParameter(GL.DEPTH_WRITEMASK) ? finite([values.depth])[0] : undefined;
     const stencil = values.stencil === undefined ? undefined : values.stencil & 255;
     const target = this.target(framebuffer, {
       colors: framebuffer.colors.map((view, buffer) => !!colors[buffer] && !colorMask.includes(false) && covers(box, view)),
@@ -109,15 +115,22 @@ export class Recorder {
   copyToTexture(to: View, [left, bottom]: [number, number], [x, y, width, height]: Corners): void {
     const from = boundFramebuffer(this.tracker, this.canvas, 'read');
     if (from?.isCanvas) this.useCanvas(false);
-    if (!from?.colors[0] || !to.surface.levels[to.level]) return;
+    if (!from?.colors[0] || !hasLevel(to.surface, to.level) || !(to.layer >= 0 && to.layer < (to.surface.levels[to.level]?.[2] ?? 0))) return;
     this.copy(from.colors[0], to, [x, y, x + width, y + height], [left, bottom, left + width, bottom + height], {});
+  }
+
+  /** A call is not recorded, and may have drawn to the framebuffer that is bound. */
+  miss(): void {
+    const framebuffer = this.drawFramebuffer();
+    if (!framebuffer || framebuffer.isCanvas) return;
+    for (const view of [...framebuffer.colors, framebuffer.depth]) if (view) this.textures.forget(view.surface);
   }
 
   /** Ends the frame with what the canvas shows. */
   endFrame(): void {
     const texture = this.useCanvas(false);
-    const [recorded, pixels] = this.readCanvas();
-    this.scene.frames.push({ steps: this.steps, picture: texture, recorded });
+    const pixels = this.reader.readCanvas(...this.canvas.size);
+    this.scene.frames.push({ steps: this.steps, picture: texture, recorded: this.image(pixels) });
     this.shown = { texture, pixels };
     this.steps = [];
     this.picture = undefined;
@@ -161,6 +174,8 @@ export class Recorder {
   }
 
   private copy(from: View, to: View, fromCorners: Corners, toCorners: Corners, more: { scissor?: number[] }): void {
+    // WebGL refuses such a copy.
+    if (numberOf(from.surface.format) !== numberOf(to.surface.format)) return;
     const [left, bottom, right, top] = toCorners;
     const isReplaced = covers([left, bottom, right - left, top - bottom], to) && covers(more.scissor, to);
     const source = { texture: this.textures.read(from.surface), level: from.level, layer: from.layer };
@@ -168,9 +183,8 @@ export class Recorder {
     this.steps.push(this.scene.described({ copy }));
   }
 
-  private readCanvas(): [Image, Uint8Array] {
-    const pixels = this.reader.readCanvas(...this.canvas.size);
-    return [{ file: this.scene.addFile(pixels.length, () => pixels), format: 'rgba8' }, pixels];
+  private image(pixels: Uint8Array): Image {
+    return { file: this.scene.addFile(pixels.length, () => pixels), format: 'rgba8' };
   }
 
   /** Gives the canvas's texture. At a frame's first use, the browser may have cleared the canvas since the last. */
@@ -184,10 +198,7 @@ export class Recorder {
     if (!isColorReplaced) {
       const pixels = this.reader.readCanvas(...this.canvas.size);
       isKept = !!shown && pixels.every((byte, at) => byte === shown[at]);
-      if (!isKept) {
-        const image = { file: this.scene.addFile(pixels.length, () => pixels), format: 'rgba8' };
-        this.steps.push({ upload: { texture, size: [...this.canvas.size, 1], image } });
-      }
+      if (!isKept) this.steps.push({ upload: { texture, size: [...this.canvas.size, 1], image: this.image(pixels) } });
     }
     const stencil = this.stencil(framebuffer);
     if (!isKept && (framebuffer.depth || stencil)) {

@@ -49,11 +49,11 @@ const toJson = (value: unknown): string =>
   JSON.stringify(value, (_, it: unknown) => (typeof it === 'number' && !Number.isFinite(it) ? String(it) : it));
 
 export class Scene {
-  readonly frames: Frame[] = [];
+  frames: Frame[] = [];
   readonly leftOut = new Set<string>();
   private readonly textures: Texture[] = [];
   private readonly programs = new Map<string, { index: number; vertex: string; fragment: string }>();
-  private readonly files: Record<string, Uint8Array> = {};
+  private readonly files = new Map<string, Uint8Array>();
   private readonly used = { bytes: 0, files: 0, texels: 0, programs: 0, 'bytes of JSON': 0 };
   private readonly most: typeof MOST;
 
@@ -71,7 +71,7 @@ export class Scene {
   addFile(length: number, make: () => Uint8Array, name = `data/${this.used.files}`): string {
     this.spend('files', 1);
     this.spend('bytes', length);
-    this.files[name] = make();
+    this.files.set(name, make());
     return name;
   }
 
@@ -103,9 +103,26 @@ export class Scene {
     return value;
   }
 
+  /** Halves the frames, and keeps the last. One that goes leaves its steps to the next, which may build on them. */
+  thin(): void {
+    let left: Step[] = [];
+    this.frames = this.frames.filter((frame, index, { length }) => {
+      const isKept = (length - index) % 2 === 1;
+      if (isKept) frame.steps = left.concat(frame.steps);
+      else this.removeFile(frame.recorded.file);
+      left = isKept ? [] : frame.steps;
+      return isKept;
+    });
+  }
+
+  private removeFile(name: string): void {
+    this.used.bytes -= this.files.get(name)?.length ?? 0;
+    this.files.delete(name);
+  }
+
   toArchive(): Uint8Array {
     const programs = [...this.programs.values()].map(({ vertex, fragment }) => ({ vertex, fragment }));
     const json = toJson({ version: 1, left_out: [...this.leftOut], programs, textures: this.textures, frames: this.frames });
-    return zipSync({ 'scene.json': strToU8(json), ...this.files }, { level: 1, mtime: '2000-01-01' });
+    return zipSync({ 'scene.json': strToU8(json), ...Object.fromEntries(this.files) }, { level: 1, mtime: '2000-01-01' });
   }
 }

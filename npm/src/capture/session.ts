@@ -7,7 +7,7 @@ import type { Textures } from './textures';
 import type { Tracker } from './tracker';
 
 export interface Options {
-  /** The most frames to keep; by default 16. */
+  /** The most frames to keep; by default 16. Those of a longer recording are spread over it. */
   frames?: number;
   /** The least milliseconds from the end of one frame that is kept to the start of the next; by default 0. */
   interval?: number;
@@ -19,6 +19,8 @@ interface Track {
   recorder: Recorder;
   /** When it may take another frame. */
   resumesAt: number;
+  /** How many frames it must first pass over. */
+  framesToSkip: number;
   /** Whether the code that is now running is being recorded; undefined until it first draws. */
   isRecording?: boolean;
 }
@@ -27,6 +29,8 @@ export class Session {
   private readonly scene: Scene;
   private readonly tracks = new Map<Tracker, Track>();
   private readonly options: Required<Options>;
+  /** One frame in so many is taken. */
+  private stride = 1;
   private isOver = false;
 
   constructor({ frames = 16, interval = 0, bytes = 512 << 20 }: Options) {
@@ -45,15 +49,13 @@ export class Session {
 
   /** Has `work` record some work of the GPU, unless its frame is being passed over. Says whether it was called. */
   record(tracker: Tracker, work: (recorder: Recorder) => void): boolean {
-    if (this.frameCount >= this.options.frames) this.end(`the frames after the first ${this.frameCount}`);
     if (this.isOver || tracker.context.gl.isContextLost()) return false;
-    const track = cached(this.tracks, tracker, (): Track => ({ recorder: new Recorder(this.scene, tracker), resumesAt: 0 }));
+    const track = cached(this.tracks, tracker, (): Track => ({ recorder: new Recorder(this.scene, tracker), resumesAt: 0, framesToSkip: 0 }));
     if (track.isRecording === undefined) {
-      track.isRecording = performance.now() >= track.resumesAt;
-      if (!track.isRecording) track.recorder.textures.forgetTargets();
+      track.isRecording = performance.now() >= track.resumesAt && track.framesToSkip-- <= 0;
       queueMicrotask(() => this.settle(track));
     }
-    if (track.isRecording) this.attempt(() => work(track.recorder));
+    this.attempt(() => (track.isRecording ? work(track.recorder) : track.recorder.miss()));
     return track.isRecording;
   }
 
@@ -71,7 +73,7 @@ export class Session {
     }
     this.isOver = true;
     const leftOut = [...this.scene.leftOut].join('; ');
-    if (!this.frameCount) throw new Error(leftOut ? `no whole frame was recorded, for it left out ${leftOut}` : 'nothing was drawn while recording');
+    if (!this.frameCount) throw new Error(leftOut ? `no whole frame was recorded: it left out ${leftOut}` : 'nothing was drawn while recording');
     if (leftOut) console.info(`glsl-compile: the scene leaves out ${leftOut}`);
     return this.scene.toArchive();
   }
@@ -81,7 +83,13 @@ export class Session {
     track.isRecording = undefined;
     if (this.isOver || !track.recorder.hasUsedCanvas) return;
     this.attempt(() => track.recorder.endFrame());
+    if (this.frameCount > Math.max(1, this.options.frames)) {
+      this.scene.thin();
+      this.stride *= 2;
+      this.leaveOut(`some frames, to keep at most ${this.options.frames}`);
+    }
     track.resumesAt = performance.now() + this.options.interval;
+    track.framesToSkip = this.stride - 1;
   }
 
   /** No failure reaches the application. The frames that are whole stay good. */

@@ -45,6 +45,9 @@ export function unrecorded({ gl, extensions }: Context): string[] {
 
 const ifOn = <T>({ gl }: Context, feature: number, read: () => T): T | undefined => (gl.isEnabled(feature) ? read() : undefined);
 
+/** WebGL takes a NaN or an infinity for some state where a scene does not. */
+export const finite = (numbers: Iterable<number>): number[] => Array.from(numbers, it => (Number.isFinite(it) ? it : 0));
+
 export function scissor(context: Context): number[] | undefined {
   return ifOn(context, GL.SCISSOR_TEST, () => [...context.gl.getParameter(GL.SCISSOR_BOX)]);
 }
@@ -70,14 +73,14 @@ export function drawState(context: Context): object {
   return {
     viewport: [...get('VIEWPORT')],
     scissor: scissor(context),
-    depth_range: [...get('DEPTH_RANGE')],
+    depth_range: finite(get('DEPTH_RANGE')),
     cull: ifOn(context, GL.CULL_FACE, () => FACES.get(get('CULL_FACE_MODE'))),
     front: get('FRONT_FACE') === GL.CW ? 'cw' : undefined,
-    polygon_offset: ifOn(context, GL.POLYGON_OFFSET_FILL, () => [get('POLYGON_OFFSET_FACTOR'), get('POLYGON_OFFSET_UNITS')]),
-    line_width: Math.max(thinnest, Math.min(get('LINE_WIDTH'), widest)),
+    polygon_offset: ifOn(context, GL.POLYGON_OFFSET_FILL, () => finite([get('POLYGON_OFFSET_FACTOR'), get('POLYGON_OFFSET_UNITS')])),
+    line_width: Math.max(thinnest, Math.min(get('LINE_WIDTH') || 1, widest)),
     depth: ifOn(context, GL.DEPTH_TEST, () => ({ test: COMPARISONS.get(get('DEPTH_FUNC')), write: get('DEPTH_WRITEMASK') })),
     stencil: ifOn(context, GL.STENCIL_TEST, () => [stencilFace('STENCIL_'), stencilFace('STENCIL_BACK_')]),
-    blend: ifOn(context, GL.BLEND, () => ({ color: formula('RGB'), alpha: formula('ALPHA'), constant: [...get('BLEND_COLOR')] })),
+    blend: ifOn(context, GL.BLEND, () => ({ color: formula('RGB'), alpha: formula('ALPHA'), constant: finite(get('BLEND_COLOR')) })),
     color_mask: get('COLOR_WRITEMASK'),
   };
 }
@@ -120,7 +123,7 @@ export function samplerState(context: Context, target: number, surface: Surface)
     wrap,
     compare: compares ? COMPARISONS.get(get(GL.TEXTURE_COMPARE_FUNC)) : undefined,
     levels: [first, Math.max(first, last)],
-    lod: isWebGL2 ? [GL.TEXTURE_MIN_LOD, GL.TEXTURE_MAX_LOD].map(it => Math.max(-1000, Math.min(get(it), 1000))) : undefined,
+    lod: isWebGL2 ? [GL.TEXTURE_MIN_LOD, GL.TEXTURE_MAX_LOD].map(it => Math.max(-1000, Math.min(get(it) || 0, 1000))) : undefined,
     anisotropy: extensions.has(ANISOTROPY.extension) ? (get(ANISOTROPY.parameter) ?? undefined) : undefined,
   };
 }

@@ -3,7 +3,7 @@
 // A texture is read back when it is first used. From then on, what the GPU does to it is recorded as steps, so that
 // an error in one pass reaches the next. What the application uploads is read back before the next use.
 
-import { isDepth } from './formats';
+import { isDepth, isInteger } from './formats';
 import { cached, type Context, GL } from './gl';
 import { encodingOf, type Reader } from './readback';
 import type { Image, Scene, Size, Step, Texture } from './scene';
@@ -23,7 +23,6 @@ interface Copy {
   stale: Box[];
   /** Whether it could not be read, and nothing has yet replaced what it held. */
   isGuessed: boolean;
-  wasDrawnTo: boolean;
 }
 
 const volume = ([width, height, depth]: Size) => width * height * depth;
@@ -68,11 +67,7 @@ export class Textures {
     copy.stale = [...new Set(copy.stale.map(it => it.level))].map(level => this.whole(surface, copy.texture, level));
   }
 
-  /** Draws have been missed, so what they may have drawn to must be read again. */
-  forgetTargets(): void {
-    for (const [surface, copy] of this.copies) if (copy.wasDrawnTo && surface.texture) this.copies.delete(surface);
-  }
-
+  /** The GPU has changed it unrecorded, so it must be read again. */
   forget(surface: Surface): void {
     this.copies.delete(surface);
   }
@@ -88,7 +83,6 @@ export class Textures {
   write(surface: Surface, isReplaced: boolean): number {
     const isOneImage = surface.levels.length === 1 && surface.levels[0]?.[2] === 1;
     const copy = this.update(surface, isReplaced && isOneImage);
-    copy.wasDrawnTo = true;
     copy.isGuessed &&= !isReplaced;
     return copy.index;
   }
@@ -96,7 +90,7 @@ export class Textures {
   /** The application has made the other levels of a texture from its first. */
   makeMipmaps(surface: Surface): void {
     const copy = this.copies.get(surface);
-    if (!copy) return;
+    if (!copy || isInteger(surface.format) || isDepth(surface.format)) return;
     this.addLevels(surface, copy.texture, false);
     this.addStep({ mipmaps: this.update(surface, false).index });
   }
@@ -107,7 +101,7 @@ export class Textures {
     if (copy?.texture.format !== surface.format || String(copy.texture.size) !== String(size)) {
       const texture = { kind: KINDS.get(surface.texture?.target) ?? '2d', format: surface.format, size, levels: [] };
       this.addLevels(surface, texture, !isReplaced);
-      copy = { index: this.scene.addTexture(texture), texture, stale: [], isGuessed: !surface.texture, wasDrawnTo: false };
+      copy = { index: this.scene.addTexture(texture), texture, stale: [], isGuessed: !surface.texture };
       this.copies.set(surface, copy);
       // That is how WebGL makes a renderbuffer.
       if (!isReplaced && !surface.texture && isDepth(surface.format)) {

@@ -118,7 +118,7 @@ function instances(kit: Kit): Tile {
 function primitives(kit: Kit): Tile {
   const { gl } = kit;
   const vertex = 'main: uv = position.xyz + 0.6; gl_Position = position; gl_PointSize = 8.0;';
-  const [plain, sprite] = [kit.program(vertex, 'main: color = vec4(uv, 1);'), kit.program(vertex, 'main: color = vec4(gl_PointCoord.xx, 0, 1);')];
+  const [plain, sprite] = [kit.program(vertex, 'main: color = vec4(uv, 1);'), kit.program(vertex, 'main: color = vec4(gl_PointCoord, 0, 1);')];
   const positions = kit.buffer(new Float32Array([-0.71, -0.62, 0.68, -0.41, 0.53, 0.66, -0.47, 0.59, -0.3, 0.1]));
   return frame => {
     kit.use(plain, {}, positions);
@@ -288,10 +288,23 @@ function passes(kit: Kit): Tile[] {
   ];
 }
 
+function multiDraw(kit: Kit): Tile {
+  const { gl } = kit;
+  const extension = gl.getExtension('WEBGL_multi_draw');
+  const program = kit.program(
+    '#extension GL_ANGLE_multi_draw : require\nmain: uv = vec3(gl_DrawID, 1 - gl_DrawID, 0.5); gl_Position = position;',
+    'main: color = vec4(uv, 1);',
+  );
+  return () => {
+    kit.use(program);
+    extension?.multiDrawArraysWEBGL(gl.TRIANGLES, [9, 0, 1], 1, [3, 3], 0, 2);
+  };
+}
+
 export default function (canvas: HTMLCanvasElement): (frame: number) => void {
   const kit = new Kit(canvas, 'webgl2', {});
   const { gl } = kit;
-  const makers = [floor, solids, blending, stencil, instances, primitives, formats, kinds, shadows, passes];
+  const makers = [floor, solids, blending, stencil, instances, primitives, formats, kinds, shadows, passes, multiDraw];
   return kit.page(makers.flatMap(make => make(kit)), () => {
     gl.clearColor(0.1, 0.2, 0.3, 1);
     gl.clear(gl.COLOR_BUFFER_BIT | gl.DEPTH_BUFFER_BIT | gl.STENCIL_BUFFER_BIT);

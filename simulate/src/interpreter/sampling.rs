@@ -203,13 +203,23 @@ impl Lookup<'_> {
         let wrapped = |axis: usize| wrap(self.sampler.wrap[axis], index(axis), level.size[axis]);
         let position = match self.ty.dimension {
             Dimension::D3 => [wrapped(0), wrapped(1), wrapped(2)],
-            Dimension::Cube => {
-                let (face, [x, y]) = cross_cube_edge(footprint.face, [index(0), index(1)], level.size[0]);
-                [x, y, index(2) + face as i32]
-            }
+            Dimension::Cube => return self.cube_texel(level, footprint.face, [index(0), index(1), index(2)]),
             _ => [wrapped(0), wrapped(1), index(2)],
         };
         self.read(level, position)
+    }
+
+    /// Only three faces meet at a corner, so the fourth texel there is the mean of theirs.
+    fn cube_texel(&self, level: &Level, face: usize, [x, y, first_face]: [i32; 3]) -> [f32; 4] {
+        let read = |texel| {
+            let (face, [x, y]) = cross_cube_edge(face, texel, level.size[0]);
+            self.read(level, [x, y, first_face + face as i32])
+        };
+        let [inner_x, inner_y] = [x, y].map(|index| wrap(Wrap::ClampToEdge, index, level.size[0]));
+        if x == inner_x || y == inner_y {
+            return read([x, y]);
+        }
+        mix(mix(read([x, inner_y]), read([inner_x, y]), 0.5), read([inner_x, inner_y]), 1.0 / 3.0)
     }
 
     #[inline]

@@ -27,12 +27,14 @@ pub struct VertexId {
     /// Its `gl_VertexID`.
     pub number: u32,
     pub instance: u32,
+    /// Its `gl_DrawID`.
+    pub draw: u32,
 }
 
 impl VertexId {
     /// The first `count` vertices of a draw that has no instances.
     pub fn first(count: u32) -> Vec<Self> {
-        (0..count).map(|row| Self { row, number: row, instance: 0 }).collect()
+        (0..count).map(|row| Self { row, number: row, instance: 0, draw: 0 }).collect()
     }
 }
 
@@ -130,6 +132,7 @@ impl Program<'_> {
                     let lanes = match port.place {
                         Place::System(SystemValue::VertexIndex) => [id.number; 4],
                         Place::System(SystemValue::InstanceId | SystemValue::InstanceIndex) => [id.instance; 4],
+                        Place::System(SystemValue::DrawIndex) => [id.draw; 4],
                         Place::System(_) => [0; 4],
                         Place::Location(_) => attribute.and_then(|it| it.value(id)).unwrap_or(missing),
                     };

@@ -8,6 +8,7 @@ use super::description::{
 const MOST_SIDE: u32 = 16384;
 /// In all levels of all textures. Each takes 16 bytes.
 const MOST_TEXELS: u64 = 1 << 27;
+const MOST_PIXELS_SHOWN: u64 = 1 << 25;
 const MOST_PROGRAMS: usize = 4096;
 const MOST_COLORS: usize = 16;
 const MOST_VERTICES_IN_INSTANCE: u32 = 1 << 23;
@@ -104,6 +105,7 @@ impl Checker<'_> {
     fn frame(&self, frame: &Frame) -> Checked {
         let picture = self.texture_at(frame.picture)?;
         require!(picture.kind == Kind::Flat, "its picture is not a 2D texture");
+        require!(volume(picture.size) <= MOST_PIXELS_SHOWN, "its picture has more than {MOST_PIXELS_SHOWN} pixels");
         frame.recorded.iter().try_for_each(|image| self.image(image, picture, picture.size))?;
         each("steps", &frame.steps, |step| match step {
             Step::Pass(pass) => self.pass(pass),

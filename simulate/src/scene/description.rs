@@ -199,6 +199,8 @@ pub struct Draw {
     pub count: u32,
     #[serde(default = "one")]
     pub instances: u32,
+    #[serde(default)]
+    pub draw_id: u32,
     pub indices: Option<Indices>,
     #[serde(default)]
     pub attributes: BTreeMap<String, Attribute>,

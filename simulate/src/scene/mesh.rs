@@ -20,7 +20,7 @@ pub fn assemble(draw: &Draw, files: &Files) -> Mesh {
         Mode::Lines | Mode::LineLoop | Mode::LineStrip => Topology::Lines,
         Mode::Triangles | Mode::TriangleStrip | Mode::TriangleFan => Topology::Triangles,
     };
-    let mut mesh = Mesh { topology, numbers: Vec::new(), corners: Vec::new() };
+    let mut mesh = Mesh { topology, numbers: Vec::new(), corners: Vec::new(), draw_id: draw.draw_id };
     let Some(indices) = &draw.indices else {
         mesh.numbers = (0..draw.count).map(|index| index.wrapping_add(draw.first)).collect();
         add_run(&mut mesh, draw.mode, &(0..draw.count).collect::<Vec<_>>());

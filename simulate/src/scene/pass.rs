@@ -1,5 +1,6 @@
 //! Draws commands into the attachments of a pass. Each worker takes a band of rows through all the commands.
 
+use std::collections::BTreeSet;
 use std::hash::BuildHasher;
 use std::sync::Arc;
 
@@ -112,10 +113,11 @@ pub fn run(
 /// Cuts the attachments into bands. A texture that a call still reads is copied first, so that it sees the old texels.
 fn bands<'t>(pass: &Pass, descriptions: &[description::Texture], textures: &'t mut [Arc<Texture>]) -> Vec<Band<'t>> {
     let mut layers: Vec<(Attachment, u32, std::slice::ChunksMut<'t, Lanes>)> = Vec::new();
-    for (index, texture) in textures.iter_mut().enumerate() {
-        if pass.attachments().all(|attachment| attachment.texture != index) {
-            continue;
-        }
+    let mut rest = textures.iter_mut();
+    let mut next = 0;
+    for index in pass.attachments().map(|attachment| attachment.texture).collect::<BTreeSet<_>>() {
+        let Some(texture) = rest.nth(index - next) else { break };
+        next = index + 1;
         for (level, contents) in Arc::make_mut(texture).levels.iter_mut().enumerate() {
             let [width, height, _] = contents.size;
             for (layer, texels) in (0..).zip(contents.texels.chunks_mut((width * height) as usize)) {

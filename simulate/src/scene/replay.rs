@@ -171,6 +171,9 @@ impl<'r, 's: 'r> Replay<'r, 's> {
     fn pass(&mut self, pass: &'s Pass, needs: &[Need], see: &mut dyn FnMut(SampledDraw<'s>)) -> Result<(), Halt> {
         let mut batch = Batch::default();
         for (command, &need) in pass.commands.iter().zip(needs).filter(|&(_, &need)| need != Need::Nothing) {
+            if batch.jobs.len() >= BATCH_COMMANDS {
+                self.flush(pass, std::mem::take(&mut batch), see)?;
+            }
             let draw = match command {
                 Command::Draw(draw) if draw.count == 0 => continue,
                 Command::Draw(draw) => draw,
@@ -195,7 +198,7 @@ impl<'r, 's: 'r> Replay<'r, 's> {
                     seed: self.request.seed.rotate_left(32) ^ self.draws_done,
                 }));
                 batch.snapshots.push(Some((snapshot, need)));
-                if batch.vertices >= BATCH_VERTICES || batch.jobs.len() >= BATCH_COMMANDS {
+                if batch.vertices >= BATCH_VERTICES {
                     self.flush(pass, std::mem::take(&mut batch), see)?;
                 }
             }

@@ -2,8 +2,8 @@
 
 use std::io::Write;
 
-use glsl_compile::Compiler;
 use glsl_compile::compare::{self, Comparison, Scene, ScenePair, Setup};
+use glsl_compile::{Compiler, Options};
 use serde_json::{Value, json};
 
 use crate::support::{Folder, in_repository, succeeded, text};
@@ -293,4 +293,16 @@ fn a_damaged_archive_is_refused_and_a_byte_order_mark_is_not() {
     }
     let marked = format!("\u{feff}{:#}", Builder::new(1, 1).description).replace('\n', "\r\n");
     assert_eq!(Scene::read(&archive([("scene.json", marked.as_bytes())].into_iter())).unwrap().frame_count(), 1);
+}
+
+/// The pages of `npm/test/pages`, as Chromium drew them on Mesa's llvmpipe. Between them they use every part of the format.
+#[test]
+fn recorded_scenes_are_drawn_as_mesa_drew_them() {
+    for name in ["webgl1", "webgl2"] {
+        let bytes = std::fs::read(in_repository(&format!("tests/stored/version-1/{name}.scene"))).unwrap();
+        let pair = ScenePair::build(&mut Compiler::new(), &Scene::read(&bytes).unwrap(), &Options::default()).unwrap();
+        let comparison = pair.compare(&Setup::default()).unwrap();
+        let off: Vec<_> = comparison.frames.iter().map(|frame| frame.against_recording.unwrap().visibly_off).collect();
+        assert_eq!((off, comparison.notes), (vec![0, 0], vec![]), "{name}");
+    }
 }
