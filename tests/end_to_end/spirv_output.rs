@@ -137,3 +137,23 @@ fn frag_data_reaches_its_highest_index_without_an_extension() {
     let length = assembly.after("OpTypeArray")[0].rsplit(' ').next().unwrap();
     assert_eq!(assembly.definition(length), "OpConstant %uint 3");
 }
+
+#[test]
+fn point_coord_is_mirrored_only_where_opengl_and_the_target_differ() {
+    let cases = [
+        ("300", "", true),
+        ("300", "--invert-y", false),
+        ("310", "", false),
+        ("310", "--dialect gles", true),
+        ("300", "--emit msl", false),
+        ("300", "--emit msl --invert-y", true),
+        ("300", "--emit glsl --target-env=opengles", false),
+    ];
+    for (version, flags, is_mirrored) in cases {
+        let source = format!("#version {version} es\nout highp vec2 place; void main() {{ place = gl_PointCoord; }}");
+        let emit = if flags.contains("--emit") { "" } else { "--emit glsl" };
+        let output = Folder::with(&[("a.frag", &source)])
+            .stdout(format!("-o - a.frag {emit} {flags}").replace("  ", " ").trim());
+        assert_eq!(String::from_utf8(output).unwrap().contains(" - "), is_mirrored, "{version} {flags}");
+    }
+}
