@@ -34,3 +34,4 @@ mod text_outputs;
 mod text_pipelines;
 mod varyings;
 mod vulkan_glsl;
+mod whole_operations;

@@ -7,6 +7,7 @@ mod debug;
 mod disassemble;
 mod entry_point;
 mod features;
+mod idioms;
 mod memory;
 mod point_size;
 mod section;
@@ -18,9 +19,10 @@ mod types;
 mod variables;
 
 use assembler::{Assembler, Id};
-use base::{Alu, Code, Derivative, Diagnostic, Id as _, IdVec, SourceMap, Span, Value, Vector, VectorType};
+use base::{Alu, Code, Derivative, Diagnostic, Id as _, IdVec, Shape, SourceMap, Span, Value, Vector, VectorType};
 pub use disassemble::disassemble;
 pub use features::required_features;
+use nir::analysis::{Idiom, IdiomSupport, Idioms, Matrix, MatrixProduct};
 use nir::{Body, Inst, InstFlags, Module, Op, VariableId};
 use spirv::{Capability, Decoration, Op as Spv};
 
@@ -74,6 +76,10 @@ struct ValueIds {
     is_used_as_factor: bool,
     /// For a product that `OpVectorTimesScalar` computes: which operand is the splat.
     factor: Option<u8>,
+    /// For the first load of a column of a matrix that is multiplied whole: its shape, and then the loaded matrix.
+    matrix_shape: Option<Shape>,
+    matrix: Id,
+    is_idiom: bool,
 }
 
 impl Writer {
@@ -87,6 +93,8 @@ impl Writer {
         types.clear();
         interface.clear();
         let (body, lines) = (&module.body, debug::Lines::default());
+        let idioms =
+            &Idioms::of(module, &IdiomSupport { loads_matrix: &|_| true, builds_matrix: &|_| true, picks_lanes: true });
         Emitter {
             module,
             body,
@@ -98,6 +106,8 @@ impl Writer {
             control,
             interface,
             lines,
+            idioms,
+            built: None,
             annotates_all: options.relaxed_values || options.sources.is_some(),
             point_size: None,
             block: None,
@@ -118,6 +128,8 @@ struct Emitter<'a> {
     control: &'a mut control::Stacks,
     interface: &'a mut Vec<Id>,
     lines: debug::Lines<'a>,
+    idioms: &'a Idioms,
+    built: Option<idioms::Built>,
     /// Whether an option may decorate or name any value.
     annotates_all: bool,
     /// The `gl_PointSize` that the source lacks.
@@ -164,7 +176,21 @@ impl Emitter<'_> {
 
     fn find_uses(&mut self) {
         let (body, values) = (self.body, self.values.as_mut_slice());
+        for (value, idiom) in self.idioms.all() {
+            values[value.index()].is_idiom = true;
+            idiom.operands(body).iter().for_each(|operand| values[operand.index()].is_used_whole = true);
+            if let Idiom::MatrixProduct(MatrixProduct {
+                matrix: Matrix::Stored { variable, first_load }, shape, ..
+            }) = *idiom
+            {
+                values[first_load.index()].matrix_shape = Some(shape);
+                self.variables[variable].is_accessed = true;
+            }
+        }
         for (value, inst) in body.insts() {
+            if values[value.index()].is_idiom || self.idioms.is_absorbed(value) {
+                continue;
+            }
             let operands = body.operands(value);
             match (inst.op, operands) {
                 (Op::Shuffle(shuffle), _) => {
@@ -195,12 +221,21 @@ impl Emitter<'_> {
             // Constants and handles are written where they are used, and phis with their marker.
             return;
         }
+        if let Some(shape) = self.values[value].matrix_shape {
+            self.values[value].matrix = self.load_matrix(value, shape);
+        }
+        if self.idioms.is_absorbed(value) {
+            return;
+        }
         if self.options.sources.is_some() {
             self.line(value);
         }
         let operands = self.body.operands(value);
         let first_new = self.out.bound();
         let id = match inst.op {
+            _ if self.values[value].is_idiom => {
+                self.idiom(self.idioms.at(value).expect("it was marked from this list"))
+            }
             Op::Alu(Alu::Relax) => return self.values[value].id = self.id(operands[0]),
             Op::Alu(alu) => self.alu(value, inst.ty, alu, operands),
             Op::Shuffle(shuffle) => return self.shuffle(value, inst.ty, shuffle, operands),

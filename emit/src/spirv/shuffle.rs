@@ -56,13 +56,20 @@ impl Emitter<'_> {
     fn run_of_lanes(&mut self, shuffle: Shuffle, operands: &[Value], start: usize, count: usize) -> Id {
         let source = operands[shuffle.get(start).0];
         let (id, ty) = (self.id(source), self.body[source].ty);
-        let pick = |lane: usize| u32::from(shuffle.get((start + lane) % 4).1);
-        if usize::from(ty.lanes) == count && (0..count).all(|lane| pick(lane) as usize == lane) {
+        let lanes = [0, 1, 2, 3].map(|lane| shuffle.get((start + lane) % 4).1);
+        self.pick_lanes(id, ty, &lanes[..count])
+    }
+
+    /// Some lanes of the value `id`, whose type is `ty`.
+    #[inline(always)]
+    pub(super) fn pick_lanes(&mut self, id: Id, ty: VectorType, lanes: &[u8]) -> Id {
+        let pick = |at: usize| lanes.get(at).map_or(0, |&lane| u32::from(lane));
+        if lanes.iter().copied().eq(0..ty.lanes) {
             id
-        } else if count == 1 {
+        } else if lanes.len() == 1 {
             self.out.compute_first(Spv::CompositeExtract, ty.with_lanes(1), [id, pick(0), 0, 0], 2)
         } else {
-            self.vector_shuffle(ty.with_lanes(count as u8), [id; 2], [pick(0), pick(1), pick(2), pick(3)])
+            self.vector_shuffle(ty.with_lanes(lanes.len() as u8), [id; 2], [pick(0), pick(1), pick(2), pick(3)])
         }
     }
 

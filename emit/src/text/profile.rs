@@ -41,6 +41,8 @@ pub struct Profile {
     /// Whether an array or struct is initialised by `{a, b}`, and not by a constructor.
     pub has_brace_initializers: bool,
 
+    /// Whether `*` multiplies a matrix and a vector.
+    pub has_matrix_products: bool,
     pub has_16_bit_integers: bool,
     /// Whether arithmetic on nothing but signed literals, or on choices among them, is done at 64 bits.
     pub has_64_bit_literals: bool,
@@ -127,6 +129,7 @@ impl Profile {
             has_non_finite_tables: true,
             has_matrix_tables: true,
             has_brace_initializers: false,
+            has_matrix_products: true,
             has_16_bit_integers: false,
             has_64_bit_literals: false,
             promotes_16_bit_integers: false,

@@ -30,7 +30,7 @@ pub trait Syntax: Sync {
     /// It is not asked for a type that the profile says the target lacks.
     fn scalar_name(&self, scalar: Scalar) -> &'static str;
 
-    /// A vector or matrix. An index must pick what GLSL calls a column; no other operation on a matrix is written.
+    /// A vector or matrix. An index must pick what GLSL calls a column.
     fn shape_name(&self, shape: Shape) -> String {
         let scalar = self.scalar_name(shape.scalar);
         if shape.is_matrix() {

@@ -58,6 +58,7 @@ impl<'a> Translator<'_, '_, 'a> {
                 self.at(expr);
                 Ok(builtins::unary(self.builder, op, &operand))
             }
+            ExprKind::Binary(BinaryOp::Multiply, ..) if let Some(product) = self.regrouped_product(expr) => product,
             ExprKind::Binary(op, left_expr, right) => {
                 let (left, right) = (self.leaves(left_expr)?, self.leaves(right)?);
                 self.at(expr);

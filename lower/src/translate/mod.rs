@@ -4,6 +4,7 @@
 mod builtin;
 mod call;
 mod chain;
+mod chains;
 mod expression;
 mod loops;
 mod memory;

@@ -3,6 +3,7 @@
 
 mod counters;
 mod cycles;
+mod idioms;
 mod loops;
 #[cfg(test)]
 mod tests;
@@ -11,6 +12,7 @@ mod uses;
 
 pub use counters::{Counter, Limit, Step};
 pub use cycles::{Cycle, CycleKind};
+pub use idioms::{Idiom, IdiomSupport, Idioms, LanePick, Matrix, MatrixProduct, VectorPart, path_to_matrix};
 pub use loops::{Loop, Loops};
 pub use uniformity::Uniformity;
 pub use uses::{Use, Uses};

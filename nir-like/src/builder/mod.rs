@@ -100,6 +100,11 @@ impl Builder {
         &mut self.body
     }
 
+    /// Whether a result may differ from the source's in its rounding.
+    pub fn allows_inexact_rules(&self) -> bool {
+        self.rules == Rules::Inexact
+    }
+
     pub fn undefined(&mut self, ty: VectorType) -> Value {
         self.numbered(Op::Undefined, ty, &[], Precision::Low)
     }

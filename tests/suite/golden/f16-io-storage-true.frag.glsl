@@ -11,5 +11,5 @@ layout(location = 1) out f16vec2 motion;
 
 void main() {
     colour = tint * surface.weights[1];
-    motion = surface.turn[0] * tint.x + surface.turn[1] * tint.y;
+    motion = surface.turn * tint.xy;
 }

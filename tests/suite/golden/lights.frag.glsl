@@ -20,7 +20,7 @@ layout(location = 2) in vec2 uv;
 layout(location = 0) out vec4 target;
 
 void main() {
-    vec4 base = texture(albedo, rotation[0] * uv.x + rotation[1] * uv.y);
+    vec4 base = texture(albedo, rotation * uv);
     if (float16_t(base.w) < 0.1hf) {
         discard;
     }

@@ -79,6 +79,18 @@ impl Draft<'_> {
         (self.cell(VectorType::new(matrix.scalar, lanes), home, stride), count)
     }
 
+    fn stores_matrix_as_array(&self, cell: Cell, home: Home) -> bool {
+        let has_no_matrices = self.layout_in(home).is_some_and(BufferLayout::stores_matrices_as_arrays);
+        has_no_matrices || home.splits_matrices || cell.is_wrapped || cell.is_split
+    }
+
+    /// Whether a matrix is declared with its own shape: not as an array, nor padded, nor transposed.
+    pub fn keeps_matrix_whole(&self, matrix: Shape, home: Home) -> bool {
+        let (cell, _) = self.matrix_cells(matrix, home);
+        let is_transposed = home.rules.is_some_and(|rules| rules.row_major);
+        cell.ty == matrix.column() && !is_transposed && !self.stores_matrix_as_array(cell, home)
+    }
+
     pub(super) fn stored_type(&mut self, shape: Shape, home: Home, stride: Option<u32>) -> TypeText {
         if home.rules.is_some() && self.computed_as(shape.scalar) != shape.scalar {
             self.refuse("a 16-bit integer in a buffer");
@@ -87,9 +99,7 @@ impl Draft<'_> {
             return self.cell_type(self.cell(shape.column(), home, stride), shape.column(), home);
         }
         let (cell, count) = self.matrix_cells(shape, home);
-        let has_no_matrices =
-            home.splits_matrices || self.layout_in(home).is_some_and(BufferLayout::stores_matrices_as_arrays);
-        if has_no_matrices || cell.is_wrapped || cell.is_split {
+        if self.stores_matrix_as_array(cell, home) {
             let vector = self.cell_type(cell, cell.ty, home);
             return self.profile.syntax.array_of(vector, Some(&count.to_string()));
         }

@@ -62,7 +62,7 @@ impl Draft<'_> {
         self.shape_name(Shape { scalar: ty.scalar, rows: ty.lanes, columns: 1 })
     }
 
-    pub(super) fn shape_name(&self, shape: Shape) -> String {
+    pub fn shape_name(&self, shape: Shape) -> String {
         let scalar = self.scalar_name(shape.scalar);
         if shape.is_scalar() {
             return scalar.into();

@@ -24,6 +24,8 @@ pub static PROFILE: Profile = Profile {
     // glslang's HLSL reader converts `half` only to and from `float`, and gives every intrinsic a 32-bit result.
     converts_halves_through_floats: true,
     casts_half_results: true,
+    // Its buffers hold matrices as arrays, and DXIL has only scalars.
+    has_matrix_products: false,
     has_64_bit_literals: true,
     has_precise: |_| true,
     float_suffix: "f",

@@ -6,7 +6,8 @@ mod loops;
 mod variables;
 
 use base::{Alu, IdVec, Scalar, Value};
-use nir::{Body, InstFlags, Module, Op, Structure};
+use nir::analysis::{IdiomSupport, Idioms, path_to_matrix};
+use nir::{Body, InstFlags, Module, Op, Operands, Structure};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -41,6 +42,7 @@ pub(super) struct Plan {
     headers: FxHashMap<Value, Header>,
     /// Empty unless the text must keep Appendix A.
     pub counted: Counted,
+    pub idioms: Idioms,
 }
 
 /// What the users of a value ask of it.
@@ -59,7 +61,8 @@ struct Demand {
 }
 
 impl Plan {
-    pub fn new(module: &Module, profile: &Profile, keeps_appendix_a: bool) -> Self {
+    /// `is_whole` says whether the matrix from which a load takes a column can be named.
+    pub fn new(module: &Module, profile: &Profile, keeps_appendix_a: bool, is_whole: &dyn Fn(Value) -> bool) -> Self {
         let body = &module.body;
         let structure = Structure::of(body);
         let counted = if keeps_appendix_a { Counted::of(body) } else { Counted::default() };
@@ -68,11 +71,26 @@ impl Plan {
         } else {
             loops::find_headers(module, profile)
         };
+        let support = IdiomSupport {
+            loads_matrix: &|load| {
+                is_whole(load)
+                    && !path_to_matrix(body, load).iter().any(|&index| counted.is_spelled_in_full(index, load))
+            },
+            // Any other is no easier to read than its sum, and ES 1.00 has only square ones.
+            builds_matrix: &|shape| shape.columns >= 3 && shape.columns == shape.rows,
+            picks_lanes: false,
+        };
+        let idioms = if profile.has_matrix_products { Idioms::of(module, &support) } else { Idioms::default() };
         let forms = IdVec::filled(Form::Unused, body.len());
-        let mut plan = Self { structure, forms, variables: Variables::default(), headers, counted };
+        let mut plan = Self { structure, forms, variables: Variables::default(), headers, counted, idioms };
         let demands = plan.choose_forms(module, profile);
         plan.variables = Variables::new(body, &plan, profile, |value| demands[value].position);
         plan
+    }
+
+    /// What the text of a value is made from.
+    pub fn operands(&self, body: &Body, value: Value) -> Operands {
+        self.idioms.at(value).map_or_else(|| body.operands(value).into(), |idiom| idiom.operands(body))
     }
 
     pub fn counter(&self, top: Value) -> Option<Counter> {
@@ -112,6 +130,9 @@ impl Plan {
     /// Visits what is read at an instruction, with the position of the read if it is not the instruction's own.
     fn for_each_read(&self, body: &Body, at: Value, mut visit: impl FnMut(Value, Option<u32>)) {
         let op = body[at].op;
+        if let Some(idiom) = self.idioms.at(at) {
+            return idiom.operands(body).into_iter().for_each(|operand| visit(operand, None));
+        }
         // What is spelled from counters alone reads no other variable, and they last as long as their loops.
         if op != Op::Phi && self.counted.tested_by(at).is_none() {
             let (operands, path) = body.operands(at).split_at(body.operands(at).len() - body.path(at).len());
@@ -146,7 +167,7 @@ impl Plan {
             epochs.push(epoch);
             epoch = (epoch.0 + u32::from(inst.op.is_control()), epoch.1 + u32::from(inst.op.has_effect()));
             let demand = demands[value];
-            let operands = if inst.op == Op::Phi { &[] } else { body.operands(value) };
+            let operands = if inst.op == Op::Phi { Operands::new() } else { self.operands(body, value) };
             let own = u32::from(!is_literal(inst.op));
             let weight = own + operands.iter().map(|&operand| weights[operand]).sum::<u32>();
             let is_named = body.source(value).variable.is_some() && demand.is_operand;
@@ -200,9 +221,11 @@ impl Plan {
             }
             let copies = if is_free(module, value) { own.count } else { 1 };
             let is_assignment = inst.op.is_control() || matches!(inst.op, Op::Store(_));
+            let is_idiom = self.idioms.at(value).is_some();
             self.for_each_read(body, value, |read, _| {
                 let demand = &mut demands[read];
-                demand.count = (demand.count + copies * mentions(body, value, read)).min(2);
+                let mentions = if is_idiom { 1 } else { mentions(body, value, read) };
+                demand.count = (demand.count + copies * mentions).min(2);
                 demand.is_operand |= !is_assignment && (inst.op != Op::Alu(Alu::Relax) || own.is_operand);
                 demand.is_inexact |= is_assignment || !inst.flags.contains(InstFlags::EXACT);
             });

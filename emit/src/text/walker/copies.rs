@@ -66,6 +66,6 @@ impl Walker<'_, '_> {
         if self.plan.forms[value] == Form::Held {
             return reads.push(self.plan.variables.leader(value));
         }
-        self.body.operands(value).iter().for_each(|&operand| self.variables_read(operand, reads));
+        self.plan.operands(self.body, value).iter().for_each(|&operand| self.variables_read(operand, reads));
     }
 }

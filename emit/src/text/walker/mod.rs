@@ -4,6 +4,7 @@ mod address;
 mod alu;
 mod copies;
 mod counted;
+mod matrices;
 mod memory;
 mod operations;
 mod place;
@@ -28,7 +29,8 @@ pub use texture::Call;
 pub fn walk(draft: &mut Draft, target: &mut dyn Operations, after_discard: Option<&str>) -> Result<(), Diagnostic> {
     draft.check()?;
     let Draft { module, profile, .. } = *draft;
-    let plan = Plan::new(module, profile, draft.es_rules.keeps_appendix_a);
+    let plan =
+        Plan::new(module, profile, draft.es_rules.keeps_appendix_a, &|load| matrices::is_declared_whole(draft, load));
     let locals = FxHashMap::default();
     Walker { module, body: &module.body, profile, draft, target, plan, locals, open: Vec::new() }.walk(after_discard);
     Ok(())

@@ -70,7 +70,13 @@ impl Walker<'_, '_> {
     }
 
     /// Follows the members and elements at the front of `path`.
-    fn reach(&mut self, value: Value, variable: VariableId, path: &mut &[Value], is_repeated: bool) -> Reached {
+    pub(super) fn reach(
+        &mut self,
+        value: Value,
+        variable: VariableId,
+        path: &mut &[Value],
+        is_repeated: bool,
+    ) -> Reached {
         let types = &self.module.types;
         let declared = &self.module.variables[variable];
         let access = &self.draft.accesses[variable];

@@ -1,6 +1,7 @@
 //! Spells a value: a variable or an operation, with its constructors, swizzles and conversions.
 
 use base::{Derivative, Scalar, Value, Vector};
+use nir::analysis::Idiom;
 use nir::{Op, Shuffle};
 
 use super::Walker;
@@ -25,7 +26,9 @@ impl Walker<'_, '_> {
     /// The operation that gives the value.
     pub(super) fn compute(&mut self, value: Value) -> Expr {
         let inst = self.body[value];
+        let idiom = self.plan.idioms.at(value).filter(|_| !self.draft.is_spelling_in_full).cloned();
         let expr = match inst.op {
+            _ if let Some(Idiom::MatrixProduct(product)) = &idiom => self.matrix_product(value, product),
             Op::Constant(_) | Op::Undefined => {
                 return self
                     .draft
