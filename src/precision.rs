@@ -30,7 +30,11 @@ pub(crate) fn analyse(
     let guards = options.lower_precision == LowerPrecision::Auto && options.safe_builtins && !emulates;
     let is_analysed = (guards || hazards::are_wanted(wants)) && Analysis::is_needed(modules);
     if is_analysed {
-        Analysis::of_stages(modules, &|stage, value| hazards::hint(&modules[stage], None, value), &mut scratch.of_code);
+        Analysis::of_relaxed_parts(
+            modules,
+            &|stage, value| hazards::hint(&modules[stage], None, value),
+            &mut scratch.of_code,
+        );
     }
     let directives = read_directives(stages, modules, options);
     // Few shaders get a warning, and only those are translated a second time.

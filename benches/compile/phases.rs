@@ -123,7 +123,7 @@ fn analyse_error(bencher: Bencher) {
     let (modules, mut analyses) = (modules_before(1), Vec::new());
     bencher.bench_local(|| {
         for stage in modules.chunks(1).filter(|stage| Analysis::is_needed(stage)) {
-            Analysis::of_stages(stage, &|_, value| hazards::hint(&stage[0], None, value), &mut analyses);
+            Analysis::of_relaxed_parts(stage, &|_, value| hazards::hint(&stage[0], None, value), &mut analyses);
         }
     });
 }

@@ -3,6 +3,8 @@
 //! A phone rounds at each mediump variable, parameter and result, and in each operation that has no highp operand. So
 //! the cure is every such declaration that holds a harmed value, and one more wherever harm starts in an operation.
 
+use std::collections::BTreeSet;
+
 use base::{Alu, IdVec, Origin, OriginId, OriginKind, Value};
 use nir::analysis::Uses;
 use nir::error::{Analysis, Cause, Fault, Risk};
@@ -13,10 +15,9 @@ use super::findings::{Finding, spreads_forwards};
 
 #[derive(Default)]
 pub struct Cure {
-    /// In order of their places in the source.
-    pub raised: Vec<OriginId>,
+    pub raised: FxHashSet<OriginId>,
     /// The operations that are mediump through a builtin input alone, which nobody can redeclare.
-    pub on_builtins: Vec<Value>,
+    pub on_builtins: BTreeSet<Value>,
 }
 
 impl Cure {
@@ -31,7 +32,7 @@ impl Cure {
             harmed.iter().filter(|&&value| is_holder(body[value].op)).filter_map(|&value| declared(value)).collect();
 
         // The operations that the cure so far makes highp.
-        let (mut cured, mut on_builtins) = (FxHashSet::default(), Vec::new());
+        let (mut cured, mut on_builtins) = (FxHashSet::default(), BTreeSet::new());
         for &value in harmed.iter().filter(|&&value| !is_holder(body[value].op) && body.may_narrow(value)) {
             let inputs = operands_behind_shuffles(body, value);
             let is_highp = |&input: &Value| {
@@ -44,30 +45,24 @@ impl Cure {
                 match declared(value).or_else(|| inputs.iter().find_map(|&input| declared(input))) {
                     _ if only_moves => continue,
                     Some(origin) => _ = raised.insert(origin),
-                    None => on_builtins.push(value),
+                    None => _ = on_builtins.insert(value),
                 }
             }
             cured.insert(value);
         }
-        let mut cure = Self { raised: raised.into_iter().collect(), on_builtins };
-        cure.raised.sort_by_key(|&id| (module.origins[id].span, id));
-        cure
+        Self { raised, on_builtins }
     }
 
     pub fn includes(&self, other: &Self) -> bool {
-        other.raised.iter().all(|origin| self.raised.contains(origin))
-            && other.on_builtins.iter().all(|value| self.on_builtins.contains(value))
+        other.raised.is_subset(&self.raised) && other.on_builtins.is_subset(&self.on_builtins)
     }
 
     pub fn overlaps(&self, other: &Self) -> bool {
-        other.raised.iter().any(|origin| self.raised.contains(origin))
-            || !self.on_builtins.is_empty() && !other.on_builtins.is_empty()
+        !other.raised.is_disjoint(&self.raised) || !self.on_builtins.is_empty() && !other.on_builtins.is_empty()
     }
 
-    pub fn add(&mut self, module: &Module, other: Self) {
+    pub fn add(&mut self, other: Self) {
         self.raised.extend(other.raised);
-        self.raised.sort_by_key(|&id| (module.origins[id].span, id));
-        self.raised.dedup();
         self.on_builtins.extend(other.on_builtins);
     }
 }

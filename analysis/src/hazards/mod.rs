@@ -69,7 +69,7 @@ pub fn report(subject: &Subject<'_>, wants: Wants<'_>, diagnostics: &mut Diagnos
             line(other) == line(&finding) && (other.is_certain() == finding.is_certain() || known.overlaps(&cure))
         });
         if let Some((other, known)) = same_line {
-            known.add(module, cure);
+            known.add(cure);
             if (finding.is_certain(), Reverse(finding.kind)) > (other.is_certain(), Reverse(other.kind)) {
                 *other = finding;
             }

@@ -11,6 +11,9 @@ use super::findings::Finding;
 use super::kind::Kind;
 use crate::words::{list, name_of_use, number, one_line};
 
+/// How many declarations a warning names. Its edits cover them all.
+const MOST_SHOWN: usize = 12;
+
 pub struct Wording<'w> {
     pub tree: &'w Shader<'w>,
     pub sources: &'w SourceMap,
@@ -23,19 +26,22 @@ impl Wording<'_> {
         let mut diagnostic = Diagnostic::warning(finding.kind.code(), finding.span, self.message(finding));
         diagnostic.notes.extend(self.assumption(finding));
         let mut steps = Vec::new();
-        let declared: Vec<&Origin> = cure.raised.iter().map(|&id| &self.module.origins[id]).collect();
-        for Origin { name, span, precision, kind, .. } in &declared {
+        let mut declared: Vec<&Origin> = cure.raised.iter().map(|&id| &self.module.origins[id]).collect();
+        declared.sort_by_key(|origin| (origin.span, origin.declaration));
+        let (shown, others) = declared.split_at(declared.len().min(MOST_SHOWN));
+        for Origin { name, span, precision, kind, .. } in shown {
             let by_default = if kind.is_default() { " by default" } else { "" };
             diagnostic = diagnostic.with_label(*span, format!("`{name}` is {precision}{by_default}"));
         }
         if !declared.is_empty() {
             let name = |origin: &&Origin| match self.sources.locate(origin.span) {
-                Some(at) if declared.iter().filter(|other| other.name == origin.name).count() > 1 => {
+                Some(at) if shown.iter().filter(|other| other.name == origin.name).count() > 1 => {
                     format!("`{}` (line {})", origin.name, at.line)
                 }
                 _ => format!("`{}`", origin.name),
             };
-            steps.push(format!("declare {} highp", list(declared.iter().map(name))));
+            let rest = (!others.is_empty()).then(|| format!("{} more", others.len()));
+            steps.push(format!("declare {} highp", list(shown.iter().map(name).chain(rest))));
             let stage = self.module.language.stage;
             diagnostic = diagnostic.with_raised(declared.iter().filter_map(|it| Some((stage, it.declaration?))));
         }

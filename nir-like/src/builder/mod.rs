@@ -160,6 +160,13 @@ impl Builder {
         self.body.push_with(op, ty, operands, Attributes { precision, ..self.attributes })
     }
 
+    /// Bounds the cost of looking through a `Relax`. Past this many copies in a row, advice names the rest in a second round.
+    fn ends_long_chain(&self, value: Value) -> bool {
+        const MOST_COPIES: usize = 32;
+        let copied = |&copy: &Value| (self.body[copy].op == Op::Alu(Alu::Relax)).then(|| self.body.operands(copy)[0]);
+        std::iter::successors(Some(value), copied).nth(MOST_COPIES).is_some()
+    }
+
     fn fold(&mut self, op: Alu, ty: VectorType, operands: &[Value]) -> Value {
         let constants: SmallVec<[Vector; 4]> =
             operands.iter().filter_map(|&operand| self.body.as_constant(operand).copied()).collect();
@@ -191,7 +198,8 @@ impl Arithmetic for Builder {
             return self.fold(op, ty, operands);
         }
         if op == Alu::Relax {
-            if self.keeps_roundings && self.body[operands[0]].op != Op::Undefined {
+            if self.keeps_roundings && self.body[operands[0]].op != Op::Undefined && !self.ends_long_chain(operands[0])
+            {
                 return self.verbatim(Op::Alu(op), ty, operands);
             }
             if self.body[operands[0]].precision.is_relaxed() {

@@ -61,6 +61,13 @@ pub(super) struct Backward {
     is_stale: bool,
 }
 
+/// Which instructions are judged.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Scope {
+    Relaxed,
+    Everything,
+}
+
 /// What a sweep reads.
 #[derive(Clone, Copy)]
 struct Stage<'s> {
@@ -68,12 +75,33 @@ struct Stage<'s> {
     body: &'s Body,
     loops: &'s Loops,
     forward: &'s Forward,
+    scope: Scope,
+}
+
+impl Stage<'_> {
+    #[inline]
+    fn judges(&self, value: Value) -> bool {
+        self.scope == Scope::Everything || self.body[value].precision.is_relaxed()
+    }
+
+    /// Whether its tolerance matters to anything that is judged.
+    #[inline]
+    fn follows(&self, value: Value) -> bool {
+        self.scope == Scope::Everything || self.forward.estimates[value].traits.contains(Traits::DOWNSTREAM)
+    }
 }
 
 impl Backward {
     /// `awaited` has what the next stage can bear in this one's outputs.
-    pub fn run(&mut self, module: &Module, loops: &Loops, forward: &Forward, awaited: &[(VariableId, Tolerance)]) {
-        let stage = Stage { module, body: &module.body, loops, forward };
+    pub fn run(
+        &mut self,
+        module: &Module,
+        loops: &Loops,
+        forward: &Forward,
+        scope: Scope,
+        awaited: &[(VariableId, Tolerance)],
+    ) {
+        let stage = Stage { module, body: &module.body, loops, forward, scope };
         self.reset(stage, awaited);
         for sweeps in 1..=MOST_SWEEPS {
             if sweeps == MOST_SWEEPS {
@@ -82,7 +110,8 @@ impl Backward {
             self.is_stale = false;
             self.variables.iter_mut().for_each(|variable| variable.is_pending = false);
             for value in stage.body.values().rev() {
-                if std::mem::take(&mut self.values[value].is_pending) || matches!(stage.body[value].op, Op::Store(_)) {
+                let is_pending = std::mem::take(&mut self.values[value].is_pending);
+                if is_pending && stage.follows(value) || matches!(stage.body[value].op, Op::Store(_)) {
                     self.visit(stage, value);
                 }
             }
@@ -96,7 +125,7 @@ impl Backward {
         self.variables[variable].tolerance
     }
 
-    fn reset(&mut self, Stage { module, body, loops, forward }: Stage<'_>, awaited: &[(VariableId, Tolerance)]) {
+    fn reset(&mut self, Stage { module, body, loops, forward, .. }: Stage<'_>, awaited: &[(VariableId, Tolerance)]) {
         fn refill<I: base::Id, T: Clone>(table: &mut IdVec<I, T>, item: T, length: usize) {
             table.clear();
             table.resize(length, item);
@@ -121,8 +150,8 @@ impl Backward {
                 Op::Store(_) => &body.operands(at)[..1],
                 _ => continue,
             };
-            for state in carried.iter().map(|&value| value).collect::<crate::Operands>() {
-                let state = &mut self.values[state];
+            for &value in carried {
+                let state = &mut self.values[value];
                 state.tolerance = state.tolerance.doubting(Doubt::Any, Consumer { cause: Cause::Feedback, at });
                 state.is_pending = true;
             }
@@ -131,7 +160,7 @@ impl Backward {
 
     #[inline]
     fn visit(&mut self, stage: Stage<'_>, value: Value) {
-        let Stage { module, body, loops, forward } = stage;
+        let Stage { module, body, loops, forward, .. } = stage;
         let (inst, operands) = (&body[value], body.operands(value));
         let mut site = Site { body, forward, value, result: self.values[value].tolerance };
         match inst.op {
@@ -139,10 +168,13 @@ impl Backward {
             Op::Alu(Alu::Add | Alu::Sub) => site.resolve_added_constant(),
             _ => {}
         }
-        self.risks[value] = self.judge(stage, value, &site.result);
+        let is_judged = stage.judges(value);
+        if is_judged {
+            self.risks[value] = self.judge(stage, value, &site.result);
+        }
         match inst.op {
             Op::Alu(op) => {
-                for position in 0..operands.len() {
+                for position in (0..operands.len()).filter(|&position| is_judged || stage.follows(operands[position])) {
                     let demand = self.in_every_round(stage, value, position, site.demand(op, position));
                     self.ask(stage, value, position, demand);
                 }
@@ -226,7 +258,7 @@ impl Backward {
         }
     }
 
-    /// Hands a tolerance to an operand, and gives it as that operand has to read it.
+    /// Hands a tolerance to an operand.
     #[inline]
     fn pass(&mut self, stage: Stage<'_>, user: Value, operand: Value, demand: Tolerance) {
         let demand = demand.for_size(stage.forward.estimates[operand].size());
@@ -244,9 +276,8 @@ impl Backward {
         let Stage { body, forward, .. } = stage;
         let operand = body.operands(user)[position];
         let (scalar, estimate) = (body[operand].ty.scalar, &forward.estimates[operand]);
-        let sized = demand.for_size(estimate.size());
         let risk = match body.as_constant(operand) {
-            Some(_) if scalar == Scalar::Bool => None,
+            Some(_) if scalar == Scalar::Bool || !stage.judges(user) => return,
             Some(constant) => {
                 risk::of_constant(constant, estimate, &demand).map(|it| Risk { operand: Some(operand), ..it })
             }
@@ -261,9 +292,11 @@ impl Backward {
                 let is_first_rounding =
                     estimate.traits.contains(Traits::UNROUNDED) && !matches!(body[user].op, Op::Shuffle(_));
                 // A shuffle takes only some lanes, and its own estimate is of those.
-                if self.risks[user].is_some() && !is_first_rounding || matches!(body[user].op, Op::Shuffle(_)) {
+                let is_settled = self.risks[user].is_some() && !is_first_rounding;
+                if is_settled || matches!(body[user].op, Op::Shuffle(_)) || !stage.judges(user) {
                     return;
                 }
+                let sized = demand.for_size(estimate.size());
                 risk::of_number(scalar, estimate, &sized, Arrival::Computed).map(|risk| match is_first_rounding {
                     true => Risk { operand: Some(operand), ..risk },
                     false => Risk::possible(
@@ -273,6 +306,9 @@ impl Backward {
                 })
             }
         };
+        if risk.is_none() {
+            return;
+        }
         // A constant that is lost explains the result better than the result's own risk does.
         let is_lost = |risk: &Risk| {
             body.as_constant(operand).is_some()
@@ -298,6 +334,7 @@ impl Backward {
         let arrival = match inst.op {
             // Its constant is judged exactly, as an operand.
             Op::Alu(Alu::Relax) if body.as_constant(body.operands(value)[0]).is_some() => return None,
+            _ if estimate.extreme.size <= LARGEST => Arrival::Computed,
             _ if body.is_narrowing(value) => Arrival::Narrowed,
             op if is_move(op) || estimate.size() > LARGEST && body.operands(value).iter().any(has_overflowed) => {
                 Arrival::Inherited

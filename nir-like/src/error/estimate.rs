@@ -34,6 +34,9 @@ bitflags::bitflags! {
         /// A unit vector, or a product with one, perhaps clamped. Small angles show only in its last bits.
         const COSINE = 1 << 12;
 
+        /// It may carry a 16-bit rounding: its own, an operand's, or one from memory or an earlier round.
+        const DOWNSTREAM = 1 << 13;
+
         /// Its name says that it grows for as long as the program runs.
         const CLOCK = 1 << 8;
         const PERHAPS_CLOCK = 1 << 9;

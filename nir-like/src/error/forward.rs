@@ -1,6 +1,6 @@
 //! The forward pass, which gives each value its [`Estimate`].
 
-use base::{Alu, IdVec, OriginKind, Precision, Scalar, Value};
+use base::{Alu, IdVec, OriginKind, Precision, Scalar, Storage, Value};
 use rustc_hash::FxHashMap;
 
 use super::estimate::{Estimate, Hint, LARGEST, SMALLEST, Traits};
@@ -86,7 +86,7 @@ impl Forward {
             }
             self.proven.push([Interval::UNIT; 4]);
             self.typical.push([Interval::UNIT; 4]);
-            self.estimates.push(Estimate { grain: 1.0, ..Estimate::NONE });
+            self.estimates.push(Estimate { grain: 1.0, traits: Traits::DOWNSTREAM, ..Estimate::NONE });
             match inst.op {
                 Op::Store(variable) => self.store(module, variable, value),
                 Op::Alu(Alu::Less | Alu::LessEqual) => self.note_comparison(body, loops, value),
@@ -142,6 +142,19 @@ impl Forward {
             draft.traits |= Traits::UNVOUCHED;
         } else if !inst.precision.is_relaxed() || inst.ty.scalar.is_float() {
             draft.traits -= Traits::UNVOUCHED;
+        }
+        let may_carry_rounding = match inst.op {
+            Op::Alu(_) | Op::Shuffle(_) => false,
+            Op::Load(variable) => {
+                let storage = module.variables[variable].storage;
+                let is_varying = storage == Storage::Input && self.contents[variable].is_some();
+                let is_indexed = body.path(value).iter().any(|&step| body.as_constant(step).is_none());
+                !storage.is_read_only() || is_varying || is_indexed
+            }
+            _ => true,
+        };
+        if may_carry_rounding || inst.precision.is_relaxed() {
+            draft.traits |= Traits::DOWNSTREAM;
         }
         self.add(body, value, proven, draft);
     }

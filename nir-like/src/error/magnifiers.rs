@@ -36,6 +36,11 @@ fn least_of(range: Interval) -> (f32, bool) {
     }
 }
 
+/// To divide by a uniform is to apply a gain. Any other divisor may be tiny in just the places where the dividend is.
+fn doubt_of_quotient(divisor: Traits) -> Doubt {
+    if divisor.intersects(Traits::VARYING | Traits::SAMPLED) { Doubt::Relative } else { Doubt::Scaled }
+}
+
 impl Site<'_> {
     pub fn of_dividend(&self) -> Tolerance {
         let (result, divisor) = (self.result, self.operand(1));
@@ -46,11 +51,7 @@ impl Site<'_> {
             dividend.with_ceiling(result.ceiling * divisor.proven.magnitude()).with_signs(self.ratio_signs());
         match divisor.proven.least_magnitude() < SAFE_DIVISOR && !self.is_constant(1) {
             // A quotient is off only where its divisor is small, and the range does not say how often that is.
-            true => {
-                let by_uniform = !divisor.traits.intersects(Traits::VARYING | Traits::SAMPLED);
-                let doubt = if by_uniform { Doubt::Scaled } else { Doubt::Relative };
-                dividend.guessed_if(true).doubting(doubt, self.here(Cause::Difference))
-            }
+            true => dividend.guessed_if(true).doubting(doubt_of_quotient(divisor.traits), self.here(Cause::Difference)),
             false => dividend,
         }
     }
@@ -257,7 +258,8 @@ impl Site<'_> {
         match (high.proven - low.proven).least_magnitude() < SAFE_DIVISOR
             && !(self.is_constant(0) && self.is_constant(1))
         {
-            true => demand.doubting(if starts_at_zero { Doubt::Relative } else { Doubt::Any }, here),
+            true if starts_at_zero => demand.doubting(doubt_of_quotient(low.traits | high.traits), here),
+            true => demand.doubting(Doubt::Any, here),
             false => demand,
         }
     }

@@ -29,6 +29,7 @@ use base::{IdVec, Value};
 use crate::analysis::Loops;
 use crate::interface::{connections, in_pipeline_order};
 use crate::{Module, VariableId};
+use backward::Scope;
 pub use estimate::{Estimate, Hint, Traits};
 pub use guard::{Hold, guard};
 pub use inputs::SCREEN_PIXELS;
@@ -56,6 +57,15 @@ impl Analysis {
     ///
     /// Only a [`Hint::range`] changes what is at risk. The traits of a hint change no more than the confidence.
     pub fn of_stages(modules: &[Module], hints: Hints<'_>, analyses: &mut Vec<Self>) {
+        Self::run(modules, hints, Scope::Everything, analyses);
+    }
+
+    /// The same, but quicker, since it finds no risk in what is highp.
+    pub fn of_relaxed_parts(modules: &[Module], hints: Hints<'_>, analyses: &mut Vec<Self>) {
+        Self::run(modules, hints, Scope::Relaxed, analyses);
+    }
+
+    fn run(modules: &[Module], hints: Hints<'_>, scope: Scope, analyses: &mut Vec<Self>) {
         analyses.resize_with(analyses.len().max(modules.len()), Self::default);
         let order = in_pipeline_order(modules);
         let links: Vec<Vec<(VariableId, VariableId)>> =
@@ -72,7 +82,7 @@ impl Analysis {
         let mut awaited = Vec::new();
         for (place, &stage) in order.iter().enumerate().rev() {
             let (module, analysis) = (&modules[stage], &mut analyses[stage]);
-            analysis.backward.run(module, &analysis.loops, &analysis.forward, &awaited);
+            analysis.backward.run(module, &analysis.loops, &analysis.forward, scope, &awaited);
             let back = place.checked_sub(1).into_iter().flat_map(|earlier| &links[earlier]);
             awaited = back.map(|&(output, input)| (output, analysis.backward.of_variable(input))).collect();
         }
@@ -82,7 +92,7 @@ impl Analysis {
         &self.forward.estimates[value]
     }
 
-    /// What would go wrong if the instruction had 16 bits. Those that are highp have an answer too.
+    /// What would go wrong if the instruction had 16 bits.
     pub fn risks(&self) -> &IdVec<Value, Option<Risk>> {
         &self.backward.risks
     }

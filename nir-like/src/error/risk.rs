@@ -132,6 +132,7 @@ fn overflow(estimate: &Estimate, tolerance: &Tolerance, arrival: Arrival) -> Opt
     let confidence = match saturates {
         // A lamp's falloff ends at once where it overflows, which shows if the lamp is bright.
         true if is_squared_distance && tolerance.consumer.cause == Cause::Divisor => Confidence::Likely,
+        true if has(Traits::SQUARED) && tolerance.consumer.cause == Cause::Divisor => Confidence::Possible,
         true => return None,
         false if has(Traits::SQUARED | Traits::FAR) && arrival == Arrival::Narrowed => Confidence::Certain,
         false if is_squared_distance || estimate.proven.is_finite() => Confidence::Likely,

@@ -2,7 +2,7 @@
 
 use base::{ImageFormat, Precision, Stage, Storage, SystemValue, TextureKind, TextureOp, TextureOperand, Value};
 
-use super::estimate::Estimate;
+use super::estimate::{Estimate, Traits};
 use super::tolerance::{COLOUR_ERROR, Cause, Consumer, Doubt, Tolerance};
 use crate::{Module, Variable};
 
@@ -22,8 +22,10 @@ fn exacting(cause: Cause, error: f32, at: Value) -> Tolerance {
 
 pub(super) fn colour(estimate: &Estimate, at: Value) -> Tolerance {
     let tolerance = Tolerance::within(COLOUR_ERROR, Consumer { cause: Cause::Colour, at });
+    // Intervals make far too much of a texel's product with its lighting.
+    let is_lit = estimate.traits.contains(Traits::SAMPLED | Traits::PRODUCT);
     let tolerance = Tolerance { relative: COLOUR_ERROR, ceiling: BRIGHTEST_COLOUR, ..tolerance };
-    match estimate.size() > LARGEST_COLOUR {
+    match estimate.size() > LARGEST_COLOUR && !is_lit {
         true => tolerance.guessed_if(true).doubting(Doubt::Any, Consumer { cause: Cause::Output, at }),
         false => tolerance,
     }

@@ -56,7 +56,13 @@ impl RangeTable {
             Op::Alu(op) => {
                 let operand = |index: usize| &self[operands[index.min(operands.len() - 1)]];
                 let (a, b, c) = (operand(0), operand(1), operand(2));
+                // The lanes of most vectors have one range.
+                let last = usize::from(inst.ty.lanes) - 1;
+                let is_splat = |lanes: &Lanes| lanes[1..=last].iter().all(|&lane| lane == lanes[0]);
                 match inst.ty.scalar.is_float() {
+                    true if last == 0 || is_splat(a) && is_splat(b) && is_splat(c) => {
+                        result = [of_floats(op, a[0], b[0], c[0]); 4];
+                    }
                     true => lanes.for_each(|(at, range)| *range = of_floats(op, a[at], b[at], c[at])),
                     false => lanes.for_each(|(at, range)| *range = of_integers(op, a[at], b[at], c[at])),
                 }
