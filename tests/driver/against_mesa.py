@@ -4,8 +4,10 @@
     [PEERS=prefix] against_mesa.py [--varyings] FOLDER...
 
 Files with one folder and stem form a program. Each resource that Mesa lists must be in ours, with the same properties.
-With --varyings, the components that each stage passes on are counted too: ours from --stats, and Mesa's from the NIR that
-it hands its driver, which needs Mesa 25 or later. PEERS may name a conda prefix that holds one.
+The exceptions are counted apart: the layout of a block that leaves its layout to the implementation, and the stages of a
+uniform whose arithmetic Mesa has moved to a stage that never names it. With --varyings, the components that each stage passes on are
+counted too: ours from --stats, and Mesa's from the NIR that it hands its driver, which needs Mesa 25 or later.
+PEERS may name a conda prefix that holds one.
 """
 import argparse
 import collections
@@ -36,6 +38,8 @@ STAGES = ["vertex", "tessellation_control", "tessellation_evaluation", "geometry
 REFERENCED_BY_VERTEX = 0x9306
 # Mesa lists these builtins under the names that it lowers them to.
 MESA_NAMES = {"gl_VertexIDMESA": "gl_VertexID"}
+
+DIFFERS = "programs whose view differs"
 
 Resource = dict[str, Any]
 
@@ -100,17 +104,27 @@ class Mesa:
         return found
 
 
-def differences(theirs: dict[str, Resource], listed: list[Resource]) -> list[str]:
+def differences(theirs: dict[str, Resource], listed: list[Resource]) -> list[tuple[str, str]]:
+    """Each with the property that it is about."""
     ours, found = {resource["name"]: resource for resource in listed}, []
     for name, resource in theirs.items():
         if name not in ours:
-            found.append(f"{name} is missing")
+            found.append(("name", f"{name} is missing"))
             continue
         for key, wanted in resource.items():
             own = -1 if ours[name][key] is None else ours[name][key]
             if not (wanted <= set(own) if key == "stages" else wanted == own):
-                found.append(f"{name} has {key} {own}, and in Mesa {wanted}")
+                is_moved = key == "stages" and own == ["fragment"]
+                found.append(("moved" if is_moved else key, f"{name} has {key} {own}, and in Mesa {wanted}"))
     return found
+
+
+def verdict(key: str, files: list[Path]) -> str:
+    if key == "moved":
+        return "programs where Mesa moves a uniform's work"
+    if key in [*PLACED, "data_size"] and not any(re.search(rb"std(140|430)", path.read_bytes()) for path in files):
+        return "programs that differ in a shared or packed layout"
+    return DIFFERS
 
 
 def mesa_components(nir: str) -> int:
@@ -124,7 +138,19 @@ def mesa_components(nir: str) -> int:
             for length in re.findall(r"\d+", lengths)[is_per_vertex:]:
                 count *= int(length)
             total += count
+        total += moved_to_position(stage)
     return total
+
+
+def moved_to_position(stage: str) -> int:
+    """Before another stage that makes vertices, Mesa puts a varying in the slot of an unused gl_Position."""
+    moved = re.search(r"decl_var shader_out .* (?!gl_Position)(\S+) \(VARYING_SLOT_POS\.", stage)
+    if not moved:
+        return 0
+    pointers = set(re.findall(rf"(%\d+) = deref_var &{re.escape(moved[1])} ", stage))
+    pointers |= {element for element, array in re.findall(r"(%\d+) = deref_array &\(\*(%\d+)\)", stage) if array in pointers}
+    stores = re.findall(r"@store_deref \((%\d+),.*wrmask=(\w+)", stage)
+    return len({lane for pointer, mask in stores if pointer in pointers for lane in mask})
 
 
 def main() -> int:
@@ -147,12 +173,13 @@ def main() -> int:
                 sys.exit(f"{name}: {ours.stderr.decode()}")
             if ours.returncode or not (linked := mesa.link(files)):
                 continue
-            listed, faults = json.loads(view.read_text()), []
+            listed, found = json.loads(view.read_text()), []
             for key, (interface, properties) in INTERFACES.items():
                 theirs = mesa.resources(linked[0], interface, properties)
-                faults += differences(theirs, listed[key])
+                found += differences(theirs, listed[key])
                 tally.update({"resources in Mesa": len(theirs), "resources in ours": len(listed[key])})
-            tally.update({"programs": 1, "programs whose view differs": bool(faults)})
+            tally.update({"programs", *(verdict(key, files) for key, _ in found)})
+            faults = [text for key, text in found if verdict(key, files) == DIFFERS]
             if arguments.varyings:
                 own = sum(shader["varying_outputs"] for shader in json.loads(stats.read_text())["shaders"])
                 passed = mesa_components(linked[1])
@@ -163,7 +190,7 @@ def main() -> int:
                 print(f"{name}: {fault}")
     for key, count in tally.items():
         print(f"{count:7} {key}")
-    return 1 if tally["programs whose view differs"] or tally["programs that pass more"] or not tally else 0
+    return 1 if tally[DIFFERS] or tally["programs that pass more"] or not tally else 0
 
 
 if __name__ == "__main__":

@@ -55,6 +55,11 @@ fn constants_and_cheap_expressions_of_uniforms_are_not_passed() {
 #[test]
 fn duplicates_merge_only_if_they_are_interpolated_alike() {
     assert_eq!(passed("io vec2 a, b;", "a = p.xy; b = p.yx;", "a, b"), ["0 vec2 a"]);
+    let taps = "a = p.xxxy + vec4(-u.x, 0.0, u.x, -u.y); b = vec4(p.x - u.x, p.x, u.x + p.x, p.y + u.y);";
+    assert_eq!(passed("io vec4 a, b;", taps, "a * b"), ["0 vec4 a", "1 float b"]);
+    // The sum and difference round, and so are not `p.x`.
+    assert_eq!(passed("io vec2 a;", "a = vec2(p.x, p.x + 1e7 - 1e7);", "a, a"), ["0 vec2 a"]);
+    assert_eq!(passed("io vec2 a;", "a = vec2(p.x, -p.x);", "a, a"), ["0 vec2 a"]);
     assert_eq!(passed("io vec2 a; flat io vec2 b;", "a = b = p.xy;", "a, b"), ["0 vec2 a", "1 vec2 b"]);
 }
 

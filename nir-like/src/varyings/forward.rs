@@ -1,17 +1,58 @@
-//! A varying that is the same at every vertex needs no interpolation: the next stage can compute it.
+//! Lets the next stage do without a varying: it computes one that is the same at every vertex, and reads one of two that are
+//! equal.
 
 use base::{
-    Alu, Arithmetic, Dialect, Lane, Member, Qualifiers, Span, Storage, StructId, StructType, Type, Types, Value, Vector,
+    Alu, Arithmetic, Dialect, Lane, Member, Qualifiers, Span, Storage, StructId, StructType, Type, Types, Value,
+    VectorType,
 };
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::recipe::Recipe;
-use super::{Varying, has_fixed_size};
-use crate::{InstFlags, Module, Variable, VariableId, Workspace, rewrite};
+use super::twins::{self, VaryingScalar};
+use super::{Varying, has_fixed_size, has_vertex_index};
+use crate::{InstFlags, Module, Op, Operands, Variable, VariableId, Workspace, rewrite};
 
 /// Every API lets a stage have twelve, and the default block may need one.
 const MOST_UNIFORM_BLOCKS: usize = 11;
+
+/// What the consumer can read in place of a scalar of a varying.
+enum Substitute {
+    /// Nothing writes it.
+    Zero,
+    Recipe(Recipe),
+    /// A lane of another input, for the same vertex.
+    Twin {
+        input: VariableId,
+        is_per_vertex: bool,
+        steps: Vec<u32>,
+        ty: VectorType,
+        lane: u8,
+    },
+}
+
+impl Substitute {
+    fn twin(consumer: &Module, input: VariableId, mut scalar: usize) -> Self {
+        let (types, variable) = (&consumer.types, &consumer.variables[input]);
+        let (mut part, mut steps) = (consumer.vertex_type(variable), Vec::new());
+        loop {
+            if let Some(ty) = part.as_vector() {
+                return Self::Twin {
+                    input,
+                    is_per_vertex: has_vertex_index(consumer, variable),
+                    steps,
+                    ty,
+                    lane: scalar as u8,
+                };
+            }
+            let starts =
+                (0..types.child_count(part).unwrap_or(0)).map(|at| (at, types.scalars_before(part, at) as usize));
+            let (step, start) = starts.take_while(|&(_, start)| start <= scalar).last().expect("a varying has scalars");
+            (part, scalar) = (types.child(part, step).unwrap_or(Type::Error), scalar - start);
+            steps.push(step);
+        }
+    }
+}
 
 /// Says whether the consumer's code has changed.
 pub(super) fn pass_on(
@@ -23,28 +64,34 @@ pub(super) fn pass_on(
     workspace.liveness.find(consumer);
     let varyings = Varying::all(producer, consumer);
     let mut uniforms = Uniforms::new(producer, consumer, uniform_scalars);
-    // For each load that changes, how to compute each of its lanes; `None` for a lane that is still loaded.
-    let mut replaced: FxHashMap<Value, SmallVec<[Option<Recipe>; 4]>> = FxHashMap::default();
-    for varying in varyings {
+    let is_read: Vec<_> = varyings.iter().map(|varying| varying.read_scalars(&workspace.liveness)).collect();
+    let mut substitutes: FxHashMap<VaryingScalar, Substitute> = FxHashMap::default();
+    for (index, varying) in varyings.iter().enumerate() {
         // Another program must get the same bits from the same source, whatever it is linked with.
         if varying.stores.iter().any(|store| producer.body[store.access].flags.contains(InstFlags::EXACT)) {
             continue;
         }
-        let is_read = varying.read_scalars(&workspace.liveness);
-        let stored = varying.stored_lanes(producer);
-        let recipes: Vec<_> = (stored.iter().zip(is_read))
-            .map(|(stored, is_read)| {
-                common_recipe(producer, stored).filter(|_| is_read)?.moved(&mut |id| uniforms.share(id, consumer))
-            })
-            .collect();
-        for load in varying.loads {
-            let zero = Recipe::Constant(Vector::splat(consumer.body[load.access].ty.with_lanes(1), 0.0));
-            let recipe =
-                |(_, at): (u8, usize)| if stored[at].is_empty() { Some(zero.clone()) } else { recipes[at].clone() };
-            let lanes: SmallVec<_> = load.scalars().map(recipe).collect();
-            if lanes.iter().any(Option::is_some) {
-                replaced.insert(load.access, lanes);
-            }
+        for (scalar, stored) in varying.stored_lanes(producer).iter().enumerate().filter(|&(at, _)| is_read[index][at])
+        {
+            let mut recipe = || common_recipe(producer, stored)?.moved(&mut |id| uniforms.share(id, consumer));
+            let substitute = if stored.is_empty() { Some(Substitute::Zero) } else { recipe().map(Substitute::Recipe) };
+            substitutes.extend(substitute.map(|substitute| ((index, scalar), substitute)));
+        }
+    }
+    let is_passed =
+        |(index, scalar): VaryingScalar| is_read[index][scalar] && !substitutes.contains_key(&(index, scalar));
+    for (twin, (index, scalar)) in twins::find(&varyings, producer, consumer, is_passed) {
+        substitutes.insert(twin, Substitute::twin(consumer, varyings[index].input, scalar));
+    }
+
+    // For each load that changes, what takes the place of each of its lanes.
+    let mut replaced: FxHashMap<Value, SmallVec<[Option<&Substitute>; 4]>> = FxHashMap::default();
+    for (index, load) in
+        varyings.iter().enumerate().flat_map(|(index, it)| it.loads.iter().map(move |load| (index, load)))
+    {
+        let lanes: SmallVec<_> = load.scalars().map(|(_, scalar)| substitutes.get(&(index, scalar))).collect();
+        if lanes.iter().any(Option::is_some) {
+            replaced.insert(load.access, lanes);
         }
     }
     if !replaced.is_empty() {
@@ -66,16 +113,24 @@ fn common_recipe(producer: &Module, stored: &[(Value, Lane)]) -> Option<Recipe> 
 
 fn replace_loads(
     consumer: &mut Module,
-    replaced: &FxHashMap<Value, SmallVec<[Option<Recipe>; 4]>>,
+    replaced: &FxHashMap<Value, SmallVec<[Option<&Substitute>; 4]>>,
     workspace: &mut Workspace,
 ) {
     rewrite(consumer, workspace, |rewriter, load| {
-        let recipes = replaced.get(&load)?;
-        let (loaded, inst) = (rewriter.copy(load), rewriter.old[load]);
+        let substitutes = replaced.get(&load)?;
+        let (loaded, inst, path) = (rewriter.copy(load), rewriter.old[load], rewriter.mapped_operands(load));
         let builder = &mut *rewriter.builder;
-        let lane =
-            |(recipe, lane): (&Option<Recipe>, u8)| recipe.as_ref().map_or((loaded, lane), |it| it.build(builder));
-        let lanes: SmallVec<[Lane; 4]> = recipes.iter().zip(0..).map(lane).collect();
+        let lane = |(substitute, lane): (&Option<&Substitute>, u8)| match substitute {
+            None => (loaded, lane),
+            Some(Substitute::Zero) => (builder.number_like(loaded, 0.0), 0),
+            Some(Substitute::Recipe(recipe)) => recipe.build(builder),
+            Some(Substitute::Twin { input, is_per_vertex, steps, ty, lane }) => {
+                let mut twin_path = Operands::from_slice(&path[..usize::from(*is_per_vertex)]);
+                twin_path.extend(steps.iter().map(|&step| builder.index(step)));
+                (builder.instruction(Op::Load(*input), *ty, &twin_path), *lane)
+            }
+        };
+        let lanes: SmallVec<[Lane; 4]> = substitutes.iter().zip(0..).map(lane).collect();
         let value = builder.shuffle(&lanes);
         // A mediump input may still round what it is given.
         let may_round = inst.precision.is_relaxed() && inst.ty != inst.ty.narrow();

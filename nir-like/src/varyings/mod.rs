@@ -1,17 +1,20 @@
 //! Optimisation across linked stages. Varyings go through memory on a tiled GPU, so each one saved is bandwidth saved.
 //!
-//! [`optimize`] changes what the stages compute: it passes on what needs no interpolation, and drops what nothing reads.
+//! [`optimize`] changes what the stages compute: it passes on what needs no interpolation, merges what is equal, and drops what nothing reads.
 //! [`pack`] changes only where the rest is stored. It runs after width selection, so that every analysis before it still
 //! finds each varying under its own name and id.
 
+mod class;
 mod dead;
 mod forward;
 mod pack;
 mod recipe;
 mod shadow;
+mod twins;
 
 use base::{ArrayLength, Dialect, IdVec, Lane, Qualifiers, Sampling, Storage, Type, Types, Value, is_per_vertex};
 
+use self::class::{Class, leaves};
 use crate::interface::{connections, first_location, location_total};
 use crate::{Body, Module, Op, Options, Variable, VariableId, Workspace};
 

@@ -1,35 +1,20 @@
-//! Stores the scalars that cross between two stages in as few locations as their qualifiers allow, each distinct one once.
+//! Stores the scalars that cross between two stages in as few locations as their qualifiers allow.
 //!
 //! As in the packing rules of GLSL ES, the longest vectors are placed first, and the shorter ones fill the columns that
 //! are left. Each location then becomes one vector variable, which every output language can express.
 
 use std::cmp::Reverse;
 
-use base::{
-    Arithmetic, IdVec, Interpolation, Lane, Layout, Name, Qualifiers, Sampling, Scalar, Storage, Type, Types, Value,
-    VectorType,
-};
+use base::{Arithmetic, IdVec, Lane, Layout, Name, Qualifiers, Storage, Type, Value, VectorType};
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
-use super::{Run, Varying, has_vertex_index};
+use super::{Class, Run, Varying, has_vertex_index, leaves};
 use crate::interface::{first_location, location_total};
 use crate::{Module, Op, Operands, Variable, VariableId, Workspace, rewrite};
 
 /// A name that is joined from others is cut here.
 const LONGEST_NAME: usize = 64;
-
-/// What the scalars of one location must share.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-struct Class {
-    scalar: Scalar,
-    interpolation: Interpolation,
-    sampling: Sampling,
-    patch: bool,
-    /// Vulkan may store a relaxed varying in 16 bits, which sharing with a highp one would prevent.
-    is_relaxed: bool,
-    is_invariant: bool,
-}
 
 /// A scalar, vector or matrix column of a varying, or what is left of it.
 #[derive(Clone)]
@@ -57,7 +42,7 @@ pub(super) fn pack(producer: &mut Module, consumer: &mut Module, room: u64, work
         ends.iter().all(|(module, end)| module.block_of(end).is_none() || first_location(module, end).is_none())
     });
     workspace.liveness.find(consumer);
-    let Pieces { pieces, twins, leaves } = Pieces::of(&varyings, producer, consumer, &workspace.liveness);
+    let Pieces { pieces, leaves } = Pieces::of(&varyings, producer, consumer, &workspace.liveness);
     let others = location_total(producer, Storage::Output).saturating_sub(leaves.iter().sum::<usize>() as u64);
     let mut slots = place(pieces.clone());
     if others + slots.len() as u64 > room {
@@ -67,8 +52,7 @@ pub(super) fn pack(producer: &mut Module, consumer: &mut Module, room: u64, work
     // A varying whose parts each have a location to themselves stays as it was written.
     let mut undisturbed = vec![0; varyings.len()];
     slots.iter().filter(|slot| slot.len() == 1 && slot[0].is_whole).for_each(|slot| undisturbed[slot[0].varying] += 1);
-    let mut stays: Vec<bool> = undisturbed.iter().zip(&leaves).map(|(count, leaves)| count == leaves).collect();
-    twins.values().for_each(|&(varying, _)| stays[varying] = false);
+    let stays: Vec<bool> = undisturbed.iter().zip(&leaves).map(|(count, leaves)| count == leaves).collect();
     slots.retain(|slot| !stays[slot[0].varying]);
     if !stays.contains(&false) {
         return;
@@ -85,9 +69,6 @@ pub(super) fn pack(producer: &mut Module, consumer: &mut Module, room: u64, work
         End { side: 0, slots: &slots, names: &names, variables: varyings.iter().map(|it| it.output).collect() };
     let stores = moved().flat_map(|(index, it)| it.stores.iter().map(move |&run| (index, run)));
     outputs.repack(producer, &stays, stores.collect(), &homes, workspace);
-    for (twin, original) in twins {
-        homes.insert(twin, homes[&original]);
-    }
     let inputs = End { side: 1, variables: varyings.iter().map(|it| it.input).collect(), ..outputs };
     let loads = moved().flat_map(|(index, it)| it.loads.iter().map(move |&run| (index, run)));
     inputs.repack(consumer, &stays, loads.collect(), &homes, workspace);
@@ -95,51 +76,24 @@ pub(super) fn pack(producer: &mut Module, consumer: &mut Module, room: u64, work
 
 struct Pieces {
     pieces: Vec<Piece>,
-    /// Each scalar that always equals an earlier one, with that one; both as a varying and a scalar of it.
-    twins: FxHashMap<(usize, usize), (usize, usize)>,
     /// How many locations each varying takes as it is written.
     leaves: Vec<usize>,
 }
 
 impl Pieces {
     fn of(varyings: &[Varying], producer: &Module, consumer: &Module, liveness: &crate::passes::Liveness) -> Self {
-        // Stores with no marker, jump or emitted vertex between them run together or not at all.
-        let mut count = 0;
-        let stretch_of = |(_, inst): (Value, &crate::Inst)| {
-            count += u32::from(inst.op.is_control() || inst.op == Op::EmitVertex);
-            count
-        };
-        let stretches: IdVec<Value, u32> = producer.body.insts().map(stretch_of).collect();
-
-        let mut found = Self { pieces: Vec::new(), twins: FxHashMap::default(), leaves: Vec::new() };
-        let mut originals = FxHashMap::default();
+        let mut found = Self { pieces: Vec::new(), leaves: Vec::new() };
         for (index, varying) in varyings.iter().enumerate() {
             let (output, input) = (&producer.variables[varying.output], &consumer.variables[varying.input]);
-            let (is_read, stored) = (varying.read_scalars(liveness), varying.stored_lanes(producer));
+            let is_read = varying.read_scalars(liveness);
             let first_location = output.qualifiers.layout.location.or(input.qualifiers.layout.location);
             let (given, taken) = (leaves(producer, output), leaves(consumer, input));
             found.leaves.push(taken.len());
             let mut first = 0;
             for (((_, given), (ty, taken)), leaf) in given.into_iter().zip(taken).zip(0..) {
-                let class = Class {
-                    scalar: ty.scalar,
-                    interpolation: taken.interpolation,
-                    sampling: taken.sampling,
-                    patch: taken.patch,
-                    is_relaxed: taken.may_narrow(),
-                    is_invariant: given.invariant,
-                };
-                let mut scalars = SmallVec::new();
-                for scalar in (first..first + usize::from(ty.lanes)).filter(|&scalar| is_read[scalar]) {
-                    let history: Vec<_> =
-                        stored[scalar].iter().map(|&(store, lane)| (stretches[store], lane)).collect();
-                    let original = *originals.entry((class, history)).or_insert((index, scalar));
-                    if original == (index, scalar) || first_location.is_some() {
-                        scalars.push(scalar);
-                    } else {
-                        found.twins.insert((index, scalar), original);
-                    }
-                }
+                let class = Class::of(ty, &given, &taken);
+                let scalars: SmallVec<_> =
+                    (first..first + usize::from(ty.lanes)).filter(|&scalar| is_read[scalar]).collect();
                 first += usize::from(ty.lanes);
                 let (is_whole, location) = (scalars.len() == ty.lanes.into(), first_location.map(|first| first + leaf));
                 if !scalars.is_empty() {
@@ -156,36 +110,6 @@ impl Pieces {
         }
         found
     }
-}
-
-/// Each scalar, vector and column of one vertex, with the qualifiers that it has or inherits.
-fn leaves(module: &Module, variable: &Variable) -> Vec<(VectorType, Qualifiers)> {
-    fn visit(types: &Types, ty: Type, outer: Qualifiers, leaves: &mut Vec<(VectorType, Qualifiers)>) {
-        match ty {
-            Type::Numeric(shape) => leaves.extend((0..shape.columns).map(|_| (shape.column(), outer))),
-            Type::Array(id) => {
-                (0..types.child_count(ty).unwrap_or(0)).for_each(|_| visit(types, types[id].element, outer, leaves))
-            }
-            Type::Struct(id) => {
-                for member in &types[id].members {
-                    let own = member.qualifiers;
-                    let inherited = match types[id].block {
-                        Some(_) => Qualifiers {
-                            patch: own.patch || outer.patch,
-                            invariant: own.invariant || outer.invariant,
-                            ..own
-                        },
-                        None => Qualifiers { precision: own.precision, ..outer },
-                    };
-                    visit(types, member.ty, inherited, leaves);
-                }
-            }
-            _ => {}
-        }
-    }
-    let mut leaves = Vec::new();
-    visit(&module.types, module.vertex_type(variable), variable.qualifiers, &mut leaves);
-    leaves
 }
 
 /// Where room is short, vectors are split, and share locations whatever their precision and invariance.
