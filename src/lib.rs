@@ -63,6 +63,7 @@ pub mod reflect;
 mod source;
 pub mod ssa;
 mod timing;
+pub mod tune;
 mod warnings;
 
 pub use analysis::stats::Stats;

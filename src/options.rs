@@ -1,10 +1,13 @@
 //! How to compile, and for what.
 
+use std::sync::Arc;
+
 use base::{Version, WebGl, named_enum};
 use builtins::ResourceLimits;
 use syntax::MacroOption;
 
 use crate::profile::Profile;
+use crate::tune::Tuning;
 use crate::{Device, LinkOptions, PrecisionFormat, Warnings};
 
 /// Start from [`Options::default`], which is what the command line does without flags, and set fields.
@@ -43,6 +46,9 @@ pub struct Options {
     pub lower_precision: LowerPrecision,
     /// Whether [`LowerPrecision::Auto`] keeps at 32 bits whatever may have its error magnified. On by default.
     pub safe_builtins: bool,
+    /// The width of each operation, in place of what the qualifiers and [`LowerPrecision::Auto`] would make safe. It
+    /// must have been made for the same source, or the compile fails.
+    pub tuning: Option<Arc<Tuning>>,
     /// Leaves names out of SPIR-V.
     pub strip: bool,
     /// Puts the source and its line numbers in SPIR-V.
@@ -66,6 +72,7 @@ impl Default for Options {
             optimize: true,
             lower_precision: LowerPrecision::default(),
             safe_builtins: true,
+            tuning: None,
             strip: false,
             debug_info: false,
             target: Target::default(),

@@ -15,7 +15,8 @@ pub(crate) struct Scratch {
     of_sources: Vec<Analysis>,
 }
 
-/// Warns of hazards, and makes highp what `auto` must not narrow. `hides_overflow` comes from translation.
+/// Warns of hazards, and makes highp what `auto` must not narrow, unless a tuning decides. `hides_overflow` comes
+/// from translation.
 pub(crate) fn analyse(
     stages: &mut [Checked<'_>],
     modules: &mut [Module],
@@ -48,10 +49,11 @@ pub(crate) fn analyse(
     {
         warn(stages, &rounded, &directives, options, scratch);
     }
+    let is_tuned = options.tuning.as_ref().map(|tuning| tuning.apply(stages, modules)).unwrap_or_default();
     if is_analysed && guards {
-        for (module, analysis) in modules.iter_mut().zip(&scratch.of_code) {
-            nir::error::guard(module, analysis);
-        }
+        let untuned =
+            modules.iter_mut().zip(&scratch.of_code).enumerate().filter(|(at, _)| is_tuned.get(*at) != Some(&true));
+        untuned.for_each(|(_, (module, analysis))| nir::error::guard(module, analysis));
     }
 }
 

@@ -69,11 +69,35 @@ pub(crate) fn work_of(body: &Body, value: Value) -> Option<Work> {
 }
 
 /// Whether all that a conversion or shuffle takes comes straight from memory or a texture.
-fn is_loaded(body: &Body, value: Value) -> bool {
+fn is_loaded(body: &Body, value: Value, is_move: fn(Op) -> bool) -> bool {
     body.operands(value).iter().all(|&operand| match body[operand].op {
-        Op::Shuffle(_) => is_loaded(body, operand),
+        op if is_move(op) => is_loaded(body, operand, is_move),
         op => matches!(op, Op::Load(_) | Op::Interpolate(..) | Op::Texture(_) | Op::Constant(_)),
     })
+}
+
+/// Says of a conversion whether it is part of a load, a sample or a store.
+fn free_conversions(body: &Body, is_move: fn(Op) -> bool) -> impl Fn(Value) -> bool {
+    let mut is_computed_with = IdVec::<Value, bool>::filled(false, body.len());
+    for (user, inst) in body.insts().rev() {
+        let only_stores = matches!(inst.op, Op::Store(_)) || is_move(inst.op) && !is_computed_with[user];
+        body.operands(user).iter().for_each(|&operand| is_computed_with[operand] |= !only_stores);
+    }
+    move |value| is_loaded(body, value, is_move) || !is_computed_with[value]
+}
+
+/// The float work of a shader: 2 for a 32-bit operation, and 1 for a 16-bit one or a conversion between operations.
+/// What is in a loop counts four times, for up to three levels.
+pub fn float_work(body: &Body) -> u64 {
+    // A phone stores a mediump input or output in 16 bits, so it converts once where this code does twice.
+    let is_free = free_conversions(body, |op| matches!(op, Op::Shuffle(_) | Op::Alu(Alu::Narrow | Alu::Widen)));
+    let cost = |value: Value| match work_of(body, value) {
+        Some(Work::Arithmetic { scalar: Scalar::F32, operations }) => 2 * operations,
+        Some(Work::Arithmetic { scalar: Scalar::F16, operations }) => operations,
+        Some(Work::Conversion { lanes }) if body[value].ty.scalar.is_float() && !is_free(value) => lanes,
+        _ => 0,
+    };
+    body.values().zip(body.loop_depths()).map(|(value, depth)| cost(value) << (2 * depth.min(3))).sum()
 }
 
 impl Stats {
@@ -86,12 +110,7 @@ impl Stats {
             varying_outputs: varying_components(module, Storage::Output),
             ..Self::default()
         };
-        let mut is_computed_with = IdVec::<Value, bool>::filled(false, body.len());
-        for (user, inst) in body.insts().rev() {
-            let only_stores =
-                matches!(inst.op, Op::Store(_)) || matches!(inst.op, Op::Shuffle(_)) && !is_computed_with[user];
-            body.operands(user).iter().for_each(|&operand| is_computed_with[operand] |= !only_stores);
-        }
+        let is_free = free_conversions(body, |op| matches!(op, Op::Shuffle(_)));
         for value in body.values() {
             stats.loops += u64::from(body[value].op == Op::Loop);
             match work_of(body, value) {
@@ -99,9 +118,7 @@ impl Stats {
                 Some(Work::Arithmetic { scalar: Scalar::F32, operations }) => stats.float32 += operations,
                 Some(Work::Arithmetic { scalar: Scalar::I16 | Scalar::U16, operations }) => stats.int16 += operations,
                 Some(Work::Arithmetic { operations, .. }) => stats.int32 += operations,
-                Some(Work::Conversion { lanes }) if is_loaded(body, value) || !is_computed_with[value] => {
-                    stats.free_conversions += lanes
-                }
+                Some(Work::Conversion { lanes }) if is_free(value) => stats.free_conversions += lanes,
                 Some(Work::Conversion { lanes }) => stats.conversions += lanes,
                 Some(Work::Sample) => stats.texture_samples += 1,
                 None => {}

@@ -72,6 +72,7 @@ codes! {
         NoMain = "no-main",
         NotAssignable = "not-assignable",
         NotInMemory = "not-in-memory",
+        StaleTuning = "stale-tuning",
         UndefinedFunction = "undefined-function",
         Unsupported = "unsupported",
         UnsupportedInSpirv = "unsupported-in-spirv",

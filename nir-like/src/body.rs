@@ -166,7 +166,7 @@ impl Body {
     }
 
     /// How many loops each instruction is in.
-    pub(crate) fn loop_depths(&self) -> impl Iterator<Item = u16> {
+    pub fn loop_depths(&self) -> impl Iterator<Item = u16> {
         let mut depth = 0;
         self.insts.iter().map(move |inst| {
             depth = depth + u16::from(matches!(inst.op, Op::Loop)) - u16::from(matches!(inst.op, Op::EndLoop));

@@ -25,6 +25,13 @@ pub struct Quad<'m> {
 impl<'m> Quad<'m> {
     /// It will draw the output at `location`, or else the first.
     pub fn new(pipeline: &Pipeline<'m>, feeder: &mut Feeder<'_>, location: Option<u32>) -> Result<Self, Error> {
+        let call = Self::call(pipeline, feeder)?;
+        let location = choose_output(&pipeline.fragment.interface, location).ok_or(Error::NoOutput(location))?;
+        Ok(Self { call, location, size: feeder.size() })
+    }
+
+    /// The draw alone, which needs no output.
+    pub fn call(pipeline: &Pipeline<'m>, feeder: &mut Feeder<'_>) -> Result<Call<'m>, Error> {
         let fragment = &pipeline.fragment;
         let mut resources = Resources::default();
         pipeline.shaders().try_for_each(|shader| feeder.bind(&shader.interface, &mut resources))?;
@@ -43,15 +50,13 @@ impl<'m> Quad<'m> {
             corners: vec![0, 1, 2, 2, 1, 3],
             draw_id: 0,
         };
-        let call = Call {
+        Ok(Call {
             vertices,
             fragment: Bound { program: fragment.program.clone(), resources },
             mesh: Arc::new(mesh),
             instances: 0..1,
             view: View::whole(feeder.size()),
-        };
-        let location = choose_output(&fragment.interface, location).ok_or(Error::NoOutput(location))?;
-        Ok(Self { call, location, size: feeder.size() })
+        })
     }
 
     /// Each row is a step of progress.

@@ -13,6 +13,7 @@ use crate::{Capabilities, Dialect, LowerPrecision, Options, Polyfills, SpirvVers
 const USAGE: &str = "\
 glsl-compile [OPTIONS] FILE...
        glsl-compile compare [OPTIONS] [FILE.vert] FILE.frag | FILE.scene
+       glsl-compile tune [OPTIONS] [FILE.vert] FILE.frag | FILE.comp | FILE.scene...
        glsl-compile stats-diff OLD.json NEW.json";
 
 const OTHER_FLAGS: &str = "\
@@ -141,6 +142,9 @@ pub struct Args {
 
     #[command(flatten, next_help_heading = "Code")]
     pub code: CodeArgs,
+    /// Give each operation the width in a file that `tune --tuning` has written
+    #[arg(long, value_name = "FILE", help_heading = "Code")]
+    pub tuning: Option<PathBuf>,
 
     #[command(flatten, next_help_heading = "For a driver")]
     pub driver: driver::DriverArgs,

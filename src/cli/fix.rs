@@ -1,13 +1,13 @@
 //! `--fix`: saves the cures of the warnings in the sources. The check that follows reports whatever is left.
 
-use std::cell::RefCell;
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use super::args::MessageFormat;
 use super::job::Job;
 use super::plan::Plan;
-use super::{Streams, files, rewrite};
+use super::rewrite::{self, Names};
+use super::{Streams, files};
 use crate::edit::{DeclarationKind, Fixed};
 use crate::log::printable;
 use crate::{Compiler, Include, IncludeRequest, Source};
@@ -16,18 +16,12 @@ use crate::{Compiler, Include, IncludeRequest, Source};
 pub fn run(plan: &Plan, streams: &mut Streams<'_>) -> Result<(), String> {
     let mut compiler = Compiler::new();
     let inputs: Vec<_> = Job::read(plan, &plan.inputs, &mut compiler).into_sources().collect();
-    // However it is reached, a file must have one name, or its edits would not add up.
-    let names = RefCell::new(HashMap::<PathBuf, String>::new());
-    let name_of = |path: &Path| {
-        let folder = Path::new(".").join(path).parent().and_then(|folder| folder.canonicalize().ok());
-        let key = folder.unwrap_or_default().join(path.file_name().unwrap_or_default());
-        names.borrow_mut().entry(key).or_insert_with(|| path.to_string_lossy().into()).clone()
-    };
+    let names = Names::default();
     let find = |request: &IncludeRequest<'_>| {
         let (path, bytes) = files::find_include(request, &plan.args.include_dirs)?;
-        Ok(Include::new(name_of(&path), bytes))
+        Ok(Include::new(names.of(&path), bytes))
     };
-    let input_names: Vec<String> = inputs.iter().map(|(name, ..)| name_of(name.as_ref())).collect();
+    let input_names: Vec<String> = inputs.iter().map(|(name, ..)| names.of(name.as_ref())).collect();
     let sources = inputs.iter().zip(&input_names);
     let sources = sources.map(|((_, stage, bytes), name)| Source::new(name, *stage, bytes).with_includes(&find));
     let programs = if plan.links { vec![sources.collect()] } else { programs(sources) };

@@ -179,6 +179,7 @@ impl<'j> Job<'j> {
     fn rule(&self, loaded: &Loaded<'_>, target: &Path) -> Result<String, String> {
         let args = &self.plan.args;
         let mut dependencies = loaded.dependencies.take();
+        dependencies.extend(args.tuning.clone());
         let mut seen = std::collections::HashSet::new();
         dependencies.retain(|path| seen.insert(path.clone()));
         let target = args.dependency_target.clone().map_or_else(|| depfile::escape(target), Ok)?;

@@ -19,6 +19,7 @@ mod rewrite;
 mod schedule;
 mod spelling;
 mod stats;
+mod tune;
 
 use std::ffi::OsString;
 use std::io::Write;
@@ -45,6 +46,7 @@ enum Status {
 #[command(name = "glsl-compile")]
 enum Tool {
     Compare(Box<compare::Args>),
+    Tune(Box<tune::Args>),
     StatsDiff(stats::Args),
 }
 
@@ -102,6 +104,7 @@ fn try_run(arguments: impl Iterator<Item = OsString>, streams: &mut Streams<'_>)
     if arguments.peek().and_then(|first| first.to_str()).is_some_and(Tool::has_subcommand) {
         return match Tool::try_parse_from(std::iter::once("glsl-compile".into()).chain(arguments)) {
             Ok(Tool::Compare(args)) => compare::run(&args, streams),
+            Ok(Tool::Tune(args)) => tune::run(&args, streams),
             Ok(Tool::StatsDiff(args)) => stats::diff(&args, streams),
             Err(error) => explain_usage(&error, streams),
         };

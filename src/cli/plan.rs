@@ -272,6 +272,7 @@ fn options(args: &Args, matches: &ArgMatches) -> Result<Options, String> {
     options.debug_info = args.debug_info;
     args.code.apply(&mut options);
     args.driver.apply(&mut options);
+    options.tuning = args.tuning.as_deref().map(super::tune::read_tuning).transpose()?.map(Into::into);
 
     let (mut for_vulkan, mut for_spirv) = (None, None);
     for &environment in &args.target_env {

@@ -1,6 +1,7 @@
 //! Saves edited sources over the user's files, and loses nothing in doing so.
 
-use std::collections::HashSet;
+use std::cell::RefCell;
+use std::collections::{HashMap, HashSet};
 use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -8,6 +9,18 @@ use std::path::{Path, PathBuf};
 use super::files;
 use crate::edit::Rewrite;
 use crate::log::printable;
+
+/// However it is reached, a file must have one name, or its edits would not add up.
+#[derive(Default)]
+pub struct Names(RefCell<HashMap<PathBuf, String>>);
+
+impl Names {
+    pub fn of(&self, path: &Path) -> String {
+        let folder = Path::new(".").join(path).parent().and_then(|folder| folder.canonicalize().ok());
+        let key = folder.unwrap_or_default().join(path.file_name().unwrap_or_default());
+        self.0.borrow_mut().entry(key).or_insert_with(|| path.to_string_lossy().into()).clone()
+    }
+}
 
 /// New contents that wait beside their file. Dropping it removes them.
 struct Prepared {

@@ -44,7 +44,7 @@ pub struct Declaration {
 #[derive(Clone)]
 pub struct Declarations {
     list: Vec<Declaration>,
-    pub(super) editor: Editor,
+    pub(crate) editor: Editor,
     pub(super) sources: SourceMap,
 }
 

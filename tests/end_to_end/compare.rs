@@ -1,6 +1,6 @@
 //! `glsl-compile compare`.
 
-mod scenes;
+pub mod scenes;
 
 use std::fs;
 use std::io::Cursor;

@@ -32,6 +32,7 @@ mod support;
 mod text_meaning;
 mod text_outputs;
 mod text_pipelines;
+mod tune;
 mod varyings;
 mod vulkan_glsl;
 mod whole_operations;

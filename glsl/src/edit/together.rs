@@ -127,6 +127,16 @@ impl Together {
         None
     }
 
+    /// The declarations of other shaders that must have the same precision as this one, whichever that is.
+    pub fn equals(&self, key: (usize, DeclarationId)) -> Vec<(usize, DeclarationId)> {
+        let counterparts = |key| {
+            let mut found = Vec::new();
+            self.add_counterparts(key, &mut found);
+            found
+        };
+        counterparts(key).into_iter().filter(|&other| counterparts(other).contains(&key)).collect()
+    }
+
     fn is_relaxed(&self, (index, id): Key) -> bool {
         self.editors[index].declarations[id].0.is_relaxed()
     }

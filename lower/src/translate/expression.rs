@@ -31,7 +31,8 @@ impl<'a> Translator<'_, '_, 'a> {
     #[inline]
     fn constant(&mut self, expr: &Expr<'a>, constant: Vector) -> Value {
         let (value, Inferred { precision, reason }) = (self.builder.constant(constant), expr.precision.get());
-        if precision.is_none_or(|it| !it.is_relaxed()) || reason.is_through_consumer() || constant.fits_16_bits() {
+        let is_relaxed = precision.is_some_and(|it| it.is_relaxed()) && !reason.is_through_consumer();
+        if !is_relaxed || constant.fits_16_bits() && !self.builder.rounds_constants {
             return value;
         }
         let outer = self.builder.attributes;
@@ -44,7 +45,13 @@ impl<'a> Translator<'_, '_, 'a> {
     fn evaluate(&mut self, expr: &Expr<'a>) -> Outcome<Leaves> {
         self.spend(1, expr.span)?;
         match expr.kind {
-            _ if expr.constant.is_some() => self.read(expr),
+            _ if expr.constant.is_some() => {
+                let mut leaves = self.read(expr)?;
+                if self.builder.rounds_constants {
+                    self.adopt(&mut leaves, None, expr.precision.get(), expr.span);
+                }
+                Ok(leaves)
+            }
             ExprKind::Literal => refuse(Code::Internal, expr.span, "a literal has no value".into()),
             ExprKind::Swizzle(base, picks) => {
                 let vector = self.value(base)?;

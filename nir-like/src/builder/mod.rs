@@ -50,6 +50,8 @@ pub struct Builder {
     pub keeps_roundings: bool,
     /// Whether it has folded away such an operation since `start`.
     pub has_folded_out_of_range: bool,
+    /// Rounds each mediump constant that it folds to 16 bits, as a phone may. Code that is shipped has no need to.
+    pub rounds_constants: bool,
     body: Body,
     rules: Rules,
     numbering: Numbering,
@@ -176,6 +178,11 @@ impl Builder {
             if self.keeps_roundings {
                 return self.verbatim(Op::Alu(op), ty, operands);
             }
+        }
+        if self.rounds_constants && self.attributes.precision.is_relaxed() {
+            let narrow = folded.convert(ty.scalar.narrow());
+            let is_flushed = |lane| ty.scalar.is_float() && narrow.float(lane).abs() < base::HALF_MIN_NORMAL;
+            return self.constant(Vector::from_fn(ty, |lane| if is_flushed(lane) { 0 } else { narrow.lanes[lane] }));
         }
         self.constant(folded)
     }

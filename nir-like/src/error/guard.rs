@@ -1,6 +1,6 @@
 //! Keeps what is at risk from being narrowed.
 
-use base::{Precision, Span};
+use base::{Precision, Span, Value};
 
 use super::{Analysis, Cause, Fault};
 use crate::{InstFlags, Module, Op};
@@ -35,11 +35,16 @@ pub fn guard(module: &mut Module, analysis: &Analysis) {
             }
             (None, false) => continue,
         };
-        body[value].precision = Precision::High;
-        let access = if let Op::Texture(_) = body[value].op { body.operands(value)[0] } else { value };
-        if let Some(qualifiers) = module.qualifiers_of_access_mut(access) {
-            qualifiers.is_held = qualifiers.precision.is_some_and(Precision::is_relaxed);
-        }
+        make_highp(module, value);
         module.holds.push(hold);
+    }
+}
+
+/// Whatever it loads, stores or samples is then kept in 32 bits too.
+pub(super) fn make_highp(module: &mut Module, value: Value) {
+    module.body[value].precision = Precision::High;
+    let access = if let Op::Texture(_) = module.body[value].op { module.body.operands(value)[0] } else { value };
+    if let Some(qualifiers) = module.qualifiers_of_access_mut(access) {
+        qualifiers.is_held = qualifiers.precision.is_some_and(Precision::is_relaxed);
     }
 }

@@ -73,7 +73,7 @@ pub(crate) fn first_location(module: &Module, variable: &Variable) -> Option<u32
 }
 
 /// Each output of `producer` with the input of `consumer` that reads it: by location if both have one, else by name.
-pub(crate) fn connections(producer: &Module, consumer: &Module) -> Vec<(VariableId, VariableId)> {
+pub fn connections(producer: &Module, consumer: &Module) -> Vec<(VariableId, VariableId)> {
     let (mut by_location, mut by_name) = (FxHashMap::default(), FxHashMap::default());
     for (id, output) in located(producer, Storage::Output) {
         by_location.extend(first_location(producer, output).map(|location| ((location, output.qualifiers.patch), id)));

@@ -27,8 +27,7 @@ pub use feedback::{Captured, Feedback, capture};
 pub use interpolation::match_interpolation;
 pub(crate) use lay_out::in_pipeline_order;
 pub use lay_out::{Options, lay_out};
-pub use locations::PORTABLE_LOCATIONS;
-pub(crate) use locations::connections;
+pub use locations::{PORTABLE_LOCATIONS, connections};
 pub(crate) use locations::{first_location, located, location_total};
 pub use reflect::reflect;
 pub use reflection::{

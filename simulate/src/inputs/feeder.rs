@@ -5,11 +5,11 @@ use std::sync::Arc;
 
 use analysis::guess::{self, Meaning, meaning_of};
 use analysis::words::number;
-use base::{Opaque, Shape, Stage};
+use base::{Opaque, Scalar, Shape, Stage};
 use nir::interface::{Reflection, Resource, ResourceKind};
 
 use super::leaves::{Leaf, MOST_BUFFER_BYTES, MOST_ELEMENTS, for_each_leaf};
-use super::{ANY, DeclaredRange, Image, Inputs, stands_for};
+use super::{ANY, DeclaredRange, Image, Inputs, Sweeps, SweptLocation, SweptScalar, SweptTexture, stands_for};
 use crate::Error;
 use crate::interpreter::{Filter, Lanes, Resources, Sampler, Slot, Texture, Wrap};
 
@@ -37,17 +37,31 @@ pub struct Feeder<'i> {
     values: BTreeMap<String, String>,
     used_names: BTreeSet<&'i str>,
     given: BTreeMap<String, Given>,
+    sweeps: Sweeps,
 }
 
 impl<'i> Feeder<'i> {
     /// For a picture of `size` pixels.
     pub fn new(inputs: &'i Inputs, declared: &'i [DeclaredRange], size: [u32; 2]) -> Self {
-        Self { inputs, declared, size, values: BTreeMap::new(), used_names: BTreeSet::new(), given: BTreeMap::new() }
+        Self {
+            inputs,
+            declared,
+            size,
+            values: BTreeMap::new(),
+            used_names: BTreeSet::new(),
+            given: BTreeMap::new(),
+            sweeps: Sweeps::default(),
+        }
     }
 
     /// What was known of each uniform, sampler and input that it has fed, by path.
     pub fn given(&self) -> &BTreeMap<String, Given> {
         &self.given
+    }
+
+    /// Where it has put what has a range.
+    pub fn sweeps(&self) -> &Sweeps {
+        &self.sweeps
     }
 
     pub(crate) fn size(&self) -> [u32; 2] {
@@ -100,7 +114,7 @@ impl<'i> Feeder<'i> {
     }
 
     /// Binds all that a stage reads.
-    pub(crate) fn bind(&mut self, stage: &Reflection, resources: &mut Resources) -> Result<(), Error> {
+    pub fn bind(&mut self, stage: &Reflection, resources: &mut Resources) -> Result<(), Error> {
         let sampler = Sampler {
             magnify: Filter::Linear,
             minify: Filter::Linear,
@@ -112,17 +126,17 @@ impl<'i> Feeder<'i> {
             let first = Slot::new(resource.set, resource.binding);
             let slots = (0..resource.count_to_bind().min(MOST_ELEMENTS)).map(|element| Slot { element, ..first });
             match (resource.kind, resource.opaque) {
-                (ResourceKind::PushConstants, _) => self.fill_buffer(resource, &mut resources.push_constants)?,
+                (ResourceKind::PushConstants, _) => self.fill_buffer(resource, None, &mut resources.push_constants)?,
                 (ResourceKind::AtomicCounters, _) => {}
                 (ResourceKind::Sampler, _) => resources.samplers.extend(slots.map(|slot| (slot, sampler))),
                 (_, Some(opaque)) => {
-                    let texture = Arc::new(self.texture(&resource.name, opaque, ordinal));
+                    let texture = Arc::new(self.texture(&resource.name, first, opaque, ordinal));
                     resources.textures.extend(slots.clone().map(|slot| (slot, texture.clone())));
                     resources.samplers.extend(slots.filter(|_| opaque.texel.is_float()).map(|slot| (slot, sampler)));
                 }
                 (_, None) => {
                     let mut bytes = resources.buffers.remove(&first).unwrap_or_default();
-                    self.fill_buffer(resource, &mut bytes)?;
+                    self.fill_buffer(resource, Some(first), &mut bytes)?;
                     resources.buffers.extend(slots.take(MOST_BLOCKS).map(|slot| (slot, bytes.clone())));
                 }
             }
@@ -131,15 +145,24 @@ impl<'i> Feeder<'i> {
     }
 
     /// Adds to `bytes`, since each stage knows only its own members of the default block.
-    fn fill_buffer(&mut self, resource: &Resource, bytes: &mut Vec<u8>) -> Result<(), Error> {
+    fn fill_buffer(&mut self, resource: &Resource, slot: Option<Slot>, bytes: &mut Vec<u8>) -> Result<(), Error> {
         bytes.resize((resource.size as usize).min(MOST_BUFFER_BYTES).max(bytes.len()), 0);
         let prefix = resource.instance_name.as_ref().map_or_else(String::new, |name| format!("{name}."));
-        let mut fill = |leaf: Leaf<'_>| self.uniform(&leaf, &resource.name).map(|numbers| leaf.write(&numbers, bytes));
+        let mut fill =
+            |leaf: Leaf<'_>| self.uniform(&leaf, &resource.name, slot).map(|numbers| leaf.write(&numbers, bytes));
         resource.members.iter().try_for_each(|member| for_each_leaf(member, &prefix, 0, &mut fill))
     }
 
-    fn uniform(&mut self, leaf: &Leaf<'_>, block: &str) -> Result<Vec<f64>, Error> {
-        let numbers = match self.look_up(leaf, Role::Uniform { block })? {
+    fn uniform(&mut self, leaf: &Leaf<'_>, block: &str, buffer: Option<Slot>) -> Result<Vec<f64>, Error> {
+        let (given, scalar) = (self.look_up(leaf, Role::Uniform { block })?, leaf.shape.scalar);
+        let range = match given {
+            Given::Range(range) => Some(range),
+            Given::Nothing if scalar == Scalar::Bool => Some([0.0, 1.0]),
+            _ => None,
+        };
+        let swept = |offset| Some(SweptScalar { buffer, offset, scalar, range: range? });
+        self.sweeps.scalars.extend(leaf.offsets().filter_map(swept));
+        let numbers = match given {
             Given::Numbers(numbers) => numbers,
             Given::Range([_, high]) => filled(leaf.shape, [high; 4]),
             Given::Nothing => filled(leaf.shape, guess::uniform(&leaf.field.name, leaf.shape, self.size)),
@@ -150,7 +173,7 @@ impl<'i> Feeder<'i> {
         Ok(numbers)
     }
 
-    fn texture(&mut self, name: &str, opaque: Opaque, ordinal: usize) -> Texture {
+    fn texture(&mut self, name: &str, slot: Slot, opaque: Opaque, ordinal: usize) -> Texture {
         let given = self.find(&self.inputs.images, name).or(for_any(&self.inputs.images));
         let is_given = given.is_some();
         let image = match given {
@@ -162,6 +185,8 @@ impl<'i> Feeder<'i> {
         let full_range = [0.0, if opaque.texel.is_float() { 1.0 } else { 255.0 }];
         let range = self.range_of(name, None).or(for_any(&self.inputs.ranges).map(|&(_, range)| range));
         self.given.insert(name.into(), range.or(is_given.then_some(full_range)).map_or(Given::Nothing, Given::Range));
+        self.sweeps.pictured.extend(is_given.then_some(slot));
+        self.sweeps.textures.extend(range.filter(|_| !is_given).map(|range| SweptTexture { slot, opaque, range }));
         image.texture(opaque, range.unwrap_or(full_range))
     }
 
@@ -179,6 +204,9 @@ impl<'i> Feeder<'i> {
                 let corners = self.stage_input(&leaf, position == Some(index))?;
                 for column in 0..usize::from(leaf.shape.columns) {
                     locations.insert(location, corners.each_ref().map(|numbers| lanes_of(leaf.shape, numbers, column)));
+                    if let Some(&Given::Range(range)) = self.given.get(&leaf.path) {
+                        self.sweeps.locations.push(SweptLocation { location, scalar: leaf.shape.scalar, range });
+                    }
                     location += 1;
                 }
                 Ok(())
@@ -197,6 +225,10 @@ impl<'i> Feeder<'i> {
             _ if is_position => filled(shape, [2.0 * x - 1.0, 2.0 * y - 1.0, 0.0, 1.0]),
             _ => filled(shape, guess::stage_input(&field.name, shape, field.precision, [x, y])),
         });
+        // The quad stays where it is, but `*` still says what the attribute may hold.
+        if let (Given::Nothing, Some(&(_, range))) = (given, for_any(&self.inputs.ranges)) {
+            self.given.insert(leaf.path.clone(), Given::Range(range));
+        }
         if leaf.is_first() {
             let [first, .., last] = &corners;
             self.values.insert(leaf.path.clone(), format!("from ({}) to ({})", in_words(first), in_words(last)));

@@ -1,10 +1,10 @@
 //! The scalars, vectors and matrices inside a variable, and their bytes in a buffer.
 
-use base::Shape;
+use base::{Scalar, Shape};
 use nir::interface::Field;
 
 /// The elements that are given to an array whose buffer decides its length.
-const RUNTIME_ELEMENTS: u32 = 64;
+pub const RUNTIME_ELEMENTS: u32 = 64;
 /// Elements and descriptors past this many stay zero.
 pub const MOST_ELEMENTS: u32 = 4096;
 pub const MOST_BUFFER_BYTES: usize = 1 << 24;
@@ -54,19 +54,27 @@ impl Leaf<'_> {
         self.path.matches('[').count() == self.path.matches("[0]").count()
     }
 
-    /// Stores its scalars, given column by column. The buffer grows to hold them.
-    pub fn write(&self, numbers: &[f64], bytes: &mut Vec<u8>) {
-        let scalar = self.shape.scalar;
-        let size = scalar.bits() as usize / 8;
-        let rows = usize::from(self.shape.rows);
+    /// Where each of its scalars lies, column by column.
+    pub fn offsets(&self) -> impl Iterator<Item = usize> {
+        let (size, rows) = (self.shape.scalar.bits() as usize / 8, usize::from(self.shape.rows));
         let matrix_stride = self.field.matrix_stride.unwrap_or(0) as usize;
-        for (index, &number) in numbers.iter().enumerate() {
+        (0..self.shape.scalar_count()).map(move |index| {
             let (column, row) = (index / rows, index % rows);
             let (vector, lane) = if self.field.row_major { (row, column) } else { (column, row) };
-            let at = self.offset as usize + vector * matrix_stride + lane * size;
-            let bits = scalar.lane_to_memory(scalar.lane_from_float(number));
-            bytes.resize(bytes.len().max(at + size), 0);
-            bytes[at..at + size].copy_from_slice(&bits.to_le_bytes()[..size]);
-        }
+            self.offset as usize + vector * matrix_stride + lane * size
+        })
     }
+
+    /// Stores its scalars, given column by column.
+    pub fn write(&self, numbers: &[f64], bytes: &mut Vec<u8>) {
+        self.offsets().zip(numbers).for_each(|(at, &number)| write_scalar(self.shape.scalar, number, at, bytes));
+    }
+}
+
+/// The buffer grows to hold it.
+pub fn write_scalar(scalar: Scalar, number: f64, at: usize, bytes: &mut Vec<u8>) {
+    let size = scalar.bits() as usize / 8;
+    let bits = scalar.lane_to_memory(scalar.lane_from_float(number));
+    bytes.resize(bytes.len().max(at + size), 0);
+    bytes[at..at + size].copy_from_slice(&bits.to_le_bytes()[..size]);
 }

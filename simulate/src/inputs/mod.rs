@@ -2,9 +2,12 @@
 
 mod feeder;
 mod leaves;
+mod sweeps;
 mod textures;
 
 pub use feeder::{CORNERS, Feeder, Given};
+pub use leaves::{Leaf, RUNTIME_ELEMENTS, for_each_leaf, write_scalar};
+pub use sweeps::{Sweeps, SweptLocation, SweptScalar, SweptTexture};
 pub use textures::Image;
 
 /// The name for whatever has no other.

@@ -63,9 +63,9 @@ impl<'f> Fragments<'f> {
         let Self { wave, waiting, quads_done, memory } = self;
         let first_quad = *quads_done;
         let mut watcher = observer.map(|observer| {
-            move |wave: &Wave<'_>, value: Value| {
+            move |wave: &Wave<'_>, value: Value, seen: Value| {
                 for invocation in (0..wave.width()).filter(|&it| wave.is_running(it) && !wave.is_helper[it]) {
-                    observer(first_quad + invocation / 4, value, wave.vector(value, invocation));
+                    observer(first_quad + invocation / 4, value, wave.vector(seen, invocation));
                 }
             }
         });

@@ -38,6 +38,8 @@ pub struct Program<'m> {
     pub is_rounded: IdVec<Value, bool>,
     /// Whether the depth and stencil tests need not wait for the shader.
     pub allows_early_tests: bool,
+    /// With these, an observer does not see the value of each instruction, but the values that are listed for it.
+    pub watched: Option<IdVec<Value, Vec<Value>>>,
     pub(super) module: &'m Module,
     pub(super) structure: Structure,
     /// The row of each lane. A computed value's rows are consecutive, and a phi's follow as many rows in which its
@@ -64,6 +66,7 @@ impl<'m> Program<'m> {
             rounding: Rounding::default(),
             is_rounded: IdVec::filled(false, body.len()),
             allows_early_tests: false,
+            watched: None,
             module,
             structure: Structure::of(body),
             rows: IdVec::filled([ZERO_ROW; 4], body.len()),

@@ -6,7 +6,7 @@ use base::{SystemValue, Value};
 
 use super::program::Place;
 use super::wave::{Watcher, Wave};
-use super::{Lanes, Memory, Observer, Program, Trap};
+use super::{Lanes, Memory, Observer, Program, Resources, Trap};
 
 /// The values of one vertex input location.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -82,16 +82,55 @@ fn volume(size: [u32; 3]) -> u64 {
     size.into_iter().fold(1, |volume, extent| volume.saturating_mul(extent.into()))
 }
 
+impl Wave<'_> {
+    /// The observer numbers the invocations from `first`.
+    fn run_observed(
+        &mut self,
+        first: usize,
+        resources: &mut Memory<'_>,
+        observer: &mut Option<Observer<'_>>,
+    ) -> Result<(), Trap> {
+        let mut watcher = observer.as_mut().map(|observer| {
+            move |wave: &Wave<'_>, value: Value, seen: Value| {
+                for invocation in (0..wave.width()).filter(|&it| wave.is_running(it)) {
+                    observer(first + invocation, value, wave.vector(seen, invocation));
+                }
+            }
+        });
+        self.run(resources, watcher.as_mut().map(|watcher| watcher as Watcher<'_>))
+    }
+}
+
 impl Program<'_> {
-    /// Runs a compute shader for a grid of workgroups, one after another.
-    pub fn dispatch(&self, workgroups: [u32; 3], resources: &mut Memory<'_>) -> Result<(), Trap> {
+    pub fn workgroup_size(&self, resources: &Resources) -> [u32; 3] {
         let layout = &self.module.layout;
-        let size: [u32; 3] = std::array::from_fn(|axis| {
+        std::array::from_fn(|axis| {
             let chosen = layout.workgroup_size_ids[axis].and_then(|id| resources.specialization.get(&id).copied());
             chosen.unwrap_or(layout.workgroup_size.map_or(1, |size| size[axis]))
-        });
+        })
+    }
+
+    /// Runs a compute shader for a grid of workgroups, one after another.
+    pub fn dispatch(&self, workgroups: [u32; 3], resources: &mut Memory<'_>) -> Result<(), Trap> {
+        self.run_workgroups(
+            &mut (0..volume(workgroups)).map(|index| cell(index, workgroups)),
+            workgroups,
+            resources,
+            None,
+        )
+    }
+
+    /// Runs the `chosen` ones of a grid of workgroups. The observer numbers each invocation within its workgroup.
+    pub fn run_workgroups(
+        &self,
+        chosen: &mut dyn Iterator<Item = [u32; 3]>,
+        workgroups: [u32; 3],
+        resources: &mut Memory<'_>,
+        mut observer: Option<Observer<'_>>,
+    ) -> Result<(), Trap> {
+        let size = self.workgroup_size(resources);
         let mut wave = Wave::new(self, volume(size).try_into().map_err(|_| Trap::TooLarge)?)?;
-        for workgroup in (0..volume(workgroups)).map(|index| cell(index, workgroups)) {
+        for workgroup in chosen {
             wave.start(wave.width());
             for invocation in 0..wave.width() {
                 let local = cell(invocation as u64, size);
@@ -108,7 +147,7 @@ impl Program<'_> {
                     wave.set_input(port, invocation, [x, y, z, 0]);
                 }
             }
-            wave.run(resources, None)?;
+            wave.run_observed(0, resources, &mut observer)?;
         }
         Ok(())
     }
@@ -139,15 +178,7 @@ impl Program<'_> {
                     wave.set_input(port, invocation, lanes);
                 }
             }
-            let first = vertices.len();
-            let mut watcher = observer.as_mut().map(|observer| {
-                move |wave: &Wave<'_>, value: Value| {
-                    for invocation in (0..wave.width()).filter(|&it| wave.is_running(it)) {
-                        observer(first + invocation, value, wave.vector(value, invocation));
-                    }
-                }
-            });
-            wave.run(resources, watcher.as_mut().map(|watcher| watcher as Watcher<'_>))?;
+            wave.run_observed(vertices.len(), resources, &mut observer)?;
             vertices.extend((0..batch.len()).map(|invocation| self.vertex(&wave, invocation)));
         }
         Ok(vertices)

@@ -46,8 +46,8 @@ impl Rows {
     }
 }
 
-/// Called after each instruction that gives a number.
-pub(super) type Watcher<'w> = &'w mut dyn FnMut(&Wave<'_>, Value);
+/// Called after an instruction, with that and a value that an observer is to see.
+pub(super) type Watcher<'w> = &'w mut dyn FnMut(&Wave<'_>, Value, Value);
 
 pub(super) struct Wave<'p> {
     pub program: &'p Program<'p>,
@@ -174,8 +174,10 @@ impl<'p> Wave<'p> {
                 continue;
             }
             self.execute(value, resources);
-            if let Some(watcher) = watcher.as_mut().filter(|_| inst.ty.lanes > 0) {
-                watcher(self, value);
+            match (&mut watcher, &program.watched) {
+                (Some(watcher), Some(watched)) => watched[value].iter().for_each(|&seen| watcher(self, value, seen)),
+                (Some(watcher), None) if inst.ty.lanes > 0 => watcher(self, value, value),
+                _ => {}
             }
             place += 1;
         }

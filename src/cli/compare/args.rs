@@ -8,7 +8,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use super::png;
 use crate::cli::args::{one_of, range};
 use crate::compare::{Inputs, MOST_PIXELS};
-use crate::{Capabilities, LowerPrecision, Warnings};
+use crate::{Capabilities, LowerPrecision, Options, Warnings};
 
 /// Draws a shader or a scene at 32 and at 16 bits, with no GPU, and shows where they differ
 #[derive(clap::Args)]
@@ -51,6 +51,19 @@ pub struct Args {
     /// What that target can do at 16 bits [default: everything under `all`, and else float,int]
     #[arg(long, value_name = "LIST")]
     pub lower: Option<Capabilities>,
+    #[command(flatten)]
+    pub source: SourceArgs,
+    /// -Wall adds likely faults, -Werror fails on any, -WNAME and -Wno-NAME choose one
+    #[arg(short = 'W', value_name = "WARNING")]
+    pub warnings: Vec<String>,
+    /// Report no warnings
+    #[arg(short = 'w')]
+    pub no_warnings: bool,
+}
+
+/// The flags that say how to read a shader, and with how many threads to run it.
+#[derive(clap::Args)]
+pub struct SourceArgs {
     /// Define a macro; the default value is 1
     #[arg(short = 'D', value_name = "NAME[=VALUE]")]
     pub defines: Vec<String>,
@@ -60,15 +73,22 @@ pub struct Args {
     /// Accept, with a warning, what shipped shaders often do against the specification
     #[arg(long)]
     pub permissive: bool,
-    /// -Wall adds likely faults, -Werror fails on any, -WNAME and -Wno-NAME choose one
-    #[arg(short = 'W', value_name = "WARNING")]
-    pub warnings: Vec<String>,
-    /// Report no warnings
-    #[arg(short = 'w')]
-    pub no_warnings: bool,
     /// Threads [default: one for each core]
     #[arg(short = 'j', value_name = "N")]
-    pub threads: Option<NonZeroUsize>,
+    threads: Option<NonZeroUsize>,
+}
+
+impl SourceArgs {
+    pub fn apply(&self, options: &mut Options) {
+        options.permissive = self.permissive;
+        for (name, value) in self.defines.iter().map(|text| text.split_once('=').unwrap_or((text, "1"))) {
+            options.define(name, value);
+        }
+    }
+
+    pub fn threads(&self) -> NonZeroUsize {
+        self.threads.or(std::thread::available_parallelism().ok()).unwrap_or(NonZeroUsize::MIN)
+    }
 }
 
 /// The flags that say what to feed a shader.
@@ -80,7 +100,7 @@ pub struct InputArgs {
     /// Set a uniform or an input; one number fills a vector. The name * stands for all others
     #[arg(long = "uniform", value_name = "NAME=X[,Y...]", value_parser = numbers)]
     pub uniforms: Vec<(String, Vec<f64>)>,
-    /// Sweep an input across the picture, or set a uniform to HI
+    /// Sweep an input across the picture, or bound a uniform or texels; compare sets a uniform to HI
     #[arg(long = "range", value_name = "NAME=LO..HI", value_parser = range)]
     pub ranges: Vec<(String, f64, f64)>,
     /// Give a sampler a picture

@@ -8,9 +8,7 @@ mod report;
 
 use std::fs::{self, File};
 use std::io::Read;
-use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
-use std::thread;
 
 pub use args::Args;
 use indicatif::ProgressBar;
@@ -151,7 +149,7 @@ fn build(args: &Args) -> Result<Result<Subject, Log>, String> {
     };
     let shaders = args.files.iter().zip(stages).map(read).collect::<Result<Vec<_>, _>>()?;
     let find = |request: &IncludeRequest<'_>| {
-        files::find_include(request, &args.include_dirs)
+        files::find_include(request, &args.source.include_dirs)
             .map(|(path, bytes)| Include::new(path.to_string_lossy(), bytes))
     };
     let sources: Vec<_> =
@@ -160,8 +158,7 @@ fn build(args: &Args) -> Result<Result<Subject, Log>, String> {
 }
 
 fn options(args: &Args) -> Result<Options, String> {
-    let mut options =
-        Options { lower_precision: args.lower_precision, permissive: args.permissive, ..Options::default() };
+    let mut options = Options { lower_precision: args.lower_precision, ..Options::default() };
     options.target.capabilities = args.lower.unwrap_or(match args.lower_precision {
         LowerPrecision::All => compare::phone().target.capabilities,
         _ => Capabilities::default(),
@@ -169,9 +166,7 @@ fn options(args: &Args) -> Result<Options, String> {
     options.warnings.silent = args.no_warnings;
     plan::choose_warnings(&args.warnings, &mut options.warnings)?;
     args.inputs.declare_ranges(&mut options.warnings);
-    for (name, value) in args.defines.iter().map(|text| text.split_once('=').unwrap_or((text, "1"))) {
-        options.define(name, value);
-    }
+    args.source.apply(&mut options);
     Ok(options)
 }
 
@@ -209,7 +204,7 @@ fn setup<'s>(args: &Args, progress: Progress<'s>) -> Result<Setup<'s>, String> {
         inputs: args.inputs.read()?,
         frame: args.frame,
         max_error: bound(args),
-        threads: args.threads.or(thread::available_parallelism().ok()).unwrap_or(NonZeroUsize::MIN),
+        threads: args.source.threads(),
         progress: Some(progress),
     })
 }

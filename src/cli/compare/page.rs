@@ -8,7 +8,7 @@ use base64::engine::general_purpose::STANDARD;
 
 use super::{png, report};
 use crate::Log;
-use crate::compare::Comparison;
+use crate::compare::{Comparison, Figures};
 
 const POLICY: &str = "default-src 'none'; img-src data:; style-src 'unsafe-inline'";
 
@@ -26,13 +26,9 @@ pub fn prose(text: &str) -> String {
 pub fn html(name: &str, comparison: &Comparison, warnings: &Log) -> Result<String, String> {
     let encoded = comparison.pictures.iter().map(png::encode).collect::<Result<Vec<_>, _>>()?;
     let page = fmt::from_fn(|f| {
-        let title = format!("{}: 16 bits against 32", escaped(name));
-        writeln!(f, "<!DOCTYPE html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">")?;
-        writeln!(f, "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">")?;
-        writeln!(f, "<meta http-equiv=\"Content-Security-Policy\" content=\"{POLICY}\">")?;
-        writeln!(f, "<title>{title}</title>\n<style>\n{}</style>\n<h1>{title}</h1>", include_str!("page.css"))?;
+        write_head(f, &format!("{name}: 16 bits against 32"))?;
         writeln!(f, "<main>\n<section>")?;
-        write_pictures(f, comparison, &encoded)?;
+        write_pictures(f, "16 bits", &comparison.figures, &encoded)?;
         write_table(f, "Error", report::figures(&comparison.figures).iter().map(|(name, figure)| (*name, figure)))?;
         write_list(f, "Notes", report::notes(comparison).map(prose))?;
         write_list(f, "Frames", report::frames(comparison).map(|text| escaped(&text)))?;
@@ -55,10 +51,19 @@ pub fn html(name: &str, comparison: &Comparison, warnings: &Log) -> Result<Strin
     Ok(page.to_string())
 }
 
-fn write_pictures(f: &mut Formatter<'_>, comparison: &Comparison, encoded: &[Vec<u8>]) -> fmt::Result {
-    let difference = format!("Difference: white is {:.0}/255", comparison.figures.full_scale() * 255.0);
+pub fn write_head(f: &mut Formatter<'_>, title: &str) -> fmt::Result {
+    let title = escaped(title);
+    writeln!(f, "<!DOCTYPE html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">")?;
+    writeln!(f, "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">")?;
+    writeln!(f, "<meta http-equiv=\"Content-Security-Policy\" content=\"{POLICY}\">")?;
+    writeln!(f, "<title>{title}</title>\n<style>\n{}</style>\n<h1>{title}</h1>", include_str!("page.css"))
+}
+
+/// `second` is the caption of the picture that is compared with the 32-bit one.
+pub fn write_pictures(f: &mut Formatter<'_>, second: &str, figures: &Figures, encoded: &[Vec<u8>]) -> fmt::Result {
+    let difference = format!("Difference: white is {:.0}/255", figures.full_scale() * 255.0);
     writeln!(f, "<div class=\"pictures\">")?;
-    for (caption, png) in ["32 bits", "16 bits", &difference].iter().zip(encoded) {
+    for (caption, png) in ["32 bits", second, &difference].iter().zip(encoded) {
         let data = Base64Display::new(png, &STANDARD);
         writeln!(
             f,
@@ -71,7 +76,7 @@ fn write_pictures(f: &mut Formatter<'_>, comparison: &Comparison, encoded: &[Vec
     )
 }
 
-fn write_table<'t>(
+pub fn write_table<'t>(
     f: &mut Formatter<'_>,
     heading: &str,
     rows: impl Iterator<Item = (&'t str, &'t String)>,
@@ -81,7 +86,7 @@ fn write_table<'t>(
     if rows.is_empty() { Ok(()) } else { writeln!(f, "<h2>{heading}</h2>\n<table>\n{rows}</table>") }
 }
 
-fn write_list(f: &mut Formatter<'_>, heading: &str, items: impl Iterator<Item: Display>) -> fmt::Result {
+pub fn write_list(f: &mut Formatter<'_>, heading: &str, items: impl Iterator<Item: Display>) -> fmt::Result {
     let items: String = items.map(|item| format!("<li>{item}</li>\n")).collect();
     if items.is_empty() { Ok(()) } else { writeln!(f, "<h2>{heading}</h2>\n<ul>\n{items}</ul>") }
 }

@@ -17,20 +17,20 @@ const RED: [u8; 3] = [255, 0, 0];
 const GREEN: [u8; 3] = [0, 255, 0];
 
 /// A scene of one frame in the making. Texture 0 is its picture.
-struct Builder {
-    description: Value,
+pub struct Builder {
+    pub description: Value,
     files: Vec<(String, Vec<u8>)>,
 }
 
 impl Builder {
-    fn new(width: u32, height: u32) -> Self {
+    pub fn new(width: u32, height: u32) -> Self {
         let textures = json!([{"format": "rgba8", "size": [width, height, 1]}]);
         let description =
             json!({"version": 1, "programs": [], "textures": textures, "frames": [{"picture": 0, "steps": []}]});
         Self { description, files: vec![("a.vert".into(), VERTEX.into())] }
     }
 
-    fn add(&mut self, list: &str, item: Value) -> usize {
+    pub fn add(&mut self, list: &str, item: Value) -> usize {
         let list = self.description.pointer_mut(list).unwrap().as_array_mut().unwrap();
         list.push(item);
         list.len() - 1
@@ -41,16 +41,20 @@ impl Builder {
         (self.files.len() - 1).to_string()
     }
 
+    pub fn contents(&self, name: &str) -> &[u8] {
+        &self.files.iter().find(|file| file.0 == name).unwrap().1
+    }
+
     fn floats(&mut self, numbers: &[f32]) -> String {
         self.file(numbers.iter().flat_map(|number| number.to_le_bytes()).collect::<Vec<_>>())
     }
 
-    fn array(&mut self, rows: &[[f32; 4]]) -> Value {
+    pub fn array(&mut self, rows: &[[f32; 4]]) -> Value {
         json!({"array": {"file": self.floats(rows.as_flattened()), "format": "rgba32f"}})
     }
 
     /// `declarations` are on line 3 of its fragment shader, and `body` on line 4.
-    fn program(&mut self, declarations: &str, body: &str) -> usize {
+    pub fn program(&mut self, declarations: &str, body: &str) -> usize {
         let fragment = self.file(format!(
             "#version 300 es\nprecision highp float; in vec4 smoothly; flat in vec4 flatly; out vec4 color;\n\
              {declarations}\nvoid main() {{ {body} }}"
@@ -59,7 +63,7 @@ impl Builder {
     }
 
     /// A rectangle from `left` to `right` in clip space, whose `value` is `color`; `more` overrides its fields.
-    fn bar(&mut self, program: usize, [left, right, z]: [f32; 3], color: [f32; 4], more: Value) -> Value {
+    pub fn bar(&mut self, program: usize, [left, right, z]: [f32; 3], color: [f32; 4], more: Value) -> Value {
         let position =
             self.array(&[[left, -1.0], [right, -1.0], [left, 1.0], [right, 1.0]].map(|[x, y]| [x, y, z, 1.0]));
         let attributes = json!({"position": position, "value": {"constant": color}});
@@ -76,11 +80,11 @@ impl Builder {
         self.add("/frames/0/steps", step);
     }
 
-    fn pass(&mut self, texture: usize, commands: &[Value]) {
+    pub fn pass(&mut self, texture: usize, commands: &[Value]) {
         self.step(json!({"pass": {"colors": [{"texture": texture}], "commands": commands}}));
     }
 
-    fn bytes(&self) -> Vec<u8> {
+    pub fn bytes(&self) -> Vec<u8> {
         let json = self.description.to_string().into_bytes();
         archive(self.files.iter().map(|(name, bytes)| (name.as_str(), &bytes[..])).chain([("scene.json", &json[..])]))
     }

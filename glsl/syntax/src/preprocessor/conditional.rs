@@ -26,6 +26,7 @@ impl Preprocessor<'_, '_> {
     /// Carries out one of the six directives, then skips whatever text it leaves out.
     pub(super) fn conditional(&mut self, name: &str, span: Span) {
         self.step_conditional(name, span);
+        let start = self.is_skipping().then(|| self.file.last_range().end);
         while self.is_skipping()
             && let Some(hash) = self.file.skip_to_directive()
         {
@@ -36,6 +37,7 @@ impl Preprocessor<'_, '_> {
                 self.scratch.truncate(scratch_length);
             }
         }
+        self.skipped.extend(start.map(|start| self.file.span_of(start..self.file.last_range().end)));
     }
 
     fn is_skipping(&self) -> bool {

@@ -7,6 +7,7 @@ mod expression;
 mod file;
 mod include;
 mod macros;
+mod outline;
 mod print;
 mod version;
 
@@ -40,6 +41,8 @@ pub struct Preprocessed<'a> {
     pub(crate) definitions: &'a [Definition<'a>],
     /// The operands of each `##`.
     pub(crate) pasted: &'a [Token],
+    /// The text that conditionals leave out.
+    skipped: &'a [Span],
 }
 
 #[derive(Clone, Copy)]
@@ -89,6 +92,7 @@ struct Preprocessor<'a, 'p> {
     marks: ArenaVec<'a, (usize, Mark<'a>)>,
     definitions: ArenaVec<'a, Definition<'a>>,
     pasted: ArenaVec<'a, Token>,
+    skipped: ArenaVec<'a, Span>,
 }
 
 /// `None` means that errors were reported, after which the tokens would mislead.
@@ -134,6 +138,7 @@ pub fn preprocess<'a>(
         marks: ArenaVec::new_in(arena),
         definitions: ArenaVec::new_in(arena),
         pasted: ArenaVec::new_in(arena),
+        skipped: ArenaVec::new_in(arena),
     };
     preprocessor.open_main_file(name, text);
     preprocessor.run();
@@ -147,6 +152,7 @@ pub fn preprocess<'a>(
         marks,
         definitions,
         pasted,
+        skipped,
         harmless_errors,
         ..
     } = preprocessor;
@@ -166,6 +172,7 @@ pub fn preprocess<'a>(
         marks: marks.into_bump_slice(),
         definitions: definitions.into_bump_slice(),
         pasted: pasted.into_bump_slice(),
+        skipped: skipped.into_bump_slice(),
     })?;
     options.webgl.into_iter().for_each(|webgl| crate::webgl::check_words(&preprocessed, webgl, diagnostics));
     Some(preprocessed)

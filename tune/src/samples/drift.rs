@@ -1,0 +1,113 @@
+//! The uniforms of a scene, at moments that it did not record. No name is read: only how each number changes.
+
+use std::convert::Infallible;
+
+use base::Scalar;
+use nir::interface::{Reflection, ResourceKind};
+use simulate::inputs::{for_each_leaf, write_scalar};
+use simulate::interpreter::{Resources, Slot};
+
+use super::dice::Dice;
+
+/// What grows steadily may go on for this many times the recording, and for at least an hour of seconds.
+const LONGER: f64 = 1000.0;
+const HOUR: f64 = 3600.0;
+/// How far a setting is varied, so that no choice rests on its rounding well.
+const JITTER: f64 = 0.1;
+
+/// One lane of a uniform that is not a matrix.
+struct Lane {
+    slot: Slot,
+    offset: usize,
+    scalar: Scalar,
+    /// How much it changed in the recording, if it changed like a clock or a scrolling offset.
+    growth: Option<f64>,
+}
+
+pub struct Drift(Vec<Lane>);
+
+fn read(resources: &Resources, slot: Slot, offset: usize, scalar: Scalar) -> Option<f64> {
+    let bytes = resources.buffers.get(&slot)?.get(offset..)?.first_chunk()?;
+    Some(scalar.lane_to_float(u32::from_le_bytes(*bytes)))
+}
+
+/// The whole change of numbers that move away from zero in every frame.
+fn steady_growth(history: &[f64]) -> Option<f64> {
+    let grows = history.array_windows().all(|[earlier, later]| later.abs() > earlier.abs());
+    Some(history.last()? - history.first()?).filter(|_| grows && history.len() > 1)
+}
+
+impl Drift {
+    /// Each of `recordings` has the resources of one draw of the program in each frame of a scene.
+    pub fn of<'r>(stages: impl Iterator<Item = &'r Reflection>, recordings: &[Vec<&Resources>]) -> Self {
+        let mut lanes = Vec::new();
+        let blocks = stages.flat_map(|stage| &stage.resources).filter(|resource| {
+            resource.is_used && matches!(resource.kind, ResourceKind::DefaultBlock | ResourceKind::UniformBlock)
+        });
+        for block in blocks {
+            let slot = Slot::new(block.set, block.binding);
+            for member in &block.members {
+                let Ok(()) = for_each_leaf(member, "", 0, &mut |leaf| {
+                    let scalar = leaf.shape.scalar;
+                    if !leaf.shape.is_matrix() && scalar.bits() == 32 && scalar != Scalar::Bool {
+                        let offsets: Vec<usize> = leaf.offsets().collect();
+                        let growths = growths(recordings, slot, &offsets, scalar);
+                        lanes.extend(offsets.into_iter().zip(growths).map(|(offset, growth)| Lane {
+                            slot,
+                            offset,
+                            scalar,
+                            growth,
+                        }));
+                    }
+                    Ok::<_, Infallible>(())
+                });
+            }
+        }
+        lanes.sort_by_key(|lane| (lane.slot, lane.offset));
+        lanes.dedup_by_key(|lane| (lane.slot, lane.offset));
+        Self(lanes)
+    }
+
+    /// Moves every clock forwards.
+    pub fn age(&self, resources: &mut Resources, dice: &mut Dice) {
+        let share = dice.rng.f64();
+        self.change(resources, &mut |lane, number| {
+            let growth = lane.growth?;
+            let furthest = LONGER.max(HOUR / growth.abs());
+            Some(number + growth * libm::pow(furthest, share.sqrt()))
+        });
+    }
+
+    /// Whole numbers stay, since they are counts and switches.
+    pub fn jitter(&self, resources: &mut Resources, dice: &mut Dice) {
+        self.change(resources, &mut |_, number| {
+            (number.fract() != 0.0).then(|| number * (1.0 + JITTER * (2.0 * dice.rng.f64() - 1.0)))
+        });
+    }
+
+    fn change(&self, resources: &mut Resources, new: &mut dyn FnMut(&Lane, f64) -> Option<f64>) {
+        for lane in &self.0 {
+            let number = read(resources, lane.slot, lane.offset, lane.scalar).and_then(|number| new(lane, number));
+            if let Some((number, bytes)) = number.zip(resources.buffers.get_mut(&lane.slot)) {
+                write_scalar(lane.scalar, number, lane.offset, bytes);
+            }
+        }
+    }
+}
+
+/// For each lane of one vector. Where more than two change, it is a place or a direction, and no clock.
+fn growths(recordings: &[Vec<&Resources>], slot: Slot, offsets: &[usize], scalar: Scalar) -> Vec<Option<f64>> {
+    let mut growths = vec![None; offsets.len()];
+    for frames in recordings {
+        let history = |&offset: &usize| frames.iter().filter_map(|it| read(it, slot, offset, scalar)).collect();
+        let histories: Vec<Vec<f64>> = offsets.iter().map(history).collect();
+        let changing = histories.iter().filter(|history| history.iter().any(|number| *number != history[0]));
+        if changing.clone().count() <= 2 && changing.clone().all(|history| steady_growth(history).is_some()) {
+            growths
+                .iter_mut()
+                .zip(&histories)
+                .for_each(|(growth, history)| *growth = growth.or(steady_growth(history)));
+        }
+    }
+    growths
+}

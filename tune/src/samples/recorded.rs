@@ -1,0 +1,159 @@
+//! Trials from the draws of one program in some scenes.
+
+use std::sync::Arc;
+
+use base::Stage;
+use simulate::interpreter::Resources;
+use simulate::raster::Topology;
+use simulate::scene::description::Step;
+use simulate::scene::{Format, SampledDraw, Scene};
+use simulate::{Call, Observers, Pipeline, Site};
+
+use super::dice::Dice;
+use super::drift::Drift;
+use super::{Knowledge, LARGEST_SCREEN, SITES, Samples};
+use crate::PHONES;
+use crate::frames::MOST_FAR_OFF;
+use crate::reading::{Scales, Target};
+use crate::trial::{Run, Trial};
+
+/// A recording is a few moments of a long run.
+const HEADROOM: f32 = 8.0;
+/// A smaller texture may only stand in for one that has not loaded yet.
+const SMALLEST_SIDE: u32 = 256;
+/// Its multiples are spread evenly over 0..1, however few of them are taken.
+const GOLDEN_SHARE: f64 = 0.618_033_988_749_895;
+
+struct Draw<'m> {
+    call: Call<'m>,
+    sites: &'m [Site],
+    scales: Arc<Scales>,
+    /// The sum of the weights up to and with this one.
+    reach: f64,
+}
+
+pub struct RecordedSamples<'m> {
+    draws: Vec<Draw<'m>>,
+    drift: Drift,
+    knowledge: Knowledge,
+}
+
+fn target(format: Option<Format>, is_read_later: bool) -> Target {
+    // What a float format makes of this shows whether it has more than 16 bits.
+    let fine = [1.0_f32.next_up().to_bits(); 4];
+    match format.map(|format| (format.range(), format.store(fine)[0] == fine[0])) {
+        None => Target::Dropped,
+        Some((Some(range), _)) => Target::Clamped(range),
+        Some((None, true)) if is_read_later => Target::Exact,
+        Some(_) => Target::Unknown,
+    }
+}
+
+/// The textures that are drawn to and have the shape of the screen, and so grow with it.
+fn screen_textures(scene: &Scene) -> Vec<bool> {
+    let description = scene.description();
+    let aspect = |texture: usize| {
+        let [width, height, _] = description.textures[texture].size;
+        f64::from(width) / f64::from(height)
+    };
+    let mut follows = vec![false; description.textures.len()];
+    for frame in &description.frames {
+        for step in &frame.steps {
+            let targets = match step {
+                Step::Pass(pass) => pass.attachments().map(|it| it.texture).collect(),
+                Step::Copy(blit) => vec![blit.to.texture],
+                _ => Vec::new(),
+            };
+            targets.into_iter().for_each(|it| follows[it] |= (aspect(it) / aspect(frame.picture) - 1.0).abs() < 0.05);
+        }
+    }
+    follows
+}
+
+fn scales(sampled: &SampledDraw<'_>, resources: &Resources, follows_screen: &[bool]) -> Scales {
+    let snapshot = &sampled.snapshot;
+    let fixed = snapshot.textures.iter().filter(|(name, _)| !follows_screen[snapshot.draw.textures[**name].texture]);
+    let fixed: Vec<_> = fixed.map(|(_, (texture, _))| texture).collect();
+    let known = resources.textures.iter().filter(|(_, texture)| fixed.iter().any(|it| Arc::ptr_eq(it, texture)));
+    Scales {
+        targets: sampled.formats.iter().map(|&format| target(format, sampled.is_read_later)).collect(),
+        sizes: known
+            .map(|(&slot, texture)| (slot, texture.levels[0].size.map(|side| side.max(SMALLEST_SIDE))))
+            .collect(),
+    }
+}
+
+impl<'m> RecordedSamples<'m> {
+    /// Each scene comes with its draws of the program, in order. `None` if there are none at all.
+    pub fn new(reference: &Pipeline<'m>, scenes: &[(&Scene, &'m [SampledDraw<'m>])]) -> Option<Self> {
+        let (mut draws, mut reach) = (Vec::new(), 0.0);
+        let mut firsts_of_frames = Vec::new();
+        for &(scene, sampled) in scenes {
+            let (follows_screen, mut firsts) = (screen_textures(scene), Vec::new());
+            for (index, draw) in sampled.iter().enumerate() {
+                firsts.extend((index == 0 || sampled[index - 1].frame != draw.frame).then_some(draws.len()));
+                // What is small now may fill the screen in another view.
+                reach += (draw.fragments as f64).sqrt();
+                let call = draw.snapshot.call(reference);
+                let scales = Arc::new(scales(draw, &call.fragment.resources, &follows_screen));
+                draws.push(Draw { call, sites: &draw.sites, scales, reach });
+            }
+            firsts_of_frames.push(firsts);
+        }
+        let resources = |firsts: &Vec<usize>| firsts.iter().map(|&it| &*draws[it].call.fragment.resources).collect();
+        let recordings: Vec<_> = firsts_of_frames.iter().map(resources).collect();
+        let drift = Drift::of(reference.shaders().map(|shader| &shader.interface), &recordings);
+        (!draws.is_empty()).then_some(Self {
+            draws,
+            drift,
+            knowledge: Knowledge { known: None, headroom: HEADROOM, most_far_off: MOST_FAR_OFF },
+        })
+    }
+}
+
+/// Gives the fragment shader other uniforms, and the vertex shader too unless that would move the primitives.
+fn vary(call: &mut Call<'_>, sites: &[Site], change: &mut dyn FnMut(&mut Resources)) {
+    let positions = |call: &Call<'_>| {
+        let outcomes = call.shade(&sites[..1], Observers::default()).ok()?;
+        Some(outcomes.first()?.positions)
+    };
+    let before = positions(call);
+    change(Arc::make_mut(&mut call.fragment.resources));
+    let mut both = call.clone();
+    both.shader_mut(Stage::Vertex).into_iter().for_each(|shader| shader.resources = call.fragment.resources.clone());
+    if positions(&both) == before {
+        *call = both;
+    }
+}
+
+/// The same places on the largest screen, where coordinates are larger and derivatives smaller.
+fn enlarge(call: &mut Call<'_>, sites: &mut [Site]) {
+    let [.., width, height] = call.view.viewport;
+    let factor = (f64::from(LARGEST_SCREEN) / width.max(height).max(1.0)).max(1.0) as u32;
+    if call.mesh.topology == Topology::Triangles {
+        call.view.viewport = call.view.viewport.map(|side| side * f64::from(factor));
+        sites.iter_mut().for_each(|site| site.pixel = site.pixel.map(|at| at * factor + factor / 2));
+    }
+}
+
+impl<'m> Samples<'m> for RecordedSamples<'m> {
+    fn trial(&self, index: usize) -> Trial<'m> {
+        let dice = &mut Dice::new(index as u64);
+        let wanted = (index as f64 * GOLDEN_SHARE).fract() * self.draws[self.draws.len() - 1].reach;
+        let draw = &self.draws[self.draws.partition_point(|draw| draw.reach < wanted)];
+        let mut call = draw.call.clone();
+        let mut sites: Vec<Site> = (0..SITES).map(|_| draw.sites[dice.rng.usize(..draw.sites.len())]).collect();
+        let kind = index / PHONES.len() % 4;
+        match kind {
+            0 => {}
+            1 => enlarge(&mut call, &mut sites),
+            2 => vary(&mut call, &sites, &mut |resources| self.drift.jitter(resources, dice)),
+            _ => vary(&mut call, &sites, &mut |resources| self.drift.age(resources, dice)),
+        }
+        Trial { run: Run::Draw(call, sites), scales: draw.scales.clone(), is_guess: kind >= 2, is_as_given: false }
+    }
+
+    fn knowledge(&self) -> &Knowledge {
+        &self.knowledge
+    }
+}
