@@ -83,6 +83,8 @@ pub(crate) fn with_syntax_options<R>(
         highest_version: options.target.device.highest_version,
         has_fragment_highp: options.target.device.has_fragment_highp,
         macros: &options.macros,
+        surroundings: &options.surroundings,
+        shadertoy: options.shadertoy,
         device: source.device.map(|device| &device.macros),
         includer: includer.as_ref().map(|includer| includer as &syntax::Includer<'_>),
     })

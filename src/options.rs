@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use base::{Version, WebGl, named_enum};
+use base::{Stage, Version, WebGl, named_enum};
 use builtins::ResourceLimits;
-use syntax::MacroOption;
+use syntax::{MacroOption, Surrounding};
 
 use crate::profile::Profile;
 use crate::tune::Tuning;
@@ -32,6 +32,8 @@ pub struct Options {
     pub permissive: bool,
     /// Also holds the source to the rules of WebGL. The output that WebGL takes is [`OutputLanguage::GlslEs`].
     pub webgl: Option<WebGl>,
+    /// A fragment shader is one of Shadertoy's: it has that site's inputs, and `mainImage` in place of `main`.
+    pub shadertoy: bool,
     /// Which warnings are reported, and how.
     pub warnings: Warnings,
     /// Links by the rules for separable programs.
@@ -56,6 +58,7 @@ pub struct Options {
     /// What the code will run on.
     pub target: Target,
     pub(crate) macros: Vec<MacroOption>,
+    pub(crate) surroundings: Vec<Surrounding>,
 }
 
 impl Default for Options {
@@ -65,6 +68,7 @@ impl Default for Options {
             version: None,
             permissive: false,
             webgl: None,
+            shadertoy: false,
             warnings: Warnings::default(),
             separable: false,
             link: LinkOptions::default(),
@@ -77,6 +81,7 @@ impl Default for Options {
             debug_info: false,
             target: Target::default(),
             macros: Vec::new(),
+            surroundings: Vec::new(),
         }
     }
 }
@@ -90,6 +95,17 @@ impl Options {
     /// Acts as `#undef name`, after the definitions made so far.
     pub fn undefine(&mut self, name: &str) {
         self.macros.push(MacroOption::Undefine(name.into()));
+    }
+
+    /// Reads a file before each source, or before those of one stage, as an engine puts its own text before a chunk. The
+    /// source's [include callback](crate::Source::with_includes) finds it. It may have the `#version`.
+    pub fn add_prelude(&mut self, path: &str, stage: Option<Stage>) {
+        self.surroundings.push(Surrounding { path: path.into(), stage, is_after: false });
+    }
+
+    /// Likewise after each source.
+    pub fn add_epilogue(&mut self, path: &str, stage: Option<Stage>) {
+        self.surroundings.push(Surrounding { path: path.into(), stage, is_after: true });
     }
 
     pub(crate) fn for_passes(&self) -> nir::Options {

@@ -8,6 +8,7 @@ use std::path::PathBuf;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{ArgAction, Parser, ValueEnum, ValueHint};
 
+use super::prelude::PreludeArgs;
 use crate::{Capabilities, Dialect, LowerPrecision, Options, Polyfills, SpirvVersion, Stage, Version, WebGl};
 
 const USAGE: &str = "\
@@ -121,6 +122,11 @@ pub struct Args {
     /// Search DIR for #include
     #[arg(short = 'I', value_name = "DIR", value_hint = ValueHint::DirPath, help_heading = "Source")]
     pub include_dirs: Vec<PathBuf>,
+    /// Check under these macros too, such as 'FOG LIGHTS=4'; repeat it for each variant. No code is written
+    #[arg(long, value_name = "MACROS", help_heading = "Source")]
+    pub variant: Vec<String>,
+    #[command(flatten, next_help_heading = "Source")]
+    pub prelude: PreludeArgs,
     /// Which GLSL the source is written in
     #[arg(long, value_parser = one_of!(Dialect), default_value = "auto", help_heading = "Source")]
     pub dialect: Dialect,

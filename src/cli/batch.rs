@@ -4,15 +4,15 @@ use std::collections::BTreeMap;
 use std::num::NonZeroUsize;
 use std::path::Path;
 use std::sync::{Mutex, PoisonError};
+use std::thread;
 use std::time::Duration;
-use std::{fs, thread};
-
-use indicatif::{ProgressBar, ProgressStyle};
 
 use super::files::{self, Destination};
 use super::job::Report;
 use super::plan::{Action, Plan};
+use super::progress::Bar;
 use super::schedule::{self, Queue};
+use super::system::system;
 use super::{Status, Streams};
 use crate::{Compiler, Phase, Stopwatch, reflect};
 
@@ -21,7 +21,8 @@ const JOBS_FOR_PROGRESS: usize = 200;
 
 struct Collector<'c, 's> {
     streams: &'c mut Streams<'s>,
-    progress: Option<ProgressBar>,
+    progress: Bar,
+    jobs: usize,
     next: usize,
     /// Reports that have something to say and wait for an earlier job; `None` for one that has nothing.
     early: BTreeMap<usize, Option<Box<Report>>>,
@@ -47,20 +48,14 @@ impl Collector<'_, '_> {
                 self.write(*report);
             }
         }
-        if let Some(progress) = &self.progress {
-            progress.inc(1);
-        }
+        self.progress.show((self.next + self.early.len()) as u64, self.jobs as u64);
     }
 
     fn write(&mut self, report: Report) {
-        let mut write_streams = || {
+        let written = self.progress.suspend(|| {
             _ = self.streams.err.write_all(report.stderr.as_bytes());
             files::write_stdout(self.streams.out, &report.stdout)
-        };
-        let written = match &self.progress {
-            Some(progress) => progress.suspend(write_streams),
-            None => write_streams(),
-        };
+        });
         self.stdout_failure = self.stdout_failure.take().or(written.err());
         self.total.rules += &report.rules;
         self.total.reflection.extend(report.reflection);
@@ -72,14 +67,15 @@ impl Collector<'_, '_> {
 pub fn run(plan: &Plan, streams: &mut Streams<'_>) -> Result<Status, String> {
     let args = &plan.args;
     if let Some(folder) = args.out_dir.as_ref().filter(|_| plan.action != Action::Check) {
-        fs::create_dir_all(folder).map_err(|error| format!("cannot create {}: {error}", folder.display()))?;
+        system().create_folders(folder).map_err(|error| format!("cannot create {}: {error}", folder.display()))?;
     }
     let job_size = if plan.links { plan.inputs.len() } else { 1 };
     let jobs = plan.inputs.len() / job_size;
-    let progress = (streams.err_is_terminal && !args.quiet && jobs >= JOBS_FOR_PROGRESS).then(|| progress_bar(jobs));
+    let shows_progress = streams.err_is_terminal && !args.quiet && jobs >= JOBS_FOR_PROGRESS;
     let collector = Mutex::new(Collector {
         streams,
-        progress,
+        progress: Bar::new(shows_progress, "{wide_bar} {pos}/{len} shaders, {eta} left"),
+        jobs,
         next: 0,
         early: BTreeMap::new(),
         total: Report::default(),
@@ -110,7 +106,7 @@ pub fn run(plan: &Plan, streams: &mut Streams<'_>) -> Result<Status, String> {
 
     let Collector { streams, progress, total, stdout_failure, .. } =
         collector.into_inner().unwrap_or_else(PoisonError::into_inner);
-    progress.inspect(ProgressBar::finish_and_clear);
+    progress.clear();
     stdout_failure.map_or(Ok(()), Err)?;
     if let Some(path) = plan.shared_depfile().filter(|_| !total.rules.is_empty()) {
         write_summary(path, &total.rules, streams)?;
@@ -129,11 +125,6 @@ pub fn run(plan: &Plan, streams: &mut Streams<'_>) -> Result<Status, String> {
         _ = streams.err.write_all(time_table(&watches, plan.inputs.len()).as_bytes());
     }
     Ok(total.status)
-}
-
-fn progress_bar(jobs: usize) -> ProgressBar {
-    let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} shaders, {eta} left");
-    ProgressBar::new(jobs as u64).with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()))
 }
 
 fn write_summary(path: &Path, text: &str, streams: &mut Streams<'_>) -> Result<(), String> {

@@ -5,7 +5,7 @@ use std::cell::OnceCell;
 use super::args::Emit;
 use super::job::{Loaded, Report};
 use super::plan::{Action, Plan};
-use super::{files, output, stats};
+use super::{files, output, stats, variants};
 use crate::{Compiler, Include, IncludeRequest, Log, LowerPrecision, Options, Program, Source, Stage};
 
 /// What is written for one input. It is empty where the action writes nothing.
@@ -101,6 +101,15 @@ pub fn run(
             let (trees, warnings) = compiler.print_trees(&sources.own, options)?;
             keep_warnings(warnings);
             return Ok(trees.into_iter().map(Output::from).collect());
+        }
+        Action::Check if !args.variant.is_empty() => {
+            let mut log = variants::check(plan, |options| match links {
+                true => sources.build(compiler, options).map_or_else(|log| log, |program| program.log().clone()),
+                false => compiler.check(&sources.own[0], options),
+            });
+            log.stop_on_errors()?;
+            keep_warnings(log);
+            return Ok(loaded.iter().map(|_| Output::default()).collect());
         }
         Action::Check if !links && !args.describes_code() => {
             let log = compiler.check(&sources.own[0], options);

@@ -1,13 +1,13 @@
 //! Reading inputs and writing outputs.
 
 use std::borrow::Cow;
-use std::fs::{self, File};
-use std::io::{self, ErrorKind, Read, Write};
+use std::fmt;
+use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 use std::sync::atomic::{AtomicU32, Ordering};
-use std::{fmt, process};
 
+use super::system::{FileKind, system};
 use crate::IncludeRequest;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -43,14 +43,7 @@ pub fn is_dash(path: &Path) -> bool {
 pub fn read(path: &Path) -> io::Result<Vec<u8>> {
     // UTF-16 takes two bytes for a character.
     const MOST: u64 = 2 * base::limits::SOURCE_BYTES as u64 + 4;
-    // Nearly every shader fits, so the file's size is not asked for.
-    let mut bytes = Vec::with_capacity(32 << 10);
-    match is_dash(path) {
-        true => io::stdin().take(MOST).read_to_end(&mut bytes)?,
-        false => File::open(path)?.take(MOST).read_to_end(&mut bytes)?,
-    };
-    bytes.shrink_to_fit();
-    Ok(bytes)
+    if is_dash(path) { system().read_stdin(MOST) } else { system().read(path, MOST) }
 }
 
 /// Text as the compiler reads it: UTF-8, unless a byte-order mark says otherwise.
@@ -65,7 +58,7 @@ pub fn find_include(request: &IncludeRequest<'_>, folders: &[PathBuf]) -> Result
     let absolute = Path::new(request.path).is_absolute().then_some(Path::new(""));
     let mut candidates = absolute.iter().chain(&searched).map(|folder| folder.join(request.path));
     // A pipe or device could block for ever.
-    if let Some(path) = candidates.find(|path| path.is_file()) {
+    if let Some(path) = candidates.find(|path| system().is_file(path)) {
         let path = simplify(path);
         return match read(&Path::new(".").join(&path)) {
             Ok(bytes) => Ok((path, bytes)),
@@ -86,7 +79,7 @@ fn simplify(path: PathBuf) -> PathBuf {
     for component in path.components() {
         match (component, simple.components().next_back()) {
             (CurDir, _) => {}
-            (ParentDir, Some(Normal(_))) if !simple.is_symlink() => _ = simple.pop(),
+            (ParentDir, Some(Normal(_))) if !system().is_link(&simple) => _ = simple.pop(),
             _ => simple.push(component),
         }
     }
@@ -103,28 +96,30 @@ pub fn write_stdout(out: &mut dyn Write, bytes: &[u8]) -> Result<(), String> {
 
 /// Writes a file that a flag names. It may be a link or a device such as /dev/null, which replacing would destroy.
 pub fn write(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    let is_special = fs::symlink_metadata(path).is_ok_and(|metadata| !metadata.is_file());
-    if is_special { fs::write(path, bytes) } else { replace(path, bytes) }
+    let is_special = system().is_link(path) || matches!(system().kind(path), Some(FileKind::Folder | FileKind::Other));
+    if is_special { system().write(path, bytes) } else { replace(path, bytes) }
 }
 
 /// Replaces a file in one step, so that no reader and no interruption ever finds half of it.
 pub fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    let (temporary, mut file) = create_beside(path)?;
-    let written = file.write_all(bytes);
-    drop(file);
-    written.and_then(|()| fs::rename(&temporary, path)).inspect_err(|_| _ = fs::remove_file(&temporary))
+    let temporary = create_beside(path, bytes)?;
+    system().rename(&temporary, path).inspect_err(|_| _ = system().remove(&temporary))
 }
 
-/// A new, hidden file in the folder of `path`.
-pub fn create_beside(path: &Path) -> io::Result<(PathBuf, File)> {
+/// Writes a new, hidden file in the folder of `path`.
+pub fn create_beside(path: &Path, bytes: &[u8]) -> io::Result<PathBuf> {
     static COUNTER: AtomicU32 = AtomicU32::new(0);
-    static PROCESS: LazyLock<u32> = LazyLock::new(process::id);
+    static PROCESS: LazyLock<u32> = LazyLock::new(|| system().process_id());
     loop {
         let name = format!(".glsl-compile-{}-{}", *PROCESS, COUNTER.fetch_add(1, Ordering::Relaxed));
         let temporary = path.with_file_name(name);
-        match File::create_new(&temporary) {
+        match system().create(&temporary, bytes) {
+            Ok(()) => return Ok(temporary),
             Err(error) if error.kind() == ErrorKind::AlreadyExists => {}
-            file => return Ok((temporary, file?)),
+            Err(error) => {
+                _ = system().remove(&temporary);
+                return Err(error);
+            }
         }
     }
 }

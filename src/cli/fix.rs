@@ -10,10 +10,10 @@ use super::rewrite::{self, Names};
 use super::{Streams, files};
 use crate::edit::{DeclarationKind, Fixed};
 use crate::log::printable;
-use crate::{Compiler, Include, IncludeRequest, Source};
+use crate::{Compiler, Include, IncludeRequest, Options, Source};
 
 /// Changes nothing unless every input compiles.
-pub fn run(plan: &Plan, streams: &mut Streams<'_>) -> Result<(), String> {
+pub fn run(plan: &Plan, options: &Options, streams: &mut Streams<'_>) -> Result<(), String> {
     let mut compiler = Compiler::new();
     let inputs: Vec<_> = Job::read(plan, &plan.inputs, &mut compiler).into_sources().collect();
     let names = Names::default();
@@ -26,7 +26,7 @@ pub fn run(plan: &Plan, streams: &mut Streams<'_>) -> Result<(), String> {
     let sources = sources.map(|((_, stage, bytes), name)| Source::new(name, *stage, bytes).with_includes(&find));
     let programs = if plan.links { vec![sources.collect()] } else { programs(sources) };
     let programs: Vec<&[Source<'_>]> = programs.iter().map(Vec::as_slice).collect();
-    let text = match compiler.fix(&programs, &plan.options) {
+    let text = match compiler.fix(&programs, options) {
         Ok(fixed) if !inputs.is_empty() => rewrite::save(&fixed.files).map(|()| report(&fixed))?,
         _ => "note: nothing is fixed until every input compiles\n".into(),
     };

@@ -12,6 +12,7 @@ use super::args;
 use super::compile::{self, Output};
 use super::files::{self, Destination};
 use super::plan::{Action, Input, Plan};
+use super::system::system;
 use super::{Status, depfile, stats};
 use crate::reflect::Reflection;
 use crate::{Compiler, Include, IncludeRequest, Log, Source, Stage};
@@ -43,8 +44,8 @@ pub struct Loaded<'p> {
 impl Loaded<'_> {
     fn depends_on(&self, path: &Path) -> bool {
         let dependencies = self.dependencies.borrow();
-        let is_same = |path: PathBuf| dependencies.iter().any(|it| it.canonicalize().is_ok_and(|it| it == path));
-        !dependencies.is_empty() && path.canonicalize().is_ok_and(is_same)
+        let is_same = |path: PathBuf| dependencies.iter().any(|it| system().canonical(it).is_ok_and(|it| it == path));
+        !dependencies.is_empty() && system().canonical(path).is_ok_and(is_same)
     }
 }
 

@@ -14,12 +14,16 @@ mod job;
 mod neighbours;
 mod output;
 mod plan;
+mod prelude;
+mod progress;
 mod render;
 mod rewrite;
 mod schedule;
 mod spelling;
 mod stats;
+mod system;
 mod tune;
+mod variants;
 
 use std::ffi::OsString;
 use std::io::Write;
@@ -30,6 +34,7 @@ use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use self::args::Args;
 use self::plan::Plan;
+pub use self::system::{FileKind, System, use_system};
 
 /// How a run ends, from best to worst. The number is the exit status.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -119,7 +124,7 @@ fn try_run(arguments: impl Iterator<Item = OsString>, streams: &mut Streams<'_>)
     }
     let plan = Plan::new(args, &matches, streams.err_is_terminal)?;
     if plan.args.fix {
-        fix::run(&plan, streams)?;
+        variants::options_of(&plan).try_for_each(|options| fix::run(&plan, &options, streams))?;
     }
     batch::run(&plan, streams)
 }

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
 use super::plan::{Input, stage_by_name};
+use super::system::system;
 use crate::Stage;
 
 /// The other endings that name a stage, after [`Stage::extension`].
@@ -52,12 +53,12 @@ impl Neighbours {
                 continue;
             }
             let other = stage_by_name(name.as_ref()).filter(|&other| other != stage && other != Stage::Compute);
-            found.extend(other.map(|other| (folder.join(&name), other)).filter(|(path, _)| path.is_file()));
+            found.extend(other.map(|other| (folder.join(&name), other)).filter(|(path, _)| system().is_file(path)));
         }
         found
     }
 }
 
 fn list(folder: &Path) -> Option<HashSet<OsString>> {
-    Path::new(".").join(folder).read_dir().ok()?.map(|entry| Some(entry.ok()?.file_name())).collect()
+    Some(system().list(&Path::new(".").join(folder)).ok()?.into_iter().collect())
 }

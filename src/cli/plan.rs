@@ -11,6 +11,7 @@ use super::args::{self, Args, Emit, Environment, WordFormat};
 use super::files::{self, Destination};
 use super::neighbours::Neighbours;
 use super::render::Renderer;
+use super::system::system;
 use crate::{Dialect, Options, OutputLanguage, Stage, Warnings};
 
 pub struct Plan {
@@ -47,7 +48,7 @@ impl Plan {
             Action::ListDependencies
         } else if args.preprocess {
             Action::Preprocess
-        } else if args.check || args.fix || args.explain && !asks_for_code {
+        } else if args.check || args.fix || !args.variant.is_empty() || args.explain && !asks_for_code {
             Action::Check
         } else {
             Action::Emit(args.kind())
@@ -69,11 +70,16 @@ impl Plan {
         let has_several = inputs.len() > 1;
         let formats_words = args.vn.is_some() || args.mfmt.is_some_and(|format| format != WordFormat::Bin);
         let writes_rules = args.only_dependencies || args.also_dependencies || args.depfile.is_some();
+        let names_an_output = args.output.is_some() || args.out_dir.is_some();
         let is_for_gles = args.is_for_gles();
         let refusals = [
             (inputs.is_empty(), "no input files"),
             (inputs.iter().filter(|it| files::is_dash(&it.path)).count() > 1, "standard input can be read only once"),
             (args.fix && inputs.iter().any(|it| files::is_dash(&it.path)), "--fix edits files, and not standard input"),
+            (
+                !args.variant.is_empty() && (*action != Action::Check || names_an_output || args.describes_code()),
+                "--variant only checks; for code, run once for each variant with -D",
+            ),
             (has_several && args.output.is_some(), "-o names the output of one input; use --out-dir for several"),
             (
                 has_several && args.reflect_opengl.is_some() && !self.links,
@@ -111,6 +117,7 @@ impl Plan {
                 args.also_32_bit && args.code.lower.uniforms,
                 "--also-32-bit cannot go with `uniforms` in --lower, which changes the interface",
             ),
+            (cfg!(target_family = "wasm") && args.time_passes, "--time-passes needs a clock, which WebAssembly lacks"),
             (is_for_gles && args.kind() != Emit::Glsl, "the output for OpenGL ES and WebGL is --emit glsl"),
             (
                 is_for_gles && (args.reflect.is_some() || args.set_per_kind || args.invert_y || args.depth_zero_to_one),
@@ -161,9 +168,10 @@ impl Plan {
         let has_named = named.iter().any(|path| path.is_some());
         let is_source = |path: &Path| path.extension().is_some_and(|it| it == "glsl");
         let suspects = writers.keys().filter_map(Destination::path).filter(|path| has_named || is_source(path));
-        let existing: HashSet<PathBuf> = suspects.filter_map(|path| path.canonicalize().ok()).collect();
-        let is_written =
-            |input: &&Input| input.path.canonicalize().is_ok_and(|path| existing.contains(&path) && path.is_file());
+        let existing: HashSet<PathBuf> = suspects.filter_map(|path| system().canonical(path).ok()).collect();
+        let is_written = |input: &&Input| {
+            system().canonical(&input.path).is_ok_and(|path| existing.contains(&path) && system().is_file(&path))
+        };
         match self.inputs.iter().take_while(|_| !existing.is_empty()).find(is_written) {
             Some(input) => Err(format!("{} is an input, and would be overwritten", input.path.display())),
             None => Ok(()),
@@ -253,10 +261,11 @@ pub fn stage_by_name(path: &Path) -> Option<Stage> {
 /// As in glslc, `-fshader-stage=` holds for the files after it. A file before it takes it if its name has no stage.
 fn inputs(args: &mut Args, matches: &ArgMatches) -> Vec<Input> {
     let flags: Vec<(usize, Stage)> = positioned(matches, "shader_stage", args.shader_stage.iter().copied()).collect();
+    let by_default = flags.first().map(|flag| flag.1).or(args.prelude.shadertoy.then_some(Stage::Fragment));
     let stdin = args.stdin.then(|| (usize::MAX, PathBuf::from("-")));
     let input = |(position, path): (usize, PathBuf)| {
         let flag = flags.iter().rfind(|flag| flag.0 < position || args.vulkan).map(|flag| flag.1);
-        Input { stage: flag.or_else(|| stage_by_name(&path)).or(flags.first().map(|flag| flag.1)), path }
+        Input { stage: flag.or_else(|| stage_by_name(&path)).or(by_default), path }
     };
     positioned(matches, "files", std::mem::take(&mut args.files)).chain(stdin).map(input).collect()
 }
@@ -271,6 +280,7 @@ fn options(args: &Args, matches: &ArgMatches) -> Result<Options, String> {
     options.strip = args.strip;
     options.debug_info = args.debug_info;
     args.code.apply(&mut options);
+    args.prelude.apply(&mut options);
     args.driver.apply(&mut options);
     options.tuning = args.tuning.as_deref().map(super::tune::read_tuning).transpose()?.map(Into::into);
 

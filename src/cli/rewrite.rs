@@ -2,11 +2,11 @@
 
 use std::cell::RefCell;
 use std::collections::{HashMap, HashSet};
-use std::fs;
-use std::io::{self, Write};
+use std::io;
 use std::path::{Path, PathBuf};
 
 use super::files;
+use super::system::{FileKind, system};
 use crate::edit::Rewrite;
 use crate::log::printable;
 
@@ -16,7 +16,7 @@ pub struct Names(RefCell<HashMap<PathBuf, String>>);
 
 impl Names {
     pub fn of(&self, path: &Path) -> String {
-        let folder = Path::new(".").join(path).parent().and_then(|folder| folder.canonicalize().ok());
+        let folder = Path::new(".").join(path).parent().and_then(|folder| system().canonical(folder).ok());
         let key = folder.unwrap_or_default().join(path.file_name().unwrap_or_default());
         self.0.borrow_mut().entry(key).or_insert_with(|| path.to_string_lossy().into()).clone()
     }
@@ -31,7 +31,7 @@ struct Prepared {
 
 impl Drop for Prepared {
     fn drop(&mut self) {
-        _ = fs::remove_file(&self.temporary);
+        _ = system().remove(&self.temporary);
     }
 }
 
@@ -52,26 +52,26 @@ pub fn save(rewrites: &[Rewrite]) -> Result<(), String> {
         }
     }
     let mut files = rewrites.iter().zip(&prepared);
-    files.try_for_each(|(rewrite, it)| fs::rename(&it.temporary, &it.target).map_err(|error| failure(rewrite, error)))
+    files.try_for_each(|(rewrite, it)| {
+        system().rename(&it.temporary, &it.target).map_err(|error| failure(rewrite, error))
+    })
 }
 
 fn prepare(rewrite: &Rewrite) -> io::Result<Prepared> {
-    let target = Path::new(&rewrite.file).canonicalize()?;
-    let metadata = fs::metadata(&target)?;
+    let target = system().canonical(Path::new(&rewrite.file))?;
     // Renaming would get past either.
-    if !metadata.is_file() || metadata.permissions().readonly() {
+    if system().kind(&target) != Some(FileKind::File) {
         return Err(io::Error::other("it is read-only, or not a plain file"));
     }
-    let (temporary, mut file) = files::create_beside(&target)?;
-    let prepared = Prepared { temporary, target };
-    file.set_permissions(metadata.permissions())?;
-    file.write_all(&rewrite.after)?;
-    file.sync_all()?;
+    let prepared = Prepared { temporary: files::create_beside(&target, &rewrite.after)?, target };
+    system().settle_like(&prepared.temporary, &prepared.target)?;
     Ok(prepared)
 }
 
 #[cfg(test)]
 mod tests {
+    use std::fs;
+
     use super::*;
 
     #[test]

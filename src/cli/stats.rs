@@ -8,6 +8,7 @@ use analysis::words::{counted, printable};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
+use super::system::system;
 use super::{Status, Streams, files};
 use crate::{Module, Stats};
 
@@ -68,7 +69,7 @@ fn names() -> impl Iterator<Item = &'static str> {
 
 fn read(path: &Path) -> Result<Run, String> {
     let name = path.display();
-    let bytes = std::fs::read(path).map_err(|error| format!("cannot read {name}: {error}"))?;
+    let bytes = system().read(path, u64::MAX).map_err(|error| format!("cannot read {name}: {error}"))?;
     let json: Value =
         serde_json::from_str(&files::decode(&bytes)).map_err(|error| format!("{name} is not JSON: {error}"))?;
     // Another version may have another shape, so this comes first.

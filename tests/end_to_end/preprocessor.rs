@@ -1,5 +1,7 @@
 //! Macros that the command line and the output decide, and comments that stand for pragmas.
 
+mod web_sources;
+
 use crate::support::{Folder, text};
 
 #[test]

@@ -19,7 +19,7 @@ mod webgl;
 use base::{Diagnostics, SourceMap};
 use bumpalo::Bump;
 pub use device::{Answer, Device, FRAGMENT_HIGHP};
-pub use options::{IncludeRequest, IncludedFile, Includer, MacroOption, Options};
+pub use options::{IncludeRequest, IncludedFile, Includer, MacroOption, Options, Surrounding};
 pub use parser::parse as parse_preprocessed;
 pub use preprocessor::{COMMAND_LINE, Preprocessed, preprocess};
 

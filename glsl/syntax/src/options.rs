@@ -25,6 +25,10 @@ pub struct Options<'o> {
     pub has_fragment_highp: bool,
     /// Applied in order before the first line.
     pub macros: &'o [MacroOption],
+    /// In order. The includer finds them.
+    pub surroundings: &'o [Surrounding],
+    /// Puts a fragment shader, with its surroundings, inside Shadertoy's own text.
+    pub shadertoy: bool,
     /// Without one, `#include` is an error.
     pub includer: Option<&'o Includer<'o>>,
     /// Without one, the macros are those of what the compiler supports.
@@ -46,6 +50,8 @@ impl Options<'_> {
             highest_version: None,
             has_fragment_highp: true,
             macros: &[],
+            surroundings: &[],
+            shadertoy: false,
             includer: None,
             device: None,
         }
@@ -57,6 +63,15 @@ pub enum MacroOption {
     /// What would follow `#define`.
     Define(String),
     Undefine(String),
+}
+
+/// A file that is read before or after the source.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Surrounding {
+    pub path: String,
+    /// `None` for every stage.
+    pub stage: Option<Stage>,
+    pub is_after: bool,
 }
 
 /// Finds an included file, or says why it cannot.

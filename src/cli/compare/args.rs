@@ -7,6 +7,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use super::png;
 use crate::cli::args::{one_of, range};
+use crate::cli::prelude::PreludeArgs;
 use crate::compare::{Inputs, MOST_PIXELS};
 use crate::{Capabilities, LowerPrecision, Options, Warnings};
 
@@ -70,6 +71,8 @@ pub struct SourceArgs {
     /// Search DIR for #include
     #[arg(short = 'I', value_name = "DIR")]
     pub include_dirs: Vec<PathBuf>,
+    #[command(flatten)]
+    pub prelude: PreludeArgs,
     /// Accept, with a warning, what shipped shaders often do against the specification
     #[arg(long)]
     pub permissive: bool,

@@ -6,15 +6,14 @@ pub(super) mod page;
 pub(super) mod png;
 mod report;
 
-use std::fs::{self, File};
-use std::io::Read;
 use std::path::{Path, PathBuf};
 
 pub use args::Args;
-use indicatif::ProgressBar;
 
 use super::args::MessageFormat;
+use super::progress::{self, Bar};
 use super::render::Renderer;
+use super::system::system;
 use super::{Status, Streams, files, plan};
 use crate::compare::{self, Comparison, Error, Figures, Pair, Picture, Progress, Scene, ScenePair, Setup};
 use crate::{Capabilities, Compiler, Include, IncludeRequest, Log, LowerPrecision, Options, Source, Stage};
@@ -52,13 +51,10 @@ pub fn run(args: &Args, streams: &mut Streams<'_>) -> Result<Status, String> {
     log.messages().iter().for_each(|message| _ = streams.err.write_all(renderer.message(message).as_bytes()));
     let Ok(subject) = &built else { return Ok(Status::ShaderErrors) };
 
-    let bar = if streams.err_is_terminal { ProgressBar::no_length() } else { ProgressBar::hidden() };
-    let show_progress = |done, all| {
-        bar.set_length(all);
-        bar.set_position(done);
-    };
+    let bar = Bar::new(streams.err_is_terminal, progress::PLAIN);
+    let show_progress = |done, all| bar.show(done, all);
     let compared = subject.compare(&setup(args, &show_progress)?);
-    bar.finish_and_clear();
+    bar.clear();
     let comparison = match compared {
         Ok(comparison) => comparison,
         Err(error @ Error::Unfinished(_)) => {
@@ -114,12 +110,10 @@ pub(super) fn is_scene(path: &Path) -> bool {
 
 pub(super) fn read_scene(path: &Path) -> Result<Scene, String> {
     let problem = |problem: &dyn std::fmt::Display| format!("cannot read {}: {problem}", path.display());
-    let file = File::open(path).map_err(|error| problem(&error))?;
-    if file.metadata().is_ok_and(|metadata| metadata.len() > Scene::MOST_BYTES) {
+    let bytes = system().read(path, Scene::MOST_BYTES + 1).map_err(|error| problem(&error))?;
+    if bytes.len() as u64 > Scene::MOST_BYTES {
         return Err(problem(&format_args!("it is larger than {} MiB", Scene::MOST_BYTES >> 20)));
     }
-    let mut bytes = Vec::new();
-    file.take(Scene::MOST_BYTES).read_to_end(&mut bytes).map_err(|error| problem(&error))?;
     Scene::read(&bytes).map_err(|error| problem(&error))
 }
 
@@ -163,6 +157,7 @@ fn options(args: &Args) -> Result<Options, String> {
         LowerPrecision::All => compare::phone().target.capabilities,
         _ => Capabilities::default(),
     });
+    args.prelude.apply(&mut options);
     options.warnings.silent = args.no_warnings;
     plan::choose_warnings(&args.warnings, &mut options.warnings)?;
     args.inputs.declare_ranges(&mut options.warnings);
@@ -185,13 +180,14 @@ fn output_paths(args: &Args) -> Result<(PathBuf, PathBuf), String> {
     if args.json.as_ref().is_some_and(|json| [&png, &page].contains(&json)) {
         return Err("--json needs a file of its own".into());
     }
-    let written: Vec<_> = [&png, &page].into_iter().chain(&args.json).filter_map(|it| it.canonicalize().ok()).collect();
+    let written: Vec<_> =
+        [&png, &page].into_iter().chain(&args.json).filter_map(|it| system().canonical(it).ok()).collect();
     let mut read = args.files.iter().chain(args.inputs.textures.iter().map(|(_, path)| path));
-    if let Some(input) = read.find(|path| path.canonicalize().is_ok_and(|path| written.contains(&path))) {
+    if let Some(input) = read.find(|path| system().canonical(path).is_ok_and(|path| written.contains(&path))) {
         return Err(format!("{} is an input, and would be overwritten", input.display()));
     }
     if let Some(folder) = &args.out_dir {
-        fs::create_dir_all(folder).map_err(|error| format!("cannot create {}: {error}", folder.display()))?;
+        system().create_folders(folder).map_err(|error| format!("cannot create {}: {error}", folder.display()))?;
     }
     Ok((png, page))
 }

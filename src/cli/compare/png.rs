@@ -4,6 +4,7 @@ use std::fmt::Display;
 use std::io::Cursor;
 use std::path::Path;
 
+use crate::cli::system::system;
 use crate::compare::{Image, Picture};
 
 const MOST_PIXELS: u64 = 1 << 25;
@@ -19,7 +20,7 @@ pub fn encode(picture: &Picture) -> Result<Vec<u8>, String> {
 
 pub fn read(path: &Path) -> Result<Image, String> {
     let problem = |error: &dyn Display| format!("cannot read {}: {error}", path.display());
-    let mut decoder = png::Decoder::new(Cursor::new(std::fs::read(path).map_err(|error| problem(&error))?));
+    let mut decoder = png::Decoder::new(Cursor::new(system().read(path, u64::MAX).map_err(|error| problem(&error))?));
     decoder.set_transformations(png::Transformations::ALPHA);
     let mut reader = decoder.read_info().map_err(|error| problem(&error))?;
     let is_small = u64::from(reader.info().width) * u64::from(reader.info().height) <= MOST_PIXELS;

@@ -8,12 +8,13 @@ mod report;
 use std::path::{Path, PathBuf};
 
 pub use args::Args;
-use indicatif::ProgressBar;
 
 use super::args::MessageFormat;
 use super::compare::{is_scene, read_scene};
+use super::progress::{self, Bar};
 use super::render::Renderer;
 use super::rewrite::{self, Names};
+use super::system::{FileKind, system};
 use super::{Status, Streams, files, plan};
 use crate::edit::Rewrite;
 use crate::tune::{Error, Setup, Tuned, Tuning};
@@ -23,11 +24,8 @@ const USAGE: &str = "tune takes [FILE.vert] FILE.frag, or FILE.comp, or FILE.sce
 
 pub fn run(args: &Args, streams: &mut Streams<'_>) -> Result<Status, String> {
     check_usage(args)?;
-    let bar = if streams.err_is_terminal { ProgressBar::no_length() } else { ProgressBar::hidden() };
-    let show_progress = |done: u64, estimate: u64| {
-        bar.set_length(estimate.max(done + done / 8));
-        bar.set_position(done);
-    };
+    let bar = Bar::new(streams.err_is_terminal, progress::PLAIN);
+    let show_progress = |done: u64, estimate: u64| bar.show(done, estimate.max(done + done / 8));
     let setup = Setup {
         max_error: args.max_error,
         inputs: args.inputs.read()?,
@@ -39,7 +37,7 @@ pub fn run(args: &Args, streams: &mut Streams<'_>) -> Result<Status, String> {
         progress: Some(&show_progress),
     };
     let tuned = tune_and_save(args, &setup);
-    bar.finish_and_clear();
+    bar.clear();
     let tuned = match tuned? {
         Ok(tuned) => tuned,
         Err(Error::Compile(log)) => {
@@ -104,14 +102,14 @@ fn check_usage(args: &Args) -> Result<(), String> {
     if args.write && args.files.iter().any(|path| files::is_dash(path)) {
         return Err("--write needs files, and cannot edit standard input".into());
     }
-    let place = |path: &PathBuf| path.canonicalize().unwrap_or_else(|_| path.clone());
+    let place = |path: &PathBuf| system().canonical(path).unwrap_or_else(|_| path.clone());
     let inputs = args.files.iter().chain(args.inputs.textures.iter().map(|(_, path)| path));
     let mut taken: Vec<_> = inputs.filter(|path| !files::is_dash(path)).map(place).collect();
     for path in outputs(args) {
         if taken.contains(&place(path)) {
             return Err(format!("{} is also an input or another output, and would be overwritten", path.display()));
         }
-        if !Path::new(".").join(path).parent().is_some_and(Path::is_dir) {
+        if Path::new(".").join(path).parent().and_then(|folder| system().kind(folder)) != Some(FileKind::Folder) {
             return Err(format!("cannot write {}: its folder does not exist", path.display()));
         }
         taken.push(place(path));
@@ -160,10 +158,10 @@ fn tune(args: &Args, setup: &Setup<'_>) -> Result<Result<Tuned, Error>, String> 
         Ok((names.of(path), plan::stage_by_name(path).unwrap_or(usual), bytes))
     };
     let shaders: Vec<_> = args.files.iter().zip(usual_stages).map(read).collect::<Result<_, String>>()?;
-    let written: Vec<_> = outputs(args).filter_map(|path| path.canonicalize().ok()).collect();
+    let written: Vec<_> = outputs(args).filter_map(|path| system().canonical(path).ok()).collect();
     let find = |request: &IncludeRequest<'_>| {
         let (path, bytes) = files::find_include(request, &args.source.include_dirs)?;
-        match path.canonicalize().is_ok_and(|path| written.contains(&path)) {
+        match system().canonical(&path).is_ok_and(|path| written.contains(&path)) {
             true => Err("it is also an output, and would be overwritten".into()),
             false => Ok(Include::new(names.of(&path), bytes)),
         }

@@ -7,6 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::offsets::Offsets;
 use crate::preprocessor::Definition;
+use crate::preprocessor::SHADERTOY;
 use crate::token::Token;
 use crate::{COMMAND_LINE, Preprocessed};
 
@@ -213,8 +214,9 @@ impl<'t> Tracer<'t> {
             && !self.is_on_command_line(definition.name.span)
     }
 
+    /// Shadertoy's text counts too, since there is no file of it to edit.
     fn is_on_command_line(&self, span: Span) -> bool {
-        self.sources.file_and_offset(span).is_some_and(|(file, _)| file == COMMAND_LINE)
+        self.sources.file_and_offset(span).is_some_and(|(file, _)| [COMMAND_LINE, SHADERTOY].contains(&file))
     }
 
     /// The macro whose body holds `token`, and where.

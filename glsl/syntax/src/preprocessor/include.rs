@@ -1,31 +1,72 @@
-//! Opening and closing files: the main one, the caller's macros, and `#include`.
+//! Opening and closing files: the main one, those around it, the caller's macros, and `#include`.
 
 use std::mem;
 
-use base::{Code, Diagnostic, Span, feature, limits};
+use base::{Code, Diagnostic, Span, Stage, feature, limits};
 
 use super::file::{File, join_lines};
-use super::{Mark, Preprocessor};
-use crate::{IncludeRequest, MacroOption};
+use super::{Mark, Preprocessor, shadertoy};
+use crate::{IncludeRequest, IncludedFile, MacroOption};
 
 /// The name of the file that holds the caller's macros.
 pub const COMMAND_LINE: &str = "<command line>";
 
+/// A file that has been loaded: its name, its text and its first offset.
+type Loaded<'a> = (&'a str, &'a str, u32);
+
 impl<'a> Preprocessor<'a, '_> {
     pub(super) fn open_main_file(&mut self, name: &str, text: &str) {
         let Some((text, start)) = self.load(name, text, Span::NONE) else { return };
-        let name = self.arena.alloc_str(name);
+        let main = (&*self.arena.alloc_str(name), text, start);
+        let Some([before, after]) = self.load_surroundings() else { return };
         // The version decides whether lines are joined, so it is read from the text as it is.
-        self.file = File::new(name, text, start, 0);
-        self.read_version();
-        if self.stopped {
-            return;
+        for &(name, text, start) in before.iter().chain([&main]) {
+            self.file = File::new(name, text, start, 0);
+            self.read_version();
+            if self.stopped {
+                return;
+            } else if self.version_at.is_some() {
+                break;
+            }
         }
-        self.file = self.open(name, text, start);
+        for (at, &(name, text, start)) in before.iter().chain([&main]).chain(&after).rev().enumerate() {
+            let file = self.open(name, text, start);
+            let later = mem::replace(&mut self.file, file);
+            self.suspended.extend((at > 0).then_some(later));
+        }
         if !self.options.macros.is_empty() {
             let directives: String = self.options.macros.iter().map(directive_text).collect();
             self.enter(COMMAND_LINE, &directives, None, Span::NONE);
         }
+    }
+
+    /// The files before the source and those after it, each in order.
+    fn load_surroundings(&mut self) -> Option<[Vec<Loaded<'a>>; 2]> {
+        let (options, mut sides) = (self.options, [Vec::new(), Vec::new()]);
+        for surrounding in options.surroundings.iter().filter(|it| it.stage.is_none_or(|stage| stage == options.stage))
+        {
+            let request = IncludeRequest { path: &surrounding.path, angle_brackets: false, from: COMMAND_LINE };
+            let file = self.find(&request, Span::NONE)?;
+            let (text, start) = self.load(&file.name, &file.text, Span::NONE)?;
+            file.saved.into_iter().for_each(|bytes| self.sources.set_saved(start, bytes));
+            sides[usize::from(surrounding.is_after)].push((&*self.arena.alloc_str(&file.name), text, start));
+        }
+        if options.shadertoy && options.stage == Stage::Fragment {
+            let [before, after] = [shadertoy::BEFORE, shadertoy::AFTER].map(|text| {
+                self.load(shadertoy::SHADERTOY, text, Span::NONE)
+                    .map(|(text, start)| (shadertoy::SHADERTOY, text, start))
+            });
+            sides[0].insert(0, before?);
+            sides[1].push(after?);
+        }
+        Some(sides)
+    }
+
+    fn find(&mut self, request: &IncludeRequest<'_>, directive: Span) -> Option<IncludedFile> {
+        let found = self.options.includer.map_or(Err("no include callback is set".into()), |find| find(request));
+        let (open, close) = if request.angle_brackets { ('<', '>') } else { ('"', '"') };
+        let message = |cause| format!("cannot include {open}{}{close}: {cause}", request.path);
+        found.map_err(|cause| self.stop(Diagnostic::error(Code::Include, directive, message(cause)))).ok()
     }
 
     /// Copies a file's text to the arena and the source map, and returns it with its first offset.
@@ -85,16 +126,9 @@ impl<'a> Preprocessor<'a, '_> {
         }
         let path = &quoted[1..quoted.len() - 1];
         let request = IncludeRequest { path, angle_brackets: quoted.starts_with('<'), from: self.file.name };
-        let found = self.options.includer.map_or(Err("no include callback is set".into()), |find| find(&request));
-        match found {
-            Ok(file) if self.included_once.contains(file.name.as_str()) => {}
-            Ok(file) => {
-                self.marks.push((self.output.len(), Mark::Jump));
-                self.enter(&file.name, &file.text, file.saved, span);
-            }
-            Err(cause) => {
-                self.stop(Diagnostic::error(Code::Include, span, format!("cannot include {quoted}: {cause}")))
-            }
+        if let Some(file) = self.find(&request, span).filter(|file| !self.included_once.contains(file.name.as_str())) {
+            self.marks.push((self.output.len(), Mark::Jump));
+            self.enter(&file.name, &file.text, file.saved, span);
         }
     }
 }

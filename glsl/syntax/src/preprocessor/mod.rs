@@ -9,6 +9,7 @@ mod include;
 mod macros;
 mod outline;
 mod print;
+mod shadertoy;
 mod version;
 
 use std::ops::Range;
@@ -24,6 +25,7 @@ pub(crate) use self::file::moved_words;
 pub use self::include::COMMAND_LINE;
 pub(crate) use self::macros::Definition;
 use self::macros::Macro;
+pub(crate) use self::shadertoy::SHADERTOY;
 use crate::Options;
 use crate::ast::Pragma;
 use crate::lexer::Kind;
