@@ -15,10 +15,16 @@ named_enum! {
 }
 
 /// The work of the first two is done before a browser sees the shader.
-const IN_BOTH: ExtensionSet = ExtensionSet::of(&[IncludeDirective, CppStyleLine]);
+const IN_BOTH: ExtensionSet = ExtensionSet::of(&[IncludeDirective, CppStyleLine, MultiDraw]);
 const IN_WEBGL_1: ExtensionSet = ExtensionSet::of(&[StandardDerivatives, ShaderTextureLod, FragDepth, DrawBuffers]);
-const IN_WEBGL_2: ExtensionSet =
-    ExtensionSet::of(&[BlendFuncExtended, NoPerspective, OvrMultiview, SampleVariables, MultisampleInterpolation]);
+const IN_WEBGL_2: ExtensionSet = ExtensionSet::of(&[
+    BlendFuncExtended,
+    ConservativeDepth,
+    NoPerspective,
+    OvrMultiview,
+    SampleVariables,
+    MultisampleInterpolation,
+]);
 
 impl WebGl {
     /// Such as `WebGL 1`.

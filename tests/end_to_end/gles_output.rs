@@ -162,3 +162,11 @@ fn more_than_webgl_promises_is_a_warning() {
     assert_eq!(["webgl1 -Wall 16.frag", "webgl1 17.frag", "webgl2 -Wall 17.frag"].map(warns), [false; 3]);
     assert_eq!(["webgl1 -Wall 17.frag", "webgl1 225.frag", "webgl2 225.frag"].map(warns), [true; 3]);
 }
+
+/// Chromium lets this pass, but the specification does not.
+#[test]
+fn even_a_vertex_shader_indexes_samplers_only_by_constants() {
+    let source = "uniform int n; uniform sampler2D s[2]; void main() { gl_Position = texture2D(s[n], vec2(0.0)); }";
+    let (status, messages) = Folder::with(&[("a.vert", source)]).outcome("--target-env=webgl1 a.vert");
+    assert!(status == 1 && messages.contains("error[index]"), "{messages}");
+}
