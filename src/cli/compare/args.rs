@@ -84,7 +84,8 @@ pub struct SourceArgs {
 impl SourceArgs {
     pub fn apply(&self, options: &mut Options) {
         options.permissive = self.permissive;
-        for (name, value) in self.defines.iter().map(|text| text.split_once('=').unwrap_or((text, "1"))) {
+        self.prelude.apply(options);
+        for (name, value) in self.defines.iter().map(|text| text.split_once('=').unwrap_or((text, ""))) {
             options.define(name, value);
         }
     }

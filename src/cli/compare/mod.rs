@@ -157,7 +157,7 @@ fn options(args: &Args) -> Result<Options, String> {
         LowerPrecision::All => compare::phone().target.capabilities,
         _ => Capabilities::default(),
     });
-    args.prelude.apply(&mut options);
+    args.source.apply(&mut options);
     options.warnings.silent = args.no_warnings;
     plan::choose_warnings(&args.warnings, &mut options.warnings)?;
     args.inputs.declare_ranges(&mut options.warnings);

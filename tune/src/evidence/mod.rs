@@ -113,7 +113,7 @@ impl Evidence {
         Analysis::of_stages(modules, &|stage, value| hazards::hint(&modules[stage], None, value), &mut analyses);
         for (((stage, module), analysis), doubts) in self.stages.iter_mut().zip(modules).zip(&analyses).zip(&doubts) {
             for (value, risk) in analysis.risks().entries() {
-                let Some(risk) = risk.filter(|risk| is_magnified(risk)) else { continue };
+                let Some(risk) = risk.filter(is_magnified) else { continue };
                 let span = module.body.source(value).span;
                 let is_unseen =
                     matches!(doubts.get(risk.consumer.at.0 as usize), Some(Some(Doubt::Unknown(_) | Doubt::Unreached)));
