@@ -46,10 +46,9 @@ pub(crate) fn report_all(stages: &mut [Checked<'_>], options: &Options, log: &mu
             let cure = diagnostic.cure.take().and_then(|cure| Cure::of(*cure, stage));
             if let (Some(message), Some(cure)) =
                 (log.add(diagnostic, stage.name, &stage.sources, &options.warnings), cure)
+                && let Some(edits) = cures.get_or_insert_with(|| Cures::new(stages, options)).edits(stages, &cure)
             {
-                if let Some(edits) = cures.get_or_insert_with(|| Cures::new(stages, options)).edits(stages, &cure) {
-                    (message.edits, message.cure) = (edits, Some(Box::new(cure)));
-                }
+                (message.edits, message.cure) = (edits, Some(Box::new(cure)));
             }
         }
         if let Some(more @ 1..) = errors.checked_sub(Diagnostics::MOST_KEPT) {

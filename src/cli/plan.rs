@@ -271,14 +271,16 @@ fn inputs(args: &mut Args, matches: &ArgMatches) -> Vec<Input> {
 }
 
 fn options(args: &Args, matches: &ArgMatches) -> Result<Options, String> {
-    let mut options = Options::default();
-    options.dialect = args.dialect;
-    options.version = args.std;
-    options.permissive = args.permissive;
-    options.separable = args.separable;
-    options.optimize = args.optimize != "none";
-    options.strip = args.strip;
-    options.debug_info = args.debug_info;
+    let mut options = Options {
+        dialect: args.dialect,
+        version: args.std,
+        permissive: args.permissive,
+        separable: args.separable,
+        optimize: args.optimize != "none",
+        strip: args.strip,
+        debug_info: args.debug_info,
+        ..Options::default()
+    };
     args.code.apply(&mut options);
     args.prelude.apply(&mut options);
     args.driver.apply(&mut options);

@@ -56,7 +56,10 @@ pub fn run(args: &Args, streams: &mut Streams<'_>) -> Result<Status, String> {
     let mut printed =
         if args.write || args.script.is_some() { Vec::new() } else { rewrites(&tuned).flat_map(diff).collect() };
     let mut put = |path: &Path, text: String| match files::is_dash(path) {
-        true => Ok(printed = text.into_bytes()),
+        true => {
+            printed = text.into_bytes();
+            Ok(())
+        }
         false => {
             files::write(path, text.as_bytes()).map_err(|error| format!("cannot write {}: {error}", path.display()))
         }
