@@ -214,7 +214,7 @@ fn every_skip_names_its_reason_and_an_imported_file_runs_once() {
         ("disputed.txt", "t.a.disputed_vertex\nt.a.disputed_fragment\nt.a.g.right_vertex\n"),
         ("desktop.shader_test", &green_test("GLSL >= 1.30", "")),
         ("extension.shader_test", &green_test("GL_EXT_none", "")),
-        ("command.shader_test", &green_test("", "enable GL_BLEND")),
+        ("command.shader_test", &green_test("", "blit depth")),
     ]);
     folder
         .run(&["--verbose"])
@@ -223,7 +223,7 @@ fn every_skip_names_its_reason_and_an_imported_file_runs_once() {
         .says("SKIP t.a.disputed_vertex: listed in disputed.txt: wrong result")
         .says("needs desktop OpenGL: GLSL >= 1.30")
         .says("needs GL_EXT_none")
-        .says("needs the command `enable GL_BLEND`");
+        .says("needs the command `blit depth`");
 }
 
 #[cfg(unix)]

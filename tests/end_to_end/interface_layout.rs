@@ -127,7 +127,7 @@ fn a_varying_narrows_only_when_both_linked_ends_allow_it() {
     let files = [("a.vert", &*vertex), ("a.frag", &*fragment)];
     let varyings = ["both", "raised", "lowered", "sampled"];
     // Without the next stage, nothing says that the varyings are colours, so what feeds them keeps its 32 bits.
-    for (flags, both) in [("--lower float,io --link", "v2half"), ("--lower float,io", "v2float")] {
+    for (flags, both) in [("--lower float,io --link --keep-varyings", "v2half"), ("--lower float,io", "v2float")] {
         let ([vertex, fragment], _) = Assembly::of_all(flags, files);
         assert_eq!([vertex.type_of("given"), fragment.type_of("colour")], [both, "v2half"]);
         assert_eq!(fragment.type_of("gl_PointCoord"), "v2float");
@@ -135,7 +135,7 @@ fn a_varying_narrows_only_when_both_linked_ends_allow_it() {
             assert_eq!(varyings.map(|name| stage.type_of(name)), [both, "v2float", "v2float", "v2float"]);
         }
     }
-    let ([vertex, _], _) = Assembly::of_all("--link", files);
+    let ([vertex, _], _) = Assembly::of_all("--link --keep-varyings", files);
     assert_eq!(vertex.type_of("both"), "v2float");
     assert!(vertex.after("OpDecorate %both").contains(&"RelaxedPrecision"));
     assert!(!vertex.after("OpDecorate %lowered").contains(&"RelaxedPrecision"));

@@ -71,7 +71,7 @@ fn texture_and_image_types_follow_the_opaque_argument() {
          textureProj(sampler2D, vec3): vec4
          textureProj(usampler2D, vec4): uvec4
          textureProj(sampler2DShadow, vec3): NoOverload
-         textureLod(samplerCubeShadow, vec4, float): NoOverload
+         textureLod(samplerCubeShadow, vec4, float): needs GL_EXT_texture_shadow_lod
          textureGradOffset(sampler2DArrayShadow, vec4, vec2, vec2, ivec2): float
          textureOffset(samplerCube, vec3, ivec3): NoOverload
          textureSize(samplerCubeArray, int): ivec3

@@ -28,7 +28,7 @@ fn first_risk(body: &str, hint: Hint) -> Option<Risk> {
 
 #[test]
 fn each_use_holds_what_feeds_it_and_is_named() {
-    let sum = "%k = load @k ~\n%a = sub %m, %k ~\n";
+    let sum = "%k = load @k ~\n%a = sub %m, 0.5 ~\n";
     let cases = [
         ("store @y, %a", None),
         ("%b = mul %a, 2.0 ~\nstore @y, %b", None),
@@ -50,6 +50,9 @@ fn each_use_holds_what_feeds_it_and_is_named() {
         let risk = first_risk(&format!("{sum}{rest}"), Hint::default());
         assert_eq!(risk.map(|risk| risk.consumer.cause), cause, "{rest}");
     }
+    // Two unknown inputs may both be far from zero, whatever becomes of their difference.
+    let offset = first_risk("%k = load @k ~\n%a = sub %m, %k ~\nstore @y, %a", Hint::default());
+    assert_eq!(offset.map(|risk| risk.consumer.cause), Some(Cause::Difference));
 }
 
 #[test]

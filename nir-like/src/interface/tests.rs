@@ -131,8 +131,8 @@ fn counters_of_one_binding_share_a_block() {
           a: u32 coherent volatile offset=0
           b: u32[2] coherent volatile offset=4
         }
-        buffer @"".0: $gl_AtomicCounterBlock_0 coherent volatile set=0 binding=0
-        buffer @"".1: $gl_AtomicCounterBlock_1 coherent volatile set=0 binding=1
+        buffer @"".0: $gl_AtomicCounterBlock_0 coherent volatile set=0 binding=0 unit=0
+        buffer @"".1: $gl_AtomicCounterBlock_1 coherent volatile set=0 binding=1 unit=1
 
         %0: i32 = constant 0
         %1: u32 = load @"".0[%0]
