@@ -1,4 +1,4 @@
-//! A progress bar on standard error. WebAssembly has no clock to draw one by.
+//! A progress bar on standard error. WebAssembly has no clock to draw one by, so there the host draws it.
 
 #[cfg(not(target_family = "wasm"))]
 mod drawn {
@@ -36,20 +36,31 @@ mod drawn {
 
 #[cfg(target_family = "wasm")]
 mod drawn {
-    pub struct Bar;
+    use crate::cli::system::system;
+
+    pub struct Bar {
+        is_shown: bool,
+    }
 
     impl Bar {
-        pub fn new(_is_shown: bool, _template: &str) -> Self {
-            Self
+        pub fn new(is_shown: bool, _template: &str) -> Self {
+            Self { is_shown }
         }
 
-        pub fn show(&self, _done: u64, _all: u64) {}
+        pub fn show(&self, done: u64, all: u64) {
+            if self.is_shown {
+                system().show_progress((100 * done).checked_div(all));
+            }
+        }
 
         pub fn suspend<R>(&self, write: impl FnOnce() -> R) -> R {
+            self.clear();
             write()
         }
 
-        pub fn clear(&self) {}
+        pub fn clear(&self) {
+            system().show_progress(None);
+        }
     }
 }
 

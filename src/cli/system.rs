@@ -60,6 +60,9 @@ pub trait System: Sync {
     /// A number that no other running process has.
     fn process_id(&self) -> u32;
 
+    /// Shows how much of a long job is done, or with `None` takes that away. Only a WebAssembly build calls it.
+    fn show_progress(&self, _percent: Option<u64>) {}
+
     /// Whether it leads to a plain file.
     fn is_file(&self, path: &Path) -> bool {
         matches!(self.kind(path), Some(FileKind::File | FileKind::ReadOnlyFile))
