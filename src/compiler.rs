@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 
 use base::{Code, Severity, SourceMap};
 use bumpalo::Bump;
-use emit::text::{EsRules, Linked, Requirements, Target as TextWriter};
+use emit::text::{EsRules, Linked, Requirements, Target as TextWriter, minify};
 
 use crate::front_end::{self, Checked};
 use crate::gles::{self, OtherDevices, for_every_device};
@@ -56,6 +56,7 @@ pub struct Module {
     pub(crate) sources: SourceMap,
     language: OutputLanguage,
     spirv: SpirvSettings,
+    is_minified: bool,
     pub(crate) es_rules: EsRules,
     pub(crate) other_devices: OtherDevices,
 }
@@ -263,10 +264,18 @@ impl Compiler {
     /// # Ok::<(), glsl_compile::Log>(())
     /// ```
     pub fn text(&mut self, module: &Module) -> Result<String, Log> {
+        let text = self.spaced_text(module)?;
+        Ok(if module.is_minified { minify::squeeze(&text) } else { text })
+    }
+
+    /// The text with a statement on each line, so that the texts for several devices can share their lines.
+    pub(crate) fn spaced_text(&mut self, module: &Module) -> Result<String, Log> {
         let writer = Profile::of(module.language).text_writer.ok_or_else(|| module.wrong_language())?;
         let writer = if let TextWriter::GlslEs(_) = writer { TextWriter::GlslEs(module.es_rules) } else { writer };
+        let nameless = module.is_minified.then(|| minify::without_local_names(&module.code));
+        let code = nameless.as_ref().unwrap_or(&module.code);
         let text =
-            emit::text::write(&module.code, &module.linked, writer).map(|text| module.other_devices.around(text));
+            emit::text::write(code, &module.linked, writer).map(|text| module.other_devices.around(text));
         self.watch.lap(Phase::Emit);
         text.map_err(|refusal| module.log_of(refusal))
     }
@@ -383,6 +392,7 @@ fn generate(
     };
     let module = |(((code, linked), declared), stage): (((nir::Module, _), _), Checked<'_>)| Module {
         spirv: spirv(code.language),
+        is_minified: options.minify,
         es_rules: gles::rules_of(&stage, options),
         other_devices: OtherDevices::default(),
         code,

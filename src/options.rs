@@ -53,6 +53,8 @@ pub struct Options {
     pub tuning: Option<Arc<Tuning>>,
     /// Leaves names out of SPIR-V.
     pub strip: bool,
+    /// Makes a text output small: no names for values, no comments and few spaces. The interface keeps its names.
+    pub minify: bool,
     /// Puts the source and its line numbers in SPIR-V.
     pub debug_info: bool,
     /// What the code will run on.
@@ -78,6 +80,7 @@ impl Default for Options {
             safe_builtins: true,
             tuning: None,
             strip: false,
+            minify: false,
             debug_info: false,
             target: Target::default(),
             macros: Vec::new(),

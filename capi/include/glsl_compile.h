@@ -162,7 +162,7 @@ void glslcomp_options_free(GlslcompOptions *options);
 // language: "spirv", "glsl", "glsl-es", "hlsl", "msl" or "wgsl".
 // "true" or "false": permissive, separable, optimize, safe-builtins, strip, debug-info, use-storage-input-output-16,
 // scalarize, pack-pairs, set-per-kind, invert-y, depth-zero-to-one, no-warnings, all-warnings, warnings-as-errors,
-// robust, runtime-orientation, default-point-size, optimize-varyings, fragment-highp.
+// robust, runtime-orientation, default-point-size, optimize-varyings, fragment-highp, minify.
 // The name of a warning: enable-warning, disable-warning.
 // version and highest-version ("1.00", "3.00", "3.10" or "3.20") and spirv-version ("1.0" to "1.6").
 bool glslcomp_options_set(GlslcompOptions *options, const char *name, const char *value);

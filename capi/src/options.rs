@@ -31,7 +31,7 @@ pub unsafe extern "C" fn glslcomp_options_free(options: *mut GlslcompOptions) {
 /// language: "spirv", "glsl", "glsl-es", "hlsl", "msl" or "wgsl".
 /// "true" or "false": permissive, separable, optimize, safe-builtins, strip, debug-info, use-storage-input-output-16,
 /// scalarize, pack-pairs, set-per-kind, invert-y, depth-zero-to-one, no-warnings, all-warnings, warnings-as-errors,
-/// robust, runtime-orientation, default-point-size, optimize-varyings, fragment-highp.
+/// robust, runtime-orientation, default-point-size, optimize-varyings, fragment-highp, minify.
 /// The name of a warning: enable-warning, disable-warning.
 /// version and highest-version ("1.00", "3.00", "3.10" or "3.20") and spirv-version ("1.0" to "1.6").
 #[unsafe(no_mangle)]
@@ -69,6 +69,7 @@ fn switch<'o>(options: &'o mut Options, name: &str) -> Option<&'o mut bool> {
         "optimize" => &mut options.optimize,
         "safe-builtins" => &mut options.safe_builtins,
         "strip" => &mut options.strip,
+        "minify" => &mut options.minify,
         "debug-info" => &mut options.debug_info,
         "use-storage-input-output-16" => &mut options.target.storage_input_output_16,
         "scalarize" => &mut options.target.scalarize,

@@ -112,6 +112,9 @@ pub struct Args {
     /// Leave names out of SPIR-V
     #[arg(long, help_heading = "Output")]
     pub strip: bool,
+    /// Make a text output small, for shipping
+    #[arg(long, help_heading = "Output")]
+    pub minify: bool,
 
     /// Define a macro; without a value it is empty
     #[arg(short = 'D', value_name = "NAME[=VALUE]", help_heading = "Source")]

@@ -278,6 +278,7 @@ fn options(args: &Args, matches: &ArgMatches) -> Result<Options, String> {
         separable: args.separable,
         optimize: args.optimize != "none",
         strip: args.strip,
+        minify: args.minify,
         debug_info: args.debug_info,
         ..Options::default()
     };

@@ -171,7 +171,7 @@ impl Search<'_, '_> {
         self.options.target.lacks_fragment_highp = device.macros.answer(FRAGMENT_HIGHP) == Some(false);
         let mut program = (self.build)(self.compiler, Some(device), &self.options)?;
         device.settle_highp(&mut program);
-        program.modules.iter().map(|module| self.compiler.text(module)).collect()
+        program.modules.iter().map(|module| self.compiler.spaced_text(module)).collect()
     }
 
     /// What uses an extension that the compiler lacks is left to the driver that has it.

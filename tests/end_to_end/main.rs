@@ -14,6 +14,7 @@ mod explain_and_stats;
 mod fix;
 mod gles_output;
 mod gles_precision;
+mod gles_size;
 mod hazards;
 mod interface_layout;
 mod large_inputs;

@@ -99,7 +99,12 @@ impl Counted {
         }
     }
 
-    fn parts(&self, body: &Body, value: Value) -> SmallVec<[Value; 4]> {
+    /// Whether it is an expression of constants and counters.
+    pub fn is_term(&self, value: Value) -> bool {
+        self.terms.get(value.0 as usize).is_some_and(Option::is_some)
+    }
+
+    pub fn parts(&self, body: &Body, value: Value) -> SmallVec<[Value; 4]> {
         body.operands(value).iter().copied().chain(self.condition_of(value)).collect()
     }
 

@@ -6,6 +6,7 @@
 //! | Part | Does | Learns of the target from |
 //! |---|---|---|
 //! | [`legalise`] | Rewrites the SSA where the target can say a thing only in another way | [`profile::Profile`] |
+//! | [`outline`] | Makes functions of repeated code | [`profile::Profile`] |
 //! | [`plan`] | Decides which values become variables | [`profile::Profile`] |
 //! | [`draft`] | Holds the text so far, and spells types, literals and temporaries | [`syntax::Syntax`] |
 //! | [`interface`] | Has the pieces that several interface writers need | Their arguments |
@@ -22,8 +23,10 @@ mod hlsl;
 mod interface;
 mod legalise;
 mod linked;
+pub mod minify;
 mod msl;
 mod names;
+mod outline;
 mod plan;
 mod profile;
 mod requirements;
@@ -92,7 +95,9 @@ fn write_and_require(module: &Module, linked: &Linked, target: Target) -> (Resul
     if es_rules.keeps_appendix_a {
         counted::raise_counters(&mut module);
     }
+    let outlined = profile.has_functions.then(|| outline::outline(&module)).flatten();
     let mut draft = Draft::new(&module, linked, profile);
+    draft.outlined = outlined.as_ref();
     draft.es_rules = es_rules;
     ((profile.write)(&mut draft), draft.requirements)
 }

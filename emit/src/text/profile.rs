@@ -41,6 +41,8 @@ pub struct Profile {
     /// Whether an array or struct is initialised by `{a, b}`, and not by a constructor.
     pub has_brace_initializers: bool,
 
+    /// Whether repeated code becomes a function. That needs an interface which every function can name.
+    pub has_functions: bool,
     /// Whether `*` multiplies a matrix and a vector.
     pub has_matrix_products: bool,
     pub has_16_bit_integers: bool,
@@ -129,6 +131,7 @@ impl Profile {
             has_non_finite_tables: true,
             has_matrix_tables: true,
             has_brace_initializers: false,
+            has_functions: false,
             has_matrix_products: true,
             has_16_bit_integers: false,
             has_64_bit_literals: false,

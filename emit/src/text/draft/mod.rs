@@ -21,6 +21,7 @@ use super::EsRules;
 use super::expr::Expr;
 use super::linked::Linked;
 use super::names::Names;
+use super::outline::Outlined;
 use super::profile::Profile;
 use super::requirements::Requirements;
 use super::statement::{self, Statement};
@@ -33,6 +34,8 @@ use types::Structs;
 
 pub struct Draft<'m> {
     pub module: &'m Module,
+    /// The module's body in parts, if it is to be written as several functions.
+    pub outlined: Option<&'m Outlined>,
     pub linked: &'m Linked,
     pub profile: &'static Profile,
     pub usage: Usage,
@@ -78,12 +81,14 @@ struct Sections {
     /// Structs, and the specialisation constants that may size their arrays.
     types: String,
     globals: String,
+    functions: String,
 }
 
 impl<'m> Draft<'m> {
     pub fn new(module: &'m Module, linked: &'m Linked, profile: &'static Profile) -> Self {
         Self {
             module,
+            outlined: None,
             linked,
             profile,
             usage: Usage::of(module),
@@ -109,13 +114,19 @@ impl<'m> Draft<'m> {
     pub fn finish(&self, heading: &[String], signature: &str) -> Result<String, Diagnostic> {
         self.check()?;
         let mut text = String::new();
-        for section in [&heading.join("\n"), &self.sections.helpers, &self.sections.types, &self.sections.globals] {
+        let Sections { helpers, types, globals, functions } = &self.sections;
+        for section in [&heading.join("\n"), helpers, types, globals, functions] {
             let section = section.trim_end();
             text.extend([section, if section.is_empty() { "" } else { "\n\n" }]);
         }
-        _ = writeln!(text, "{signature} {{");
-        statement::print(&mut text, &self.statements, 1);
-        Ok(text + "}\n")
+        print_function(&mut text, signature, &self.statements);
+        Ok(text)
+    }
+
+    /// Makes the statements so far the body of a function.
+    pub fn finish_function(&mut self, signature: &str) {
+        print_function(&mut self.sections.functions, signature, &std::mem::take(&mut self.statements));
+        self.sections.functions.push('\n');
     }
 
     /// Reports the first construct that the target cannot express.
@@ -207,4 +218,10 @@ impl<'m> Draft<'m> {
     pub fn repeatable(&mut self, expr: Expr) -> Expr {
         if expr.is_simple() { expr } else { self.temporary(&expr, expr.precision.unwrap_or(Precision::High)) }
     }
+}
+
+fn print_function(text: &mut String, signature: &str, body: &[Statement]) {
+    _ = writeln!(text, "{signature} {{");
+    statement::print(text, body, 1);
+    text.push_str("}\n");
 }

@@ -26,6 +26,7 @@ pub static PROFILE: Profile = Profile {
     keeps_member_names: true,
     has_precision_qualifiers: true,
     has_precise,
+    has_functions: true,
     has_interpolation_functions: true,
     ..Profile::usual("OpenGL ES GLSL", write, &EsSyntax, &super::NAMES)
 };

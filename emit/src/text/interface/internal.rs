@@ -1,7 +1,7 @@
 //! Specialisation constants, tables, shared memory, and the arrays that are indexed at run time.
 
 use base::{Precision, Scalar, Storage, Type, Types, Vector, VectorType};
-use nir::{Variable, VariableId};
+use nir::{Module, Variable, VariableId};
 
 use crate::text::draft::{Draft, Home};
 use crate::text::expr::Expr;
@@ -24,6 +24,12 @@ fn is_finite(types: &Types, ty: Type, mut lanes: &[u32]) -> bool {
         is_finite &= own.iter().all(|&lane| ty.scalar.lane_to_float(lane).is_finite());
     });
     is_finite
+}
+
+/// Whether it is a table of constants that every target declares outside the entry point.
+pub fn is_global_table(module: &Module, variable: &Variable) -> bool {
+    let lanes = variable.initializer.as_deref().filter(|_| variable.storage.is_private());
+    lanes.is_some_and(|lanes| is_finite(&module.types, variable.ty, lanes))
 }
 
 pub fn is_spec_constant(variable: &Variable) -> bool {

@@ -60,9 +60,16 @@ struct Demand {
     is_conditional: bool,
 }
 
+/// What only the draft knows of a load.
+pub(super) struct Loads<'l> {
+    /// The matrix from which it takes a column can be named.
+    pub is_of_whole_matrix: &'l dyn Fn(Value) -> bool,
+    /// It stands for a call, and so cannot move.
+    pub is_result: &'l dyn Fn(Value) -> bool,
+}
+
 impl Plan {
-    /// `is_whole` says whether the matrix from which a load takes a column can be named.
-    pub fn new(module: &Module, profile: &Profile, keeps_appendix_a: bool, is_whole: &dyn Fn(Value) -> bool) -> Self {
+    pub fn new(module: &Module, profile: &Profile, keeps_appendix_a: bool, loads: &Loads<'_>) -> Self {
         let body = &module.body;
         let structure = Structure::of(body);
         let counted = if keeps_appendix_a { Counted::of(body) } else { Counted::default() };
@@ -73,7 +80,7 @@ impl Plan {
         };
         let support = IdiomSupport {
             loads_matrix: &|load| {
-                is_whole(load)
+                (loads.is_of_whole_matrix)(load)
                     && !path_to_matrix(body, load).iter().any(|&index| counted.is_spelled_in_full(index, load))
             },
             // Any other is no easier to read than its sum, and ES 1.00 has only square ones.
@@ -83,7 +90,7 @@ impl Plan {
         let idioms = if profile.has_matrix_products { Idioms::of(module, &support) } else { Idioms::default() };
         let forms = IdVec::filled(Form::Unused, body.len());
         let mut plan = Self { structure, forms, variables: Variables::default(), headers, counted, idioms };
-        let demands = plan.choose_forms(module, profile);
+        let demands = plan.choose_forms(module, profile, loads);
         plan.variables = Variables::new(body, &plan, profile, |value| demands[value].position);
         plan
     }
@@ -157,7 +164,7 @@ impl Plan {
         }
     }
 
-    fn choose_forms(&mut self, module: &Module, profile: &Profile) -> IdVec<Value, Demand> {
+    fn choose_forms(&mut self, module: &Module, profile: &Profile, loads: &Loads<'_>) -> IdVec<Value, Demand> {
         let body = &module.body;
         let mut demands = self.count_uses(module);
         // For each position, how many markers and how many effects come before it.
@@ -180,7 +187,7 @@ impl Plan {
                 op if demand.count == 0 && (op.is_control() || op.has_effect()) => Form::Statement,
                 _ if demand.count == 0 => Form::Unused,
                 _ if is_free(module, value) => Form::Nested,
-                op if op.has_effect() || is_held => Form::Held,
+                op if op.has_effect() || is_held || (loads.is_result)(value) => Form::Held,
                 _ => Form::Nested,
             };
             weights[value] = if self.forms[value] == Form::Nested { weight } else { 0 };

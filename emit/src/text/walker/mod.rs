@@ -2,6 +2,7 @@
 
 mod address;
 mod alu;
+mod calls;
 mod copies;
 mod counted;
 mod matrices;
@@ -18,7 +19,7 @@ use smallvec::SmallVec;
 
 use super::draft::Draft;
 use super::expr::Expr;
-use super::plan::{Counter, Form, Plan};
+use super::plan::{Counter, Form, Loads, Plan};
 use super::profile::Profile;
 use super::statement::{Loop, Statement};
 pub use operations::{CounterUse, Fence, Operations, atomic_word, declared_length};
@@ -28,11 +29,10 @@ pub use texture::Call;
 /// shader, in a target where a discarded invocation runs on.
 pub fn walk(draft: &mut Draft, target: &mut dyn Operations, after_discard: Option<&str>) -> Result<(), Diagnostic> {
     draft.check()?;
-    let Draft { module, profile, .. } = *draft;
-    let plan =
-        Plan::new(module, profile, draft.es_rules.keeps_appendix_a, &|load| matrices::is_declared_whole(draft, load));
-    let locals = FxHashMap::default();
-    Walker { module, body: &module.body, profile, draft, target, plan, locals, open: Vec::new() }.walk(after_discard);
+    if let Some(outlined) = draft.outlined {
+        calls::define_functions(draft, target, outlined);
+    }
+    Walker::new(draft, target).walk(after_discard);
     Ok(())
 }
 
@@ -47,6 +47,7 @@ struct Walker<'w, 'm> {
     locals: FxHashMap<Value, Name>,
     /// The constructs that are being written, each with the statements that came before it.
     open: Vec<(Open, Vec<Statement>)>,
+    open_call: calls::OpenCall,
 }
 
 enum Open {
@@ -84,7 +85,18 @@ impl OpenLoop {
     }
 }
 
-impl Walker<'_, '_> {
+impl<'w, 'm> Walker<'w, 'm> {
+    fn new(draft: &'w mut Draft<'m>, target: &'w mut dyn Operations) -> Self {
+        let Draft { module, profile, .. } = *draft;
+        let loads = Loads {
+            is_of_whole_matrix: &|load| matrices::is_declared_whole(draft, load),
+            is_result: &|load| draft.result_read_by(load).is_some(),
+        };
+        let plan = Plan::new(module, profile, draft.es_rules.keeps_appendix_a, &loads);
+        let (locals, open, open_call) = Default::default();
+        Self { module, body: &module.body, profile, draft, target, plan, locals, open, open_call }
+    }
+
     fn walk(&mut self, after_discard: Option<&str>) {
         for (value, inst) in self.body.insts() {
             if matches!(self.plan.forms[value], Form::Unused | Form::Nested) || inst.op == Op::Phi {
@@ -108,6 +120,7 @@ impl Walker<'_, '_> {
                     self.draft.line(self.profile.discard);
                     after_discard.into_iter().for_each(|leave| self.draft.line(leave));
                 }
+                Op::Store(variable) if let Some((_, role)) = self.draft.role_of(variable) => self.pass(value, variable, role),
                 Op::Store(variable) => self.store(value, variable),
                 Op::Barrier(_) => self.barrier(value),
                 Op::EmitVertex => self.draft.line("EmitVertex()"),
@@ -119,7 +132,7 @@ impl Walker<'_, '_> {
 
     fn evaluate(&mut self, value: Value) {
         let expr = self.compute(value);
-        let has_effect = self.body[value].op.has_effect();
+        let has_effect = self.body[value].op.has_effect() || self.draft.result_read_by(value).is_some();
         if self.plan.forms[value] != Form::Held {
             // If it is only a name, the effect has been written already.
             if !expr.is_simple() {

@@ -37,6 +37,7 @@ impl Walker<'_, '_> {
             Op::Alu(op) => self.alu(value, op),
             Op::Shuffle(shuffle) => self.shuffle(value, shuffle),
             Op::Derivative(derivative) => self.derivative(value, derivative),
+            _ if let Some((callee, index)) = self.draft.result_read_by(value) => self.result(callee, index),
             Op::Load(variable) => self.load(value, variable),
             Op::Atomic(variable, op) => self.atomic(value, variable, op),
             Op::ArrayLength(variable) => self.array_length(value, variable),
