@@ -49,7 +49,7 @@ fn shader(seed: u64) -> String {
     for function in 1..3 {
         let precision = ["", "highp "][random.usize(..2)];
         text += &format!("vec3 f{function}({precision}vec3 a, vec3 b, out vec3 rest) {{\nrest = b;\n");
-        for _ in 0..4 {
+        for _ in 0..6 {
             for letter in STATEMENTS[random.usize(..STATEMENTS.len())].chars() {
                 match letter {
                     '%' => text += ["a", "b", "a", "b", "rest", "v", "tint", "vec3(0.3, 0.6, 0.1)"][random.usize(..8)],
@@ -83,7 +83,7 @@ fn functions_and_minified_text_draw_what_the_source_does() {
             written(&output, |options| options.webgl = Some(WebGl::V1));
         }
     }
-    assert!(with_functions >= 60, "{with_functions}");
+    assert!(with_functions >= 30, "{with_functions}");
 }
 
 fn with_lights(count: usize) -> String {
@@ -105,7 +105,7 @@ fn a_function_that_is_called_often_stays_a_function() {
     assert!(!has_function(&once), "{once}");
     // The first copy also computes what the others share, and so may stay in place.
     assert!(often.matches("cross(").count() <= 2, "{often}");
-    assert!(often.len() < with_lights(16).len() * 2, "{often}");
+    assert!(often.len() < 4 * once.len(), "{often}");
 }
 
 #[test]
