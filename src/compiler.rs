@@ -274,8 +274,7 @@ impl Compiler {
         let writer = if let TextWriter::GlslEs(_) = writer { TextWriter::GlslEs(module.es_rules) } else { writer };
         let nameless = module.is_minified.then(|| minify::without_local_names(&module.code));
         let code = nameless.as_ref().unwrap_or(&module.code);
-        let text =
-            emit::text::write(code, &module.linked, writer).map(|text| module.other_devices.around(text));
+        let text = emit::text::write(code, &module.linked, writer).map(|text| module.other_devices.around(text));
         self.watch.lap(Phase::Emit);
         text.map_err(|refusal| module.log_of(refusal))
     }

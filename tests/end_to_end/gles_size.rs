@@ -17,7 +17,8 @@ fn written(source: &str, change: impl Fn(&mut Options)) -> String {
 fn picture_at_32_bits(fragment: &str) -> Picture {
     let mut setup = Setup::default();
     setup.size = [8, 8];
-    let pair = Pair::build(&mut Compiler::new(), &[Source::new("a.frag", Stage::Fragment, fragment)], &compare::phone());
+    let pair =
+        Pair::build(&mut Compiler::new(), &[Source::new("a.frag", Stage::Fragment, fragment)], &compare::phone());
     let [wide, ..] = pair.unwrap_or_else(|log| panic!("{log}\n{fragment}")).compare(&setup).unwrap().pictures;
     wide
 }
@@ -43,9 +44,10 @@ const STATEMENTS: [&str; 11] = [
 
 fn shader(seed: u64) -> String {
     let mut random = Rng::with_seed(seed);
-    let mut text = "precision mediump float; varying vec3 v; uniform vec3 tint; uniform vec3 table[4]; uniform sampler2D image;
+    let mut text =
+        "precision mediump float; varying vec3 v; uniform vec3 tint; uniform vec3 table[4]; uniform sampler2D image;
         vec3 f0(vec3 a, vec3 b, out vec3 rest) { rest = sin(a * b); return cos(a + b.yzx); }\n"
-        .to_string();
+            .to_string();
     for function in 1..3 {
         let precision = ["", "highp "][random.usize(..2)];
         text += &format!("vec3 f{function}({precision}vec3 a, vec3 b, out vec3 rest) {{\nrest = b;\n");

@@ -4,6 +4,7 @@ mod accuracy;
 mod generated;
 mod golden;
 mod khronos;
+mod linked;
 mod parser_test;
 mod requirements;
 mod shader_test;
@@ -54,6 +55,7 @@ const READERS: &[(&str, Reader)] = &[
     ("test", khronos::read),
     ("shader_test", shader_test::read),
     ("generated", generated::read),
+    ("linked", linked::read),
 ];
 
 /// A shader is a test if a comment says so.

@@ -108,7 +108,12 @@ pub fn outline(whole: &Module) -> Option<Outlined> {
     (!definitions.is_empty()).then(|| Outlined { functions, definitions, main: module_of(FunctionId::MAIN) })
 }
 
-fn add_callees(caller: FunctionId, bodies: &IdVec<FunctionId, Body>, functions: &Functions, order: &mut Vec<FunctionId>) {
+fn add_callees(
+    caller: FunctionId,
+    bodies: &IdVec<FunctionId, Body>,
+    functions: &Functions,
+    order: &mut Vec<FunctionId>,
+) {
     for (_, inst) in bodies[caller].insts() {
         if let Some((callee, _)) = inst.op.access().and_then(|(variable, _)| functions.role_of(variable))
             && callee != caller

@@ -120,7 +120,9 @@ impl<'w, 'm> Walker<'w, 'm> {
                     self.draft.line(self.profile.discard);
                     after_discard.into_iter().for_each(|leave| self.draft.line(leave));
                 }
-                Op::Store(variable) if let Some((_, role)) = self.draft.role_of(variable) => self.pass(value, variable, role),
+                Op::Store(variable) if let Some((_, role)) = self.draft.role_of(variable) => {
+                    self.pass(value, variable, role)
+                }
                 Op::Store(variable) => self.store(value, variable),
                 Op::Barrier(_) => self.barrier(value),
                 Op::EmitVertex => self.draft.line("EmitVertex()"),
