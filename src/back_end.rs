@@ -244,6 +244,9 @@ impl BackEnd<'_> {
         let rows_follow_y = (self.profile.is_for_vulkan || target.runtime_orientation) != target.invert_y;
         let layout = interface::Options {
             set_per_kind: target.set_per_kind,
+            binding_bases: target.binding_base_table(),
+            has_colour_inputs: self.profile.has_colour_inputs,
+            reads_subpasses_as_colours: target.subpass_as_color,
             invert_y: target.invert_y,
             depth_zero_to_one: target.depth_zero_to_one,
             mirror_point_coord: has_opengl_fragments && rows_follow_y,

@@ -61,8 +61,11 @@ pub struct Module {
     pub(crate) other_devices: OtherDevices,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 struct SpirvSettings {
+    keeps_bindings: bool,
+    nan_clamp: bool,
+    entry_point: Option<String>,
     version: SpirvVersion,
     names: bool,
     relaxed_values: bool,
@@ -381,6 +384,9 @@ fn generate(
     let spirv = |language: base::Language| SpirvSettings {
         version: options.target.spirv_version,
         names: !options.strip,
+        keeps_bindings: options.preserve_bindings,
+        nan_clamp: options.nan_clamp,
+        entry_point: options.entry_point.clone(),
         relaxed_values: options.lower_precision == LowerPrecision::None,
         debug_info: options.debug_info,
         // A source that is written for Vulkan follows Vulkan's rule already.
@@ -453,11 +459,13 @@ impl Module {
 
     /// Describes its inputs, outputs and resources.
     pub fn reflect(&self) -> Reflection {
-        let Requirements { features, limits } = self.requirements();
+        let Requirements { features, limits, arguments } = self.requirements();
         Reflection {
             interface: nir::interface::reflect(&self.code),
             required_features: features,
             required_limits: limits,
+            metal_arguments: arguments,
+            entry_point: self.spirv_options().entry_point.into(),
         }
     }
 
@@ -467,15 +475,34 @@ impl Module {
             Some(writer) if !profile.is_for_vulkan => emit::text::requirements(&self.code, &self.linked, writer),
             _ => Requirements {
                 features: emit::spirv::required_features(&self.code, &self.spirv_options()),
-                limits: Vec::new(),
+                ..Requirements::default()
             },
         }
     }
 
     fn spirv_options(&self) -> emit::spirv::Options<'_> {
-        let SpirvSettings { version, names, relaxed_values, debug_info, default_point_size } = self.spirv;
+        let SpirvSettings {
+            version,
+            names,
+            relaxed_values,
+            debug_info,
+            default_point_size,
+            keeps_bindings,
+            nan_clamp,
+            ..
+        } = self.spirv;
+        let entry_point = self.spirv.entry_point.as_deref().unwrap_or("main");
         let sources = debug_info.then_some(&self.sources);
-        emit::spirv::Options { version: (1, version as u8), names, relaxed_values, default_point_size, sources }
+        emit::spirv::Options {
+            version: (1, version as u8),
+            names,
+            relaxed_values,
+            default_point_size,
+            keeps_bindings,
+            nan_clamp,
+            entry_point,
+            sources,
+        }
     }
 
     /// Counts its operations, conversions and registers, as `--stats` does.

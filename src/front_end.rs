@@ -144,6 +144,10 @@ fn check_as<'a>(
         glsl::webgl::check(tree, webgl, &mut diagnostics);
     }
     watch.lap(Phase::Check);
+    if tokens.as_ref().is_some_and(|tokens| !tokens.language.version.is_es()) {
+        // Shaders ask for ray tracing and the like with `enable`, and cannot do without it.
+        diagnostics.blame(Code::UnsupportedExtension);
+    }
     let pragmas = unit.map_or(&[][..], |unit| unit.pragmas);
     Checked { name: arena.alloc_str(source.name), tree, tokens, pragmas, sources, diagnostics, is_linked: false }
 }

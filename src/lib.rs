@@ -73,7 +73,10 @@ pub use compiler::{Compiler, Module, Program, Shader};
 pub use device::{Device, Extensions, PrecisionFormat};
 pub use link::{FeedbackMode, LinkOptions};
 pub use log::{Label, Log, Message, Place};
-pub use options::{Capabilities, Dialect, LowerPrecision, Options, OutputLanguage, Polyfills, SpirvVersion, Target};
+pub use options::{
+    BindingBase, BindingKind, Capabilities, Dialect, LowerPrecision, Options, OutputLanguage, Polyfills, SpirvVersion,
+    Target,
+};
 pub use source::{Include, IncludeRequest, Source};
 pub use timing::{Phase, Stopwatch};
 pub use warnings::Warnings;

@@ -57,6 +57,12 @@ pub struct Options {
     pub minify: bool,
     /// Puts the source and its line numbers in SPIR-V.
     pub debug_info: bool,
+    /// Keeps the resources that nothing uses in SPIR-V.
+    pub preserve_bindings: bool,
+    /// In SPIR-V, `min`, `max` and `clamp` give the other operand when one is a NaN.
+    pub nan_clamp: bool,
+    /// The name of the entry point in SPIR-V, in place of `main`.
+    pub entry_point: Option<String>,
     /// What the code will run on.
     pub target: Target,
     pub(crate) macros: Vec<MacroOption>,
@@ -82,6 +88,9 @@ impl Default for Options {
             strip: false,
             minify: false,
             debug_info: false,
+            preserve_bindings: false,
+            nan_clamp: false,
+            entry_point: None,
             target: Target::default(),
             macros: Vec::new(),
             surroundings: Vec::new(),
@@ -132,6 +141,7 @@ impl Options {
         let capabilities = flags.into_iter().filter_map(|(is_on, flag)| is_on.then_some(flag)).collect();
         nir::Options {
             optimize: self.optimize,
+            keeps_nans: self.nan_clamp,
             lower_precision,
             capabilities,
             safe_builtins: self.safe_builtins,
@@ -235,8 +245,12 @@ pub struct Target {
     pub pack_pairs: bool,
     /// The version of SPIR-V to write.
     pub spirv_version: SpirvVersion,
+    /// What is added to the bindings. Of several for one kind, the last that names the stage counts, or else the last.
+    pub binding_bases: Vec<BindingBase>,
     /// Gives each kind of resource its own descriptor set, even when no bindings collide.
     pub set_per_kind: bool,
+    /// In MSL, a subpass input reads the colour attachment with its `input_attachment_index`, and not a texture.
+    pub subpass_as_color: bool,
     /// Negates `gl_Position.y`.
     pub invert_y: bool,
     /// Maps clip-space depth from OpenGL's -1..1 to 0..1.
@@ -266,7 +280,9 @@ impl Default for Target {
             scalarize: false,
             pack_pairs: false,
             spirv_version: SpirvVersion::default(),
+            binding_bases: Vec::new(),
             set_per_kind: false,
+            subpass_as_color: false,
             invert_y: false,
             depth_zero_to_one: false,
             runtime_orientation: false,
@@ -274,6 +290,52 @@ impl Default for Target {
             emulate_mediump: false,
             lacks_fragment_highp: false,
         }
+    }
+}
+
+named_enum! {
+    /// The resources that a [`BindingBase`] moves. As in glslc, none moves a combined sampler.
+    #[non_exhaustive]
+    pub enum BindingKind {
+        /// The block of loose uniforms too.
+        UniformBlock = "ubo",
+        /// Atomic counters too.
+        StorageBlock = "ssbo",
+        /// Storage images.
+        Image = "image",
+        /// Separate textures, and subpass inputs.
+        Texture = "texture",
+        /// Separate samplers.
+        Sampler = "sampler",
+    }
+}
+
+/// Is added to the explicit bindings of a kind of resource, and is where the assigned ones start.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct BindingBase {
+    kind: BindingKind,
+    stage: Option<crate::Stage>,
+    base: u32,
+}
+
+impl BindingBase {
+    /// Without a stage, it holds for all.
+    pub fn new(kind: BindingKind, stage: Option<crate::Stage>, base: u32) -> Self {
+        Self { kind, stage, base }
+    }
+}
+
+impl Target {
+    /// By stage, and then by [`BindingKind`].
+    pub(crate) fn binding_base_table(&self) -> [[u32; 5]; 6] {
+        let mut table = [[0; 5]; 6];
+        let (general, specific) = (self.binding_bases.iter(), self.binding_bases.iter());
+        for it in general.filter(|it| it.stage.is_none()).chain(specific.filter(|it| it.stage.is_some())) {
+            let rows =
+                table.iter_mut().enumerate().filter(|(row, _)| it.stage.is_none_or(|stage| stage as usize == *row));
+            rows.for_each(|(_, row)| row[it.kind as usize] = it.base);
+        }
+        table
     }
 }
 

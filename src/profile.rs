@@ -19,6 +19,8 @@ pub(crate) struct Profile {
     pub is_finished_by_driver: bool,
     /// Whether the stages of a pipeline must declare alike what they share, such as the interpolation of a varying.
     pub has_strict_linking: bool,
+    /// Whether a fragment shader can take what its attachments hold as inputs.
+    pub has_colour_inputs: bool,
     /// Whether large push constants must become a uniform block.
     pub has_few_push_constants: bool,
 }
@@ -32,6 +34,7 @@ impl Profile {
         is_finished_by_driver: false,
         has_strict_linking: false,
         has_few_push_constants: false,
+        has_colour_inputs: false,
     };
 
     pub fn of(language: OutputLanguage) -> Self {
@@ -43,7 +46,7 @@ impl Profile {
                 ..Self::text(TextWriter::GlslEs(Default::default()), Polyfills::GLSL)
             },
             OutputLanguage::Hlsl => Self { has_strict_linking: true, ..Self::text(TextWriter::Hlsl, Polyfills::HLSL) },
-            OutputLanguage::Msl => Self::text(TextWriter::Msl, Polyfills::MSL),
+            OutputLanguage::Msl => Self { has_colour_inputs: true, ..Self::text(TextWriter::Msl, Polyfills::MSL) },
             OutputLanguage::Wgsl => Self {
                 has_strict_linking: true,
                 has_few_push_constants: true,

@@ -127,6 +127,15 @@ impl Diagnostics {
         }
     }
 
+    /// If there are errors, and a warning with this code comes before them, it is their likely cause and becomes one too.
+    pub fn blame(&mut self, code: Code) {
+        let mut earlier = self.list.iter_mut().take_while(|it| it.severity != Severity::Error);
+        if let Some(cause) = earlier.find(|it| it.code == code).filter(|_| self.errors > 0) {
+            cause.severity = Severity::Error;
+            (self.errors, self.warnings) = (self.errors + 1, self.warnings - 1);
+        }
+    }
+
     pub fn error_count(&self) -> usize {
         self.errors
     }

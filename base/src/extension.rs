@@ -76,7 +76,7 @@ extensions! {
     Float32 = ["GL_EXT_shader_explicit_arithmetic_types_float32"], Es310..=Core460, implies [];
     Int32 = ["GL_EXT_shader_explicit_arithmetic_types_int32"], Es310..=Core460, implies [];
     ExplicitArithmeticTypes =
-        ["GL_EXT_shader_explicit_arithmetic_types"], Es310..=Core460, implies [Float16, Int16, Float32, Int32];
+        ["GL_EXT_shader_explicit_arithmetic_types"], Es310..=Core460, implies [Float16, Int16, Float32, Int32, Int8, Int64];
     Storage16 = ["GL_EXT_shader_16bit_storage"], Es310..=Core460, implies [];
     IncludeDirective = ["GL_GOOGLE_include_directive"], Es100..=Core460, implies [CppStyleLine];
     CppStyleLine = ["GL_GOOGLE_cpp_style_line_directive"], Es100..=Core460, implies [];
@@ -88,6 +88,13 @@ extensions! {
     ControlFlowAttributes = ["GL_EXT_control_flow_attributes"], Es310..=Core460, implies [];
     Demote = ["GL_EXT_demote_to_helper_invocation"], Es310..=Core460, implies [];
     Terminate = ["GL_EXT_terminate_invocation"], Es310..=Core460, implies [];
+    BufferReference = ["GL_EXT_buffer_reference"], Es310..=Core460, implies [];
+    BufferReference2 = ["GL_EXT_buffer_reference2"], Es310..=Core460, implies [BufferReference];
+    BufferReferenceUvec2 = ["GL_EXT_buffer_reference_uvec2"], Es310..=Core460, implies [BufferReference];
+    Int64 = ["GL_EXT_shader_explicit_arithmetic_types_int64", "GL_ARB_gpu_shader_int64"], Es310..=Core460, implies [];
+    Int8 = ["GL_EXT_shader_explicit_arithmetic_types_int8"], Es310..=Core460, implies [];
+    Storage8 = ["GL_EXT_shader_8bit_storage"], Es310..=Core460, implies [];
+    DebugPrintf = ["GL_EXT_debug_printf"], Es310..=Core460, implies [];
     ShadingRate = ["GL_EXT_fragment_shading_rate"], Es310..=Core460, implies [];
     DrawParameters = ["GL_ARB_shader_draw_parameters"], Core140..=Core460, implies [];
     StencilExport = ["GL_ARB_shader_stencil_export"], Core140..=Core460, implies [];
@@ -95,6 +102,9 @@ extensions! {
     ConservativeDepth = ["GL_EXT_conservative_depth"], Es300..=Es320, implies [];
     ShadowLod = ["GL_EXT_texture_shadow_lod"], Es300..=Core460, implies [];
     QueryLod = ["GL_EXT_texture_query_lod"], Es300..=Es320, implies [];
+    FramebufferFetch = ["GL_EXT_shader_framebuffer_fetch"], Es100..=Es320, implies [];
+    NonCoherentFetch = ["GL_EXT_shader_framebuffer_fetch_non_coherent"], Es300..=Es320, implies [];
+    ArmFramebufferFetch = ["GL_ARM_shader_framebuffer_fetch"], Es100..=Es320, implies [];
     MultiDraw = ["GL_ANGLE_multi_draw"], Es100..=Es300, implies [];
     SubgroupBasic = ["GL_KHR_shader_subgroup_basic"], Es310..=Core460, implies [];
     SubgroupVote = ["GL_KHR_shader_subgroup_vote"], Es310..=Core460, implies [SubgroupBasic];
@@ -106,7 +116,8 @@ extensions! {
     SubgroupQuad = ["GL_KHR_shader_subgroup_quad"], Es310..=Core460, implies [SubgroupBasic];
     SubgroupRotate = ["GL_KHR_shader_subgroup_rotate"], Es310..=Core460, implies [SubgroupBasic];
     SubgroupExtendedTypes = [
-        "GL_EXT_shader_subgroup_extended_types_float16", "GL_EXT_shader_subgroup_extended_types_int16"
+        "GL_EXT_shader_subgroup_extended_types_float16", "GL_EXT_shader_subgroup_extended_types_int16",
+        "GL_EXT_shader_subgroup_extended_types_int8"
     ], Es310..=Core460, implies [];
 
     // Of the extensions that became core, only these bring a keyword or a conversion to an older version.

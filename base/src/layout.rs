@@ -90,6 +90,7 @@ impl BufferRules {
                 let spare = if self.scalar { element.size - bare.size } else { 0 };
                 Extent { size: element.size.saturating_mul(count).saturating_sub(spare), ..element }
             }
+            Type::Struct(_) if types.is_64_bit(ty) => Extent { size: 8, align: 8 },
             Type::Struct(id) if let Some(&extent) = measured.get(&(id, self)) => extent,
             Type::Struct(id) => {
                 let bare = self.unpadded_struct(types, id, measured);

@@ -119,6 +119,7 @@ named_enum! {
         LocalInvocationId = "local_invocation_id",
         GlobalInvocationId = "global_invocation_id",
         LocalInvocationIndex = "local_invocation_index",
+        LastFragColor = "last_frag_color",
         BaseVertex = "base_vertex",
         BaseInstance = "base_instance",
         DrawIndex = "draw_index",
@@ -153,6 +154,8 @@ pub struct Layout {
     /// Bytes from the start of the buffer, for a block member, a loose uniform or an atomic counter.
     pub offset: Option<u32>,
     pub align: Option<u32>,
+    /// Of a subpass input. On a fragment output or `gl_LastFragData`, the attachment whose contents it starts with; such
+    /// an output is `coherent` unless the source says `noncoherent`.
     pub input_attachment: Option<u32>,
     pub constant_id: Option<u32>,
     pub format: Option<ImageFormat>,
@@ -184,6 +187,13 @@ pub struct Qualifiers {
 }
 
 impl Qualifiers {
+    /// For a variable that stands for the blocks which a type of reference points to, what their addresses are multiples
+    /// of. Such a variable is an array that is indexed by a 64-bit address, and has no descriptor.
+    #[inline]
+    pub fn reference_alignment(&self, storage: Storage) -> Option<u32> {
+        self.layout.align.filter(|_| storage == Storage::Buffer)
+    }
+
     /// Whether it may be stored in 16 bits.
     pub fn may_narrow(&self) -> bool {
         self.precision.is_some_and(Precision::is_relaxed) && !self.is_held

@@ -46,6 +46,8 @@ impl fmt::Display for Shape {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (scalar, prefix) = match self.scalar {
             Scalar::Bool => ("bool", "b"),
+            Scalar::I8 => ("int8_t", "i8"),
+            Scalar::U8 => ("uint8_t", "u8"),
             Scalar::I16 => ("int16_t", "i16"),
             Scalar::U16 => ("uint16_t", "u16"),
             Scalar::F16 => ("float16_t", "f16"),

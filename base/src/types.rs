@@ -201,6 +201,21 @@ impl Types {
         self.structs.add((definition, contents))
     }
 
+    /// Whether it is a 64-bit integer or a buffer reference: a struct whose one member, a `uvec2`, has no name.
+    #[inline]
+    pub fn is_64_bit(&self, ty: Type) -> bool {
+        matches!(ty, Type::Struct(id) if matches!(&*self[id].members, [halves] if halves.name.is_empty()))
+    }
+
+    /// For a 64-bit integer, whether it is signed.
+    #[inline]
+    pub fn long_sign(&self, ty: Type) -> Option<bool> {
+        match ty {
+            Type::Struct(id) if self.is_64_bit(ty) && self[id].span.is_none() => Some(self[id].name == "int64_t"),
+            _ => None,
+        }
+    }
+
     /// A struct comes after every struct that it holds.
     pub fn structs(&self) -> impl ExactSizeIterator<Item = (StructId, &StructType)> {
         self.structs.entries().map(|(id, (definition, _))| (id, definition))

@@ -14,13 +14,24 @@ named_enum! {
         I32 = "i32",
         U32 = "u32",
         F32 = "f32",
+        I8 = "i8",
+        U8 = "u8",
     }
 }
 
 impl Scalar {
     /// The width in memory, where a bool takes 32 bits.
     pub const fn bits(self) -> u32 {
-        if self.is_16_bit() { 16 } else { 32 }
+        match self {
+            Self::I8 | Self::U8 => 8,
+            Self::I16 | Self::U16 | Self::F16 => 16,
+            _ => 32,
+        }
+    }
+
+    /// Whether it has fewer than 32 bits.
+    pub const fn is_small(self) -> bool {
+        self.bits() < 32
     }
 
     pub const fn is_float(self) -> bool {
@@ -28,11 +39,11 @@ impl Scalar {
     }
 
     pub const fn is_signed_int(self) -> bool {
-        matches!(self, Self::I16 | Self::I32)
+        matches!(self, Self::I8 | Self::I16 | Self::I32)
     }
 
     pub const fn is_unsigned(self) -> bool {
-        matches!(self, Self::U16 | Self::U32)
+        matches!(self, Self::U8 | Self::U16 | Self::U32)
     }
 
     pub const fn is_int(self) -> bool {
@@ -43,7 +54,7 @@ impl Scalar {
         matches!(self, Self::I16 | Self::U16 | Self::F16)
     }
 
-    /// The 16-bit type of the same kind; a bool stays a bool.
+    /// The 16-bit type of the same kind; a bool or an 8-bit type stays as it is.
     pub const fn narrow(self) -> Self {
         match self {
             Self::I32 => Self::I16,
@@ -56,8 +67,8 @@ impl Scalar {
     /// The 32-bit type of the same kind; a bool stays a bool.
     pub const fn wide(self) -> Self {
         match self {
-            Self::I16 => Self::I32,
-            Self::U16 => Self::U32,
+            Self::I8 | Self::I16 => Self::I32,
+            Self::U8 | Self::U16 => Self::U32,
             Self::F16 => Self::F32,
             other => other,
         }
@@ -70,6 +81,8 @@ impl Scalar {
             Self::Bool => u32::from(value != 0),
             Self::I16 => value as i16 as u32,
             Self::U16 => value as u16 as u32,
+            Self::I8 => value as i8 as u32,
+            Self::U8 => value as u8 as u32,
             Self::I32 | Self::U32 => value as u32,
             Self::F16 | Self::F32 => self.lane_from_float(value as f64),
         }
@@ -84,6 +97,8 @@ impl Scalar {
             Self::Bool => u32::from(value != 0.0),
             Self::I16 => value as i16 as u32,
             Self::U16 => value as u16 as u32,
+            Self::I8 => value as i8 as u32,
+            Self::U8 => value as u8 as u32,
             Self::I32 => value as i32 as u32,
             Self::U32 => value as u32,
         }
@@ -106,6 +121,7 @@ impl Scalar {
         match self {
             Self::F16 => half::f16::from_f32(f32::from_bits(lane)).to_bits().into(),
             Self::I16 => lane & 0xffff,
+            Self::I8 => lane & 0xff,
             _ => lane,
         }
     }

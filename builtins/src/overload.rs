@@ -21,11 +21,12 @@ pub type Ranks = SmallVec<[Rank; 8]>;
 
 /// Whether `from` becomes `to` without a constructor. Plain GLSL ES converts nothing.
 fn conversion_rank(from: Scalar, to: Scalar, language: Language) -> Option<Rank> {
-    use Scalar::{F16, F32, I16, I32, U16, U32};
+    use Scalar::{F16, F32, I8, I16, I32, U8, U16, U32};
     match (from, to) {
         _ if from == to => Some(Rank::Exact),
         _ if !allows_arithmetic(from, language.extensions) || !allows_arithmetic(to, language.extensions) => None,
-        (F16, F32) | (I16 | U16, I32) => Some(Rank::Promotion),
+        (I8, U8) | (I8 | U8, I16 | U16 | U32 | F16 | F32) => Some(Rank::Conversion),
+        (F16, F32) | (I8 | U8 | I16 | U16, I32) => Some(Rank::Promotion),
         (I16, U16) | (I16 | U16, U32 | F16 | F32) => Some(Rank::Conversion),
         (I32, U32) if language.has(feature::SIGNED_TO_UNSIGNED) => Some(Rank::Conversion),
         (I32 | U32, F32) if language.has(feature::INTEGER_TO_FLOAT) => Some(Rank::Conversion),
@@ -38,6 +39,7 @@ fn allows_arithmetic(scalar: Scalar, extensions: ExtensionSet) -> bool {
     match scalar {
         Scalar::F16 => extensions.contains(Extension::Float16),
         Scalar::I16 | Scalar::U16 => extensions.contains(Extension::Int16),
+        Scalar::I8 | Scalar::U8 => extensions.contains(Extension::Int8),
         _ => true,
     }
 }

@@ -6,7 +6,7 @@ use base::{ArrayLength, ArrayType, Dimension, Opaque, OpaqueKind, Scalar, Shape,
 pub(crate) enum Element {
     Exactly(Scalar),
     /// The row's scalar variable, which is one of a set: a bit for each [`Scalar`].
-    OneOf(u8),
+    OneOf(u16),
     /// The texel type of the row's opaque argument.
     Texel,
     /// The same, if it is an integer type.
@@ -15,7 +15,7 @@ pub(crate) enum Element {
 
 impl Element {
     pub const fn one_of(scalars: &[Scalar]) -> Self {
-        const fn bits(scalars: &[Scalar]) -> u8 {
+        const fn bits(scalars: &[Scalar]) -> u16 {
             if let [first, rest @ ..] = scalars { 1 << *first as u8 | bits(rest) } else { 0 }
         }
         Self::OneOf(bits(scalars))

@@ -132,6 +132,8 @@ pub enum Action {
     Interpolate(InterpolateAt),
     Barrier(Barrier),
     Subgroup(SubgroupOp),
+    /// It takes any number of arguments.
+    Print,
     Demote,
     IsHelper,
     EmitVertex,

@@ -115,6 +115,8 @@ variables! {
     gl_InstanceIndex: Input High = INT => InstanceIndex, ES300.vertex().vulkan();
 
     gl_FragColor: Output Medium = VEC4, ES100_ONLY.fragment();
+    gl_LastFragData: Input Medium = DRAW_BUFFERS => LastFragColor, with(FramebufferFetch).fragment();
+    gl_LastFragColorARM: Input Medium = VEC4 => LastFragColor, with(ArmFramebufferFetch).fragment();
     gl_FragData: Output Medium = DRAW_BUFFERS, ES100_ONLY.fragment();
     gl_FragCoord: Input Medium = VEC4 => FragCoord, ES100_ONLY.fragment();
     gl_FragCoord: Input High = VEC4 => FragCoord, ES300.fragment();

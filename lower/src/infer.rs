@@ -96,6 +96,10 @@ impl<'a> Inference<'_, '_, 'a> {
             ExprKind::Variable(variable) => (self.origins.variable(variable), None),
             _ => with_stack(|| self.operation(expr)),
         };
+        let (operation, result) = match expr.ty {
+            Type::Struct(id) if self.shader.types.is_64_bit(expr.ty) => (self.origins.member(id, 0), None),
+            _ => (operation, result),
+        };
         expr.precision.set(operation);
         if is_bool(expr.ty) {
             return Inferred::NONE;
@@ -149,6 +153,10 @@ impl<'a> Inference<'_, '_, 'a> {
     }
 
     fn builtin(&mut self, function: &'static Function, arguments: &[&Expr<'a>]) -> (Inferred, Option<Inferred>) {
+        if let builtins::Action::Print = function.action {
+            arguments.iter().for_each(|argument| _ = self.upwards(argument));
+            return (Inferred::NONE, None);
+        }
         let mut operation = Inferred::NONE;
         for (parameter, argument) in function.parameters.iter().zip(arguments) {
             let actual = self.upwards(argument);
@@ -201,6 +209,7 @@ impl<'a> Inference<'_, '_, 'a> {
             (ExprKind::Call(function, _), ..) => {
                 Some(self.origins.variable(self.shader.functions[function].parameters[position].variable))
             }
+            (ExprKind::Builtin(Function { action: builtins::Action::Print, .. }, _), ..) => Some(Inferred::NONE),
             (ExprKind::Builtin(function, _), ..) => match function.parameters[position].precision {
                 ParameterPrecision::Counts => None,
                 ParameterPrecision::Ignored => Some(Inferred::NONE),

@@ -14,6 +14,7 @@ mod op;
 mod options;
 mod passes;
 mod polyfill;
+mod print_format;
 pub mod qualify;
 pub mod ranges;
 mod rewrite;

@@ -44,6 +44,7 @@ impl Shuffle {
 
 /// A `path` is a list of 32-bit integer scalars that pick a member (by a constant), an element, a matrix column or a
 /// lane, from the variable's type down to a scalar or vector. A loaded or stored value has exactly that type.
+/// The path into a variable that references point to starts with an address.
 #[derive(Clone, Copy, Debug, Eq)]
 pub enum Op {
     Constant(ConstantId),
@@ -54,6 +55,8 @@ pub enum Op {
     Shuffle(Shuffle),
     Phi,
     Derivative(Derivative),
+    /// The operands that its signature lists.
+    Long(base::LongOp),
 
     /// `path`.
     Load(VariableId),
@@ -77,6 +80,8 @@ pub enum Op {
     Demote,
     /// Whether the fragment runs only for its neighbours by now.
     IsHelper,
+    /// `debugPrintfEXT`: `u32x4` constants with the bytes of the format, up to one that ends in NUL, and then the values.
+    Print,
     EmitVertex,
     EndPrimitive,
 
@@ -123,6 +128,14 @@ impl Op {
             Self::Atomic(variable, op) => with(variable, op as u8),
             Self::Interpolate(variable, at) => with(variable, at as u8),
             Self::Texture(texture) => texture.bits().into(),
+            Self::Long(base::LongOp { kind, is_signed }) => {
+                let kind = match kind {
+                    base::LongKind::FromFloat => 0,
+                    base::LongKind::ToFloat => 1,
+                    base::LongKind::Binary(op) => 2 + op as u64,
+                };
+                kind << 1 | u64::from(is_signed)
+            }
             Self::Barrier(barrier) => barrier as u64,
             Self::Subgroup(op) => (op.kind as u64) << 8 | op.span as u64,
             _ => 0,
@@ -174,7 +187,7 @@ impl Op {
         match self {
             Self::Store(_) | Self::Atomic(..) | Self::Barrier(_) | Self::EmitVertex | Self::EndPrimitive => true,
             Self::Texture(texture) => matches!(texture.kind, TextureKind::Store | TextureKind::Atomic(_)),
-            _ => matches!(self, Self::Discard | Self::Demote),
+            _ => matches!(self, Self::Discard | Self::Demote | Self::Print),
         }
     }
 }

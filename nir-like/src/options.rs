@@ -38,6 +38,8 @@ pub struct Options {
     pub capabilities: Capabilities,
     /// Whether `Auto` follows the error analysis.
     pub safe_builtins: bool,
+    /// Whether `min`, `max` and `clamp` must give the other operand for a NaN.
+    pub keeps_nans: bool,
     /// Whether every index is clamped, and every variable starts as zero.
     pub robust: bool,
 }
@@ -45,7 +47,14 @@ pub struct Options {
 impl Default for Options {
     fn default() -> Self {
         let capabilities = Capabilities::FLOAT | Capabilities::INT;
-        Self { optimize: true, lower_precision: LowerPrecision::Auto, capabilities, safe_builtins: true, robust: false }
+        Self {
+            optimize: true,
+            lower_precision: LowerPrecision::Auto,
+            capabilities,
+            safe_builtins: true,
+            keeps_nans: false,
+            robust: false,
+        }
     }
 }
 

@@ -35,8 +35,8 @@ pub struct Arguments {
     /// Run only N tests, chosen at random
     #[arg(long, value_name = "N")]
     pub sample: Option<usize>,
-    /// Decides which tests --sample chooses
-    #[arg(long, value_name = "N", default_value_t = 0, requires = "sample")]
+    /// Decides which tests --sample chooses, and the inputs for --against
+    #[arg(long, value_name = "N", default_value_t = 0)]
     pub seed: u64,
     /// Tests to run at once [default: one for each core]
     #[arg(short, long, value_name = "N")]
@@ -73,6 +73,8 @@ pub struct Arguments {
     pub worker: bool,
     #[command(flatten)]
     pub round_trip: RoundTrip,
+    #[command(flatten)]
+    pub against: crate::against::Against,
     #[command(flatten, next_help_heading = "Compiler")]
     pub compiler: glsl_compile::cli::CodeArgs,
 }
@@ -101,8 +103,11 @@ fn run(arguments: &Arguments) -> Result<bool, String> {
     if arguments.validate && arguments.backend != BackendKind::Vulkan {
         return Err("--validate needs --backend vulkan".into());
     }
+    if arguments.against.command.is_some() && arguments.backend != BackendKind::Vulkan {
+        return Err("--against needs --backend vulkan".into());
+    }
     let baseline = arguments.baseline.as_deref().map(Baseline::read).transpose()?;
-    let tests = discover::select(discover::find(&arguments.paths)?, arguments)?;
+    let tests = discover::select(discover::find(arguments)?, arguments)?;
     if arguments.list {
         return print(&tests.iter().flat_map(|test| [&test.name, "\n"]).collect::<String>()).map(|()| true);
     }

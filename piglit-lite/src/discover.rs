@@ -18,9 +18,9 @@ pub struct Test {
 }
 
 /// A file that another imports is not also run alone, and a file that several paths reach runs once.
-pub fn find(roots: &[PathBuf]) -> Result<Vec<Test>, String> {
+pub fn find(arguments: &Arguments) -> Result<Vec<Test>, String> {
     let (mut tests, mut seen, mut imported) = (Vec::new(), HashSet::new(), HashSet::new());
-    for root in roots {
+    for root in &arguments.paths {
         let unreadable = |error: &dyn std::fmt::Display| format!("cannot read {}: {error}", root.display());
         let root = root.canonicalize().map_err(|error| unreadable(&error))?;
         // A name starts with the folder that was given, or with the one that holds the file that was.
@@ -30,7 +30,8 @@ pub fn find(roots: &[PathBuf]) -> Result<Vec<Test>, String> {
             if !file.is_file() || !seen.insert(file.clone()) {
                 continue;
             }
-            let contents = formats::read(&file, &file.strip_prefix(prefix).unwrap_or(&file).to_string_lossy());
+            let contents =
+                formats::read(&file, &file.strip_prefix(prefix).unwrap_or(&file).to_string_lossy(), arguments);
             if !contents.cases.is_empty() && file.to_str().is_none() {
                 return Err(format!("the path {} is not UTF-8", file.display()));
             }

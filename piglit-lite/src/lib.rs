@@ -7,6 +7,7 @@
 
 #![doc(hidden)]
 
+mod against;
 mod backend;
 mod baseline;
 mod case;

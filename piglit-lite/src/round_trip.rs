@@ -34,22 +34,29 @@ impl RoundTrip {
         Ok(Self::run(command, module.stage(), extension, &bytes)?.unwrap_or(ours))
     }
 
-    /// The tool's SPIR-V, if it wrote any.
     fn run(command: &str, stage: Stage, extension: &str, input: &[u8]) -> Result<Option<Vec<u32>>, Stop> {
-        let broken = |error: std::io::Error| Stop::Fail(format!("the round trip of the {stage} shader: {error}"));
-        let folder = tempfile::tempdir().map_err(broken)?;
-        let short_name = stage.extension();
-        let (input_path, output_path) =
-            (folder.path().join(format!("input.{short_name}.{extension}")), folder.path().join("output.spv"));
-        std::fs::write(&input_path, input).map_err(broken)?;
-        let mut shell = Command::new("sh");
-        shell.args(["-c", command]).env("INPUT", &input_path).env("OUTPUT", &output_path).env("STAGE", short_name);
-        let finished = shell.stdin(Stdio::null()).output().map_err(broken)?;
-        if !finished.status.success() {
-            let said = [finished.stdout, finished.stderr].concat();
-            return fail(format!("the round trip refused the {stage} shader:\n{}", String::from_utf8_lossy(&said)));
-        }
-        let read = || ash::util::read_spv(&mut std::fs::File::open(&output_path)?);
-        output_path.exists().then(read).transpose().map_err(broken)
+        let folder = tempfile::tempdir().map_err(broken(stage))?;
+        let path = folder.path().join(format!("input.{}.{extension}", stage.extension()));
+        std::fs::write(&path, input).map_err(broken(stage))?;
+        run_tool(command, stage, &path)
     }
+}
+
+fn broken(stage: Stage) -> impl Fn(std::io::Error) -> Stop {
+    move |error| Stop::Fail(format!("the round trip of the {stage} shader: {error}"))
+}
+
+/// The tool's SPIR-V, if it wrote any.
+pub fn run_tool(command: &str, stage: Stage, input: &std::path::Path) -> Result<Option<Vec<u32>>, Stop> {
+    let folder = tempfile::tempdir().map_err(broken(stage))?;
+    let output = folder.path().join("output.spv");
+    let mut shell = Command::new("sh");
+    shell.args(["-c", command]).env("INPUT", input).env("OUTPUT", &output).env("STAGE", stage.extension());
+    let finished = shell.stdin(Stdio::null()).output().map_err(broken(stage))?;
+    if !finished.status.success() {
+        let said = [finished.stdout, finished.stderr].concat();
+        return fail(format!("the round trip refused the {stage} shader:\n{}", String::from_utf8_lossy(&said)));
+    }
+    let read = || ash::util::read_spv(&mut std::fs::File::open(&output)?);
+    output.exists().then(read).transpose().map_err(broken(stage))
 }

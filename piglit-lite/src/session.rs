@@ -120,7 +120,10 @@ impl<'s> Session<'s> {
         let is_bound_there = |&(resource, slot): &(&Resource, Slot)| {
             resource.kind == kind && resource.unit.unwrap_or(resource.binding) + slot.element == point
         };
-        let unused = Slot { set: u32::MAX, binding: point, element: kind as u32 };
+        let unused = match point {
+            crate::backend::FIRST_ADDRESSED.. => Slot::addressed(point),
+            _ => Slot { set: u32::MAX, binding: point, element: kind as u32 },
+        };
         let slot = descriptors(self.stages).find(is_bound_there).map_or(unused, |(_, slot)| slot);
         self.resources.buffers.entry(slot).or_default()
     }

@@ -161,7 +161,7 @@ pub fn serve(arguments: &Arguments) -> Result<(), String> {
         let Request { file, index } = serde_json::from_str(&request).map_err(|error| error.to_string())?;
         if current != file {
             current = file;
-            cases = formats::read(&current, "").cases;
+            cases = formats::read(&current, "", arguments).cases;
         }
         let run = || cases.get(index).map_or(fail("the file changed during the run"), |case| (case.run)(&mut context));
         let outcome = catch_unwind(AssertUnwindSafe(run));

@@ -9,7 +9,10 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{ArgAction, Parser, ValueEnum, ValueHint};
 
 use super::prelude::PreludeArgs;
-use crate::{Capabilities, Dialect, LowerPrecision, Options, Polyfills, SpirvVersion, Stage, Version, WebGl};
+use crate::{
+    BindingBase, BindingKind, Capabilities, Dialect, LowerPrecision, Options, Polyfills, SpirvVersion, Stage, Version,
+    WebGl,
+};
 
 const USAGE: &str = "\
 glsl-compile [OPTIONS] FILE...
@@ -27,6 +30,11 @@ As in glslc:
   -MD                   Write the rule to OUTPUT.d as well as compiling
   -MF FILE, -MT TARGET  Where the rule goes, and its target
   -MP                   Add an empty rule for each included file
+  -fpreserve-bindings   Keep the resources that nothing uses in SPIR-V
+  -fnan-clamp           In SPIR-V, min, max and clamp prefer a number to a NaN
+  -fKIND-binding-base [STAGE] N
+                        Add N to the bindings of a kind: ubo, ssbo, image, texture or sampler
+  -fentry-point=NAME    Accepted; it is for HLSL sources
   -c, -x glsl, -fauto-bind-uniforms, -fauto-map-locations
                         Accepted; this is always done
 
@@ -35,9 +43,13 @@ and --also-32-bit writes a twin for devices without them.
 
 As in glslangValidator:
   -V                    Vulkan dialect; links its inputs, and names outputs vert.spv, frag.spv and so on
-  -S STAGE              Beside -V or --stdin, the stage
-  -x                    Beside -V or --stdin, the same as -mfmt=num
+  --client vulkan100    The same as -V
+  -S STAGE              Beside -V, --stdin or `--target-env ENV`, the stage
+  -x                    Beside those, the same as -mfmt=num
+  -e NAME --sep main    Name the entry point of SPIR-V
+  -g0, -Od              The same as --strip and -O0
   -R, --amb, --aml      Accepted; this is always done
+  --spirv-val           Accepted; no validator is run
 
 Exit status: 0 success, 1 a shader has errors, 2 wrong usage or an I/O failure.
 
@@ -170,6 +182,9 @@ pub struct Args {
     /// Give each kind of resource its own descriptor set
     #[arg(long, help_heading = "Target")]
     pub set_per_kind: bool,
+    /// In MSL, read subpass inputs from [[color(n)]]
+    #[arg(long, help_heading = "Target")]
+    pub subpass_as_color: bool,
     /// Negate gl_Position.y
     #[arg(long, alias = "iy", help_heading = "Target")]
     pub invert_y: bool,
@@ -228,6 +243,22 @@ pub struct Args {
     pub compile_only: bool,
     #[arg(short = 'x', hide = true, value_name = "LANGUAGE", value_parser = ["glsl"])]
     pub _language: Option<String>,
+    #[arg(long, hide = true)]
+    pub preserve_bindings: bool,
+    #[arg(long, hide = true)]
+    pub nan_clamp: bool,
+    #[arg(long, hide = true, value_name = "KIND,STAGE,N", value_parser = binding_base)]
+    pub binding_base: Vec<Option<BindingBase>>,
+    #[arg(long = "hlsl-entry-point", hide = true, value_name = "NAME")]
+    pub _hlsl_entry_point: Option<String>,
+    #[arg(short = 'e', long, hide = true, value_name = "NAME", value_parser = c_name)]
+    pub entry_point: Option<String>,
+    #[arg(long, alias = "sep", hide = true, value_name = "NAME", value_parser = ["main"], requires = "entry_point")]
+    pub source_entrypoint: Option<String>,
+    #[arg(long, hide = true, value_parser = ["vulkan100"])]
+    pub client: Option<String>,
+    #[arg(long = "spirv-val", hide = true)]
+    pub _validate: bool,
     #[arg(short = 'V', hide = true)]
     pub vulkan: bool,
     #[arg(short = 'R', long = "amb", aliases = ["aml", "auto-map-bindings", "auto-map-locations"], hide = true)]
@@ -370,6 +401,24 @@ fn environment(name: &str) -> Result<Environment, &'static str> {
             }
         },
     })
+}
+
+/// `None` for a kind that only HLSL has.
+fn binding_base(text: &str) -> Result<Option<BindingBase>, &'static str> {
+    let mut parts = text.splitn(3, ',');
+    let kind = match parts.next() {
+        Some("ubo" | "cbuffer") => Some(BindingKind::UniformBlock),
+        Some("ssbo") => Some(BindingKind::StorageBlock),
+        Some("image") => Some(BindingKind::Image),
+        Some("texture") => Some(BindingKind::Texture),
+        Some("sampler") => Some(BindingKind::Sampler),
+        Some("uav") => None,
+        _ => return Err("the kinds are ubo, cbuffer, ssbo, image, texture, sampler and uav"),
+    };
+    let stage = parts.next().and_then(|name| stage(name).ok());
+    let base = parts.next().and_then(|it| it.parse().ok()).filter(|&base| base <= i32::MAX as u32);
+    let base = base.ok_or("expected a number after -fKIND-binding-base, or a stage and a number")?;
+    Ok(kind.map(|kind| BindingBase::new(kind, stage, base)))
 }
 
 fn spirv_version(name: &str) -> Result<SpirvVersion, &'static str> {

@@ -43,6 +43,7 @@ pub struct Input {
 
 impl Plan {
     pub fn new(mut args: Args, matches: &ArgMatches, err_is_terminal: bool) -> Result<Self, String> {
+        args.vulkan |= args.client.is_some();
         let asks_for_code = args.output.is_some() || args.out_dir.is_some() || args.emit.is_some() || args.assembly;
         let action = if args.only_dependencies {
             Action::ListDependencies
@@ -118,6 +119,12 @@ impl Plan {
                 "--also-32-bit cannot go with `uniforms` in --lower, which changes the interface",
             ),
             (cfg!(target_family = "wasm") && args.time_passes, "--time-passes needs a clock, which WebAssembly lacks"),
+            (args.subpass_as_color && args.emit != Some(Emit::Msl), "--subpass-as-color applies only to --emit msl"),
+            (
+                (args.nan_clamp || args.source_entrypoint.is_some())
+                    && self.options.target.language != OutputLanguage::Spirv,
+                "-fnan-clamp and --source-entrypoint apply only to SPIR-V",
+            ),
             (is_for_gles && args.kind() != Emit::Glsl, "the output for OpenGL ES and WebGL is --emit glsl"),
             (
                 is_for_gles && (args.reflect.is_some() || args.set_per_kind || args.invert_y || args.depth_zero_to_one),
@@ -280,8 +287,13 @@ fn options(args: &Args, matches: &ArgMatches) -> Result<Options, String> {
         strip: args.strip,
         minify: args.minify,
         debug_info: args.debug_info,
+        preserve_bindings: args.preserve_bindings,
+        nan_clamp: args.nan_clamp,
+        // As in glslang, `-e` alone leaves a GLSL source's `main` as it is.
+        entry_point: args.entry_point.clone().filter(|_| args.source_entrypoint.is_some()),
         ..Options::default()
     };
+    options.target.binding_bases = args.binding_base.iter().flatten().copied().collect();
     args.code.apply(&mut options);
     args.prelude.apply(&mut options);
     args.driver.apply(&mut options);
@@ -306,6 +318,7 @@ fn options(args: &Args, matches: &ArgMatches) -> Result<Options, String> {
     target.spirv_version = args.target_spv.or(for_spirv).or(for_vulkan).unwrap_or_default();
     target.emulate_mediump = args.emulate_mediump;
     target.set_per_kind = args.set_per_kind;
+    target.subpass_as_color = args.subpass_as_color;
     target.invert_y = args.invert_y;
     target.depth_zero_to_one = args.depth_zero_to_one;
     target.default_point_size = args.default_point_size;

@@ -69,10 +69,12 @@ struct Document<'r> {
 struct Shader<'r> {
     file: &'r str,
     stage: String,
-    entry_point: Word,
+    entry_point: &'r str,
     required_features: &'r [Word],
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     required_limits: BTreeMap<Word, u64>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    metal_arguments: Vec<MetalArgument>,
     #[serde(skip_serializing_if = "Option::is_none")]
     workgroup_size: Option<[u32; 3]>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -109,9 +111,10 @@ impl<'r> Shader<'r> {
         Self {
             file,
             stage: stage_name(it.stage),
-            entry_point: "main",
+            entry_point: &reflection.entry_point,
             required_features: reflection.required_features(),
             required_limits: reflection.required_limits().iter().copied().collect(),
+            metal_arguments: reflection.metal_arguments().map(MetalArgument::new).collect(),
             workgroup_size: layout.workgroup_size(),
             workgroup_size_ids: Some(layout.workgroup_size_ids()).filter(|ids| ids.iter().any(Option::is_some)),
             early_fragment_tests: layout.early_fragment_tests(),
@@ -150,6 +153,24 @@ struct Field<'r> {
     matrix: Option<MatrixLayout>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     members: Vec<Field<'r>>,
+}
+
+#[derive(Serialize)]
+struct MetalArgument {
+    kind: Word,
+    index: u32,
+    count: usize,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    set: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    binding: Option<u32>,
+}
+
+impl MetalArgument {
+    fn new(it: super::MetalArgument<'_>) -> Self {
+        let (set, binding) = it.descriptor().unzip();
+        Self { kind: it.kind(), index: it.indices().start, count: it.indices().len(), set, binding }
+    }
 }
 
 #[derive(Serialize)]

@@ -42,6 +42,29 @@ pub struct Reflection {
     pub(crate) interface: inner::Reflection,
     pub(crate) required_features: Vec<&'static str>,
     pub(crate) required_limits: Vec<(&'static str, u64)>,
+    pub(crate) metal_arguments: Vec<emit::text::MetalArgument>,
+    pub(crate) entry_point: String,
+}
+
+/// One parameter of an MSL entry point. A combined sampler has two.
+#[derive(Clone, Copy, Debug)]
+pub struct MetalArgument<'r>(&'r emit::text::MetalArgument);
+
+impl MetalArgument<'_> {
+    /// `buffer`, `texture` or `sampler`; or `buffer_size`, a buffer that holds the bytes of the resource as a `uint`.
+    pub fn kind(&self) -> &'static str {
+        self.0.kind
+    }
+
+    /// The indices that it takes in the table of its kind: one for each element of an array.
+    pub fn indices(&self) -> std::ops::Range<u32> {
+        self.0.index..self.0.index + self.0.count
+    }
+
+    /// The set and binding of its resource. Push constants have none.
+    pub fn descriptor(&self) -> Option<(u32, u32)> {
+        self.0.descriptor
+    }
 }
 
 impl Reflection {
@@ -54,6 +77,11 @@ impl Reflection {
     /// For WGSL, each limit of WebGPU whose default is too low for this stage, with the least value that will do.
     pub fn required_limits(&self) -> &[(&'static str, u64)] {
         &self.required_limits
+    }
+
+    /// For MSL, where each resource goes in Metal's argument tables.
+    pub fn metal_arguments(&self) -> impl ExactSizeIterator<Item = MetalArgument<'_>> {
+        self.metal_arguments.iter().map(MetalArgument)
     }
 
     /// The `layout` declarations that describe the whole stage.

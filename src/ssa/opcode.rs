@@ -44,6 +44,11 @@ pub enum Opcode<'m> {
     Barrier(Barrier),
     /// Its result depends on which invocations reach it.
     Subgroup(SubgroupKind, SubgroupSpan),
+    /// On 64-bit integers, each a pair of `u32` with the low half first: an operator as GLSL spells it, `from_float` or
+    /// `to_float`, and whether it is signed.
+    Long(&'static str, bool),
+    /// `debugPrintfEXT`. Its first operands are constants that hold the bytes of the format, up to a NUL.
+    Print,
     /// Drops the fragment, which goes on running as a helper.
     Demote,
     /// Whether the fragment is a helper by now.
@@ -141,6 +146,15 @@ impl<'m> Instruction<'m> {
             Op::Texture(texture) => Opcode::Texture(TextureAccess::of(texture.kind)),
             Op::Barrier(barrier) => Opcode::Barrier(Barrier::of(barrier)),
             Op::Subgroup(op) => Opcode::Subgroup(SubgroupKind::of(op.kind), SubgroupSpan::of(op.span)),
+            Op::Long(base::LongOp { kind, is_signed }) => {
+                let name = match kind {
+                    base::LongKind::Binary(op) => op.name(),
+                    base::LongKind::FromFloat => "from_float",
+                    base::LongKind::ToFloat => "to_float",
+                };
+                Opcode::Long(name, is_signed)
+            }
+            Op::Print => Opcode::Print,
             Op::Demote => Opcode::Demote,
             Op::IsHelper => Opcode::IsHelper,
             Op::EmitVertex => Opcode::EmitVertex,

@@ -38,6 +38,10 @@ pub enum Operation<'m> {
     Barrier(&'static str),
     /// An operation across a subgroup, such as `ballot` or `add`, and who takes part, such as `whole`.
     Subgroup(&'static str, &'static str),
+    /// As [`Opcode::Long`].
+    Long(&'static str, bool),
+    /// As [`Opcode::Print`].
+    Print,
     /// Drops the fragment, which goes on running as a helper.
     Demote,
     /// Whether the fragment is a helper by now.
@@ -91,6 +95,8 @@ impl<'m> Instruction<'m> {
             Opcode::Texture(TextureAccess::Atomic(op)) => Operation::TextureAtomic(op.name()),
             Opcode::Barrier(barrier) => Operation::Barrier(barrier.name()),
             Opcode::Subgroup(kind, span) => Operation::Subgroup(kind.name(), span.name()),
+            Opcode::Long(name, is_signed) => Operation::Long(name, is_signed),
+            Opcode::Print => Operation::Print,
             Opcode::Demote => Operation::Demote,
             Opcode::IsHelper => Operation::IsHelper,
             Opcode::Undefined => Operation::Undefined,

@@ -36,8 +36,8 @@ impl ValueType {
     pub(crate) fn new(ty: VectorType) -> Self {
         let number = match ty.scalar {
             Scalar::Bool => Number::Bool,
-            Scalar::I16 | Scalar::I32 => Number::Signed,
-            Scalar::U16 | Scalar::U32 => Number::Unsigned,
+            Scalar::I8 | Scalar::I16 | Scalar::I32 => Number::Signed,
+            Scalar::U8 | Scalar::U16 | Scalar::U32 => Number::Unsigned,
             Scalar::F16 | Scalar::F32 => Number::Float,
         };
         Self { number, bits: ty.scalar.bits() as u8, lanes: ty.lanes }

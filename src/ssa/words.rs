@@ -88,7 +88,7 @@ mirrors! {
         PrimitiveId, InvocationId, Layer, PatchVertices, TessCoord, TessLevelOuter, TessLevelInner, BoundingBox,
         FragCoord, FrontFacing, PointCoord, FragDepth, HelperInvocation, SampleId, SamplePosition, SampleMask,
         FragSize, FragInvocationCount, NumWorkgroups, WorkgroupId, LocalInvocationId, GlobalInvocationId,
-        LocalInvocationIndex, BaseVertex, BaseInstance, DrawIndex, ViewportIndex, FragStencilRef, ShadingRate,
+        LocalInvocationIndex, LastFragColor, BaseVertex, BaseInstance, DrawIndex, ViewportIndex, FragStencilRef, ShadingRate,
         PrimitiveShadingRate, SubgroupSize, SubgroupInvocationId, SubgroupId, NumSubgroups, SubgroupEqMask,
         SubgroupGeMask, SubgroupGtMask, SubgroupLeMask, SubgroupLtMask,
     }

@@ -80,6 +80,35 @@ const CONSTRUCTS: &[Construct] = &[
         refused_as: Some("`image2DMSArray`"),
     },
     Construct {
+        file: "reference.vert",
+        extensions: &["GL_EXT_buffer_reference"],
+        source: "layout(buffer_reference) readonly buffer R { vec4 a; vec2 b[]; }; uniform U { float x; R r; };
+            void main() { gl_Position = r.a * r.b[gl_VertexIndex].xyxy; }",
+        spirv: &["OpMemoryModel PhysicalStorageBuffer64", "1 Offset 8", " Aligned 16\n", " Aligned 8\n"],
+        refused_as: Some("a buffer reference"),
+    },
+    Construct {
+        file: "long.frag",
+        extensions: &["GL_ARB_gpu_shader_int64"],
+        source: "flat in mediump int i; out mediump float o; void main() { o = float(int64_t(i) << 40); }",
+        spirv: &["OpShiftLeftLogical %ulong", "OpConvertSToF %float"],
+        refused_as: Some("a 64-bit integer"),
+    },
+    Construct {
+        file: "bytes.frag",
+        extensions: &["GL_EXT_shader_8bit_storage"],
+        source: "readonly buffer B { u8vec4 v; int8_t i; }; out vec4 o; void main() { o = vec4(uvec4(v)) * int(i); }",
+        spirv: &["OpCapability StorageBuffer8BitAccess", "1 Offset 4"],
+        refused_as: Some("an 8-bit integer"),
+    },
+    Construct {
+        file: "print.frag",
+        extensions: &["GL_EXT_debug_printf"],
+        source: r#"in mediump vec2 v; void main() { debugPrintfEXT("at \"%v2f\" // for %d", v * v, 1); }"#,
+        spirv: &["NonSemantic.DebugPrintf", r#"OpString "at \"%v2f\" // for %d""#],
+        refused_as: Some("`debugPrintfEXT`"),
+    },
+    Construct {
         file: "depth.frag",
         extensions: &[],
         source: "layout(depth_greater) out float gl_FragDepth; void main() { gl_FragDepth = 1; }",
@@ -101,6 +130,9 @@ fn each_construct_is_valid_spirv() {
         let Assembly(assembly) = Assembly::of("--lower-precision all", construct.file, &construct.text());
         for part in construct.spirv {
             assert!(assembly.contains(part), "no {part:?} in\n{assembly}");
+        }
+        if has_tool("spirv-as") {
+            succeeded(Folder::with(&[("a.spvasm", &assembly)]).run("spirv-as", ["a.spvasm", "-o", "a.spv"]));
         }
         for environment in ["vulkan1.1", "vulkan1.3"].into_iter().filter(|_| has_tool("spirv-val")) {
             let folder = Folder::with(&[(construct.file, &construct.text())]);
@@ -132,10 +164,26 @@ fn only_a_source_that_asks_for_16_bit_arithmetic_needs_it() {
     let small = "#version 450
         in float x; uniform writeonly uimage2D i;
         void main() { uint v = 0; if (x > 0.7) v = 4; else if (x > 0.5) v = 5; imageStore(i, ivec2(0), ivec4(v, 0, 0, 0)); }";
-    for assembly in Assembly::of_all("--lower-precision all", [("a.frag", stored), ("b.frag", small)]).0 {
+    let bytes = CONSTRUCTS.iter().find(|it| it.file == "bytes.frag").unwrap().text();
+    for assembly in
+        Assembly::of_all("--lower-precision all", [("a.frag", stored), ("b.frag", small), ("c.frag", &bytes)]).0
+    {
         let capabilities = assembly.after("OpCapability");
-        assert!(!capabilities.contains(&"Float16") && !capabilities.contains(&"Int16"), "{}", assembly.0);
+        assert!(["Float16", "Int16", "Int8"].iter().all(|it| !capabilities.contains(it)), "{}", assembly.0);
     }
+}
+
+#[test]
+fn a_missing_extension_is_named_even_without_warnings() {
+    let header = "#version 460\n#extension GL_EXT_ray_query : enable\n";
+    let [uses, ignores] = ["rayQueryEXT q;", ""].map(|code| format!("{header}void main() {{ {code} }}"));
+    let folder = Folder::with(&[("uses.frag", &uses), ("ignores.frag", &ignores)]);
+    let (status, messages) = folder.outcome("-w uses.frag");
+    assert!(
+        status == 1 && messages.lines().next().unwrap().contains("`GL_EXT_ray_query` is not supported"),
+        "{messages}"
+    );
+    assert_eq!(folder.outcome("-w ignores.frag"), (0, String::new()));
 }
 
 #[test]
@@ -143,4 +191,48 @@ fn the_draw_number_of_webgl_stays_in_glsl_es() {
     let source = "#extension GL_ANGLE_multi_draw : require\nvoid main() { gl_Position = vec4(gl_DrawID); }";
     let text = text(&Folder::with(&[("a.vert", source)]).stdout("--emit glsl --target-env=opengles a.vert -o -"));
     assert!(text.contains("#extension GL_ANGLE_multi_draw") && text.contains("gl_DrawID"), "{text}");
+}
+
+const RESOURCES: &str = "#version 450
+    layout(binding = 1) uniform sampler2D combined; layout(binding = 2) uniform texture2D t; uniform sampler s;
+    uniform U { vec4 u; } a; layout(binding = 4) buffer B { vec4 v; } b; uniform sampler2D unused; out vec4 o;
+    void main() { o = max(min(texture(combined, a.u.xy) + texture(sampler2D(t, s), b.v.xy), 1), 0); }";
+
+#[test]
+fn binding_bases_move_their_kind_in_their_stage() {
+    let flags = "-ftexture-binding-base 100 -fsampler-binding-base frag 1 -fsampler-binding-base 7 -fubo-binding-base 2
+        -fssbo-binding-base vert 400 -fuav-binding-base 9";
+    let assembly = Assembly::of(flags, "a.frag", RESOURCES);
+    let bindings =
+        ["combined", "t", "s", "a", "b"].map(|name| assembly.after(&format!("OpDecorate %{name} Binding"))[0]);
+    assert_eq!(bindings, ["1", "102", "2", "3", "4"]);
+    let folder = Folder::with(&[("a.frag", RESOURCES)]);
+    for flags in
+        ["-fubo-binding-base", "-fubo-binding-base x", "-fx-binding-base 1", "--sep main", "--emit msl -fnan-clamp"]
+    {
+        assert_eq!(folder.outcome(&format!("a.frag {flags}")).0, 2, "{flags}");
+    }
+}
+
+#[test]
+fn the_flags_of_builds_change_what_they_change_in_glslc_and_glslang() {
+    let cases = [
+        ("", "%unused", false),
+        ("-fpreserve-bindings", "OpDecorate %unused Binding", true),
+        ("-fnan-clamp", " NMin ", true),
+        ("-fnan-clamp", " FM", false),
+        ("-fentry-point=shade -e shade --spirv-val", "%main \"main\" ", true),
+        ("-e shade --sep main", "%main \"shade\" ", true),
+        ("-g0", "OpName", false),
+        ("-Od", " FMin ", true),
+    ];
+    for (flags, part, is_there) in cases {
+        assert_eq!(Assembly::of(flags, "a.frag", RESOURCES).0.contains(part), is_there, "{flags}: {part}");
+    }
+    let folder = Folder::with(&[("a.glsl", RESOURCES), ("b.frag", RESOURCES)]);
+    assert!(text(&folder.stdout("--target-env vulkan1.2 -S frag -x a.glsl -o -")).contains("0x07230203"));
+    assert!(text(&folder.stdout("--target-env vulkan1.2 -S b.frag -o -")).starts_with("; SPIR-V"));
+    folder.stdout("--target-env vulkan1.2 -S frag a.glsl");
+    folder.stdout("--client vulkan100 b.frag");
+    assert_eq!(folder.files(), ["a.glsl", "a.glsl.spv", "b.frag", "frag.spv"]);
 }

@@ -142,7 +142,7 @@ impl Alu {
             Self::Widen => result == main.wide() && result != main,
             _ => result == self.result_type(operands),
         };
-        let width_fits = !(self.is(AluFlags::WIDE_ONLY) && main.scalar.is_16_bit());
+        let width_fits = !(self.is(AluFlags::WIDE_ONLY) && main.scalar.is_small());
         (self.row().accepts)(main.scalar) && operands_fit && result_fits && width_fits
     }
 

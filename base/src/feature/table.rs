@@ -46,7 +46,7 @@ features! {
     /// `.length()` of a vector or matrix.
     VECTOR_LENGTH = CORE;
     INITIALIZER_LISTS = CORE;
-    INTEGER_TO_FLOAT = CORE.or_any(&[ImplicitConversions, Float16, Int16, Float32, Int32]);
+    INTEGER_TO_FLOAT = CORE.or_any(&[ImplicitConversions, Float16, Int16, Float32, Int32, Int8]);
     SIGNED_TO_UNSIGNED = INTEGER_TO_FLOAT.core_since(Core400).or(DesktopGpuShader5);
     SWITCH = ES300;
     /// `[[unroll]]` and the like.
@@ -132,6 +132,15 @@ features! {
     READ_WRITE_IMAGES = CORE;
     FORMATLESS_STORES = CORE.or(FormatlessLoads);
     FORMATLESS_LOADS = with(FormatlessLoads);
+    /// `inout` on a fragment output.
+    FETCHED_OUTPUTS = with(FramebufferFetch).or(NonCoherentFetch).fragment();
+    REFERENCES = with(BufferReference);
+    REFERENCE_ARITHMETIC = with(BufferReference2);
+    REFERENCES_AS_VECTORS = with(BufferReferenceUvec2);
+    LONG_INTEGERS = with(Int64);
+    PRINTING = with(DebugPrintf);
+    /// A specialisation constant as the size of an array inside another.
+    INNER_SPECIALIZED_SIZES = CORE;
     /// `layout(scalar)`, and `std430` on a uniform block.
     SCALAR_LAYOUT = with(ScalarLayout);
     /// An array of resources whose size the pipeline's layout gives.

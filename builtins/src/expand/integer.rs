@@ -1,6 +1,6 @@
 //! The integer functions that are not one opcode.
 
-use base::{Alu, Arithmetic, Scalar};
+use base::{Alu, Arithmetic, Scalar, Value, Vector, VectorType};
 use smallvec::smallvec;
 
 use super::vectors;
@@ -53,6 +53,35 @@ pub fn pack_shorts(a: &mut dyn Arithmetic, arguments: &[Columns]) -> Columns {
     let (mask, sixteen) = (a.number_like(low, 65535.0), a.number_like(low, 16.0));
     let fields = [a.alu(Alu::And, &[low, mask]), a.alu(Alu::ShiftLeft, &[high, sixteen])];
     smallvec![a.alu(Alu::Or, &fields)]
+}
+
+/// Two bytes give 16 bits, and four give 32.
+pub fn pack_bytes(a: &mut dyn Arithmetic, arguments: &[Columns]) -> Columns {
+    let [bytes] = vectors(arguments);
+    let ty = a.type_of(bytes);
+    let wide = a.convert(bytes, ty.scalar.wide());
+    let operands = [wide, a.number_like(wide, 255.0)];
+    let operands = [a.alu(Alu::And, &operands), byte_places(a, ty.wide())];
+    let fields = a.alu(Alu::ShiftLeft, &operands);
+    let mut word = a.lane(fields, 0);
+    for lane in 1..ty.lanes {
+        let operands = [word, a.lane(fields, lane)];
+        word = a.alu(Alu::Or, &operands);
+    }
+    smallvec![if ty.lanes == 2 { a.convert(word, ty.scalar.wide().narrow()) } else { word }]
+}
+
+pub fn unpack_bytes(a: &mut dyn Arithmetic, arguments: &[Columns]) -> Columns {
+    let [word] = vectors(arguments);
+    let scalar = a.type_of(word).scalar;
+    let (wide, lanes) = (a.convert(word, scalar.wide()), scalar.bits() as u8 / 8);
+    let operands = [a.splat(wide, lanes), byte_places(a, VectorType::new(scalar.wide(), lanes))];
+    let fields = a.alu(Alu::ShiftRight, &operands);
+    smallvec![a.convert(fields, if scalar.is_signed_int() { Scalar::I8 } else { Scalar::U8 })]
+}
+
+fn byte_places(a: &mut dyn Arithmetic, ty: VectorType) -> Value {
+    a.constant(Vector::from_fn(ty, |lane| lane as u32 * 8))
 }
 
 pub fn unpack_shorts(a: &mut dyn Arithmetic, arguments: &[Columns]) -> Columns {

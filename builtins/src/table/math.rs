@@ -1,7 +1,7 @@
 //! The functions that only compute, in the order of the specification.
 
 use base::Alu::*;
-use base::Extension::{Float16, Int16, IntegerMix};
+use base::Extension::{Float16, Int8, Int16, IntegerMix};
 use base::Scalar::{F16, F32, I16, I32, U16, U32};
 
 use super::words::*;
@@ -166,6 +166,14 @@ super::functions! {
     unpackFloat2x16(v: highp uint) -> f16vec2, with(Float16) => Expand(common::unpack_halves);
     packInt2x16(v: i16vec2) -> highp int, with(Int16) => Expand(integer::pack_shorts);
     packUint2x16(v: u16vec2) -> highp uint, with(Int16) => Expand(integer::pack_shorts);
+    pack16(v: i8vec2) -> int16_t, with(Int8) => Expand(integer::pack_bytes);
+    pack16(v: u8vec2) -> uint16_t, with(Int8) => Expand(integer::pack_bytes);
+    unpack8(v: int16_t) -> i8vec2, with(Int8) => Expand(integer::unpack_bytes);
+    unpack8(v: uint16_t) -> u8vec2, with(Int8) => Expand(integer::unpack_bytes);
+    unpack8(v: highp int) -> i8vec4, with(Int8) => Expand(integer::unpack_bytes);
+    unpack8(v: highp uint) -> u8vec4, with(Int8) => Expand(integer::unpack_bytes);
+    pack32(v: i8vec4) -> highp int, with(Int8) => Expand(integer::pack_bytes);
+    pack32(v: u8vec4) -> highp uint, with(Int8) => Expand(integer::pack_bytes);
     pack32(v: i16vec2) -> highp int, with(Int16) => Expand(integer::pack_shorts);
     pack32(v: u16vec2) -> highp uint, with(Int16) => Expand(integer::pack_shorts);
     unpackInt2x16(v: highp int) -> i16vec2, with(Int16) => Expand(integer::unpack_shorts);

@@ -80,6 +80,8 @@ super::functions! {
     EmitVertex() -> void, GEOMETRY => Action::EmitVertex;
     EndPrimitive() -> void, GEOMETRY => Action::EndPrimitive;
 
+    // The checker makes its calls, since no row can take a string.
+    debugPrintfEXT(format: void) -> void, base::feature::PRINTING => Action::Print;
     // Only the statement `demote;` calls it, since its name is a keyword.
     demote() -> void, with(Demote).fragment() => Action::Demote;
     helperInvocationEXT() -> boolean, with(Demote).fragment() => Action::IsHelper;

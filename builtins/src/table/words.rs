@@ -1,7 +1,7 @@
 //! The words that rows are written in. They keep the specification's spelling.
 #![allow(non_upper_case_globals)]
 
-use base::Scalar::{Bool, F16, F32, I16, I32, U16, U32};
+use base::Scalar::{Bool, F16, F32, I8, I16, I32, U8, U16, U32};
 use base::{Dimension, Direction, OpaqueKind, Precision, TextureOperand};
 
 use crate::pattern::Element::{self, Exactly, Texel};
@@ -67,8 +67,8 @@ macro_rules! words {
 }
 
 const FLOATS: Element = Element::one_of(&[F32, F16]);
-const SIGNED: Element = Element::one_of(&[I32, I16]);
-const INTEGERS: Element = Element::one_of(&[I32, U32, I16, U16]);
+const SIGNED: Element = Element::one_of(&[I32, I16, I8]);
+const INTEGERS: Element = Element::one_of(&[I32, U32, I16, U16, I8, U8]);
 const WORDS: Element = Element::one_of(&[I32, U32]);
 
 const fn lanes(element: Element, rows: Size) -> Pattern {
@@ -108,6 +108,11 @@ words! {
     vec4 = vector(Exactly(F32), Fixed(4));
     uvec4 = vector(Exactly(U32), Fixed(4));
     f16vec2 = vector(Exactly(F16), Fixed(2));
+    uint16_t = vector(Exactly(U16), Fixed(1));
+    i8vec2 = vector(Exactly(I8), Fixed(2));
+    u8vec2 = vector(Exactly(U8), Fixed(2));
+    i8vec4 = vector(Exactly(I8), Fixed(4));
+    u8vec4 = vector(Exactly(U8), Fixed(4));
     i16vec2 = vector(Exactly(I16), Fixed(2));
     u16vec2 = vector(Exactly(U16), Fixed(2));
 
@@ -125,8 +130,8 @@ words! {
     genIU32Type = vector(WORDS, Any);
     scalarIU32 = vector(WORDS, Fixed(1));
     genIU16Type = vector(Element::one_of(&[I16, U16]), Any);
-    genIUBType = vector(Element::one_of(&[I32, U32, I16, U16, Bool]), Any);
-    genNumberType = vector(Element::one_of(&[F32, I32, U32, F16, I16, U16]), Any);
+    genIUBType = vector(Element::one_of(&[I32, U32, I16, U16, I8, U8, Bool]), Any);
+    genNumberType = vector(Element::one_of(&[F32, I32, U32, F16, I16, U16, I8, U8]), Any);
     genAnyType = vector(Element::one_of(base::Scalar::ALL), Any);
     genBType = vector(Exactly(Bool), Any);
     genF32Type = vector(Exactly(F32), Any);
@@ -138,7 +143,7 @@ words! {
 
     bvec = vector(Exactly(Bool), N);
     /// A vector of any type but `bool`.
-    numberVec = vector(Element::one_of(&[F32, I32, U32, F16, I16, U16]), N);
+    numberVec = vector(Element::one_of(&[F32, I32, U32, F16, I16, U16, I8, U8]), N);
     anyVec = vector(Element::one_of(base::Scalar::ALL), N);
     vecN = vector(FLOATS, N);
     vecM = vector(FLOATS, M);

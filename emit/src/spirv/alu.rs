@@ -128,19 +128,30 @@ impl Emitter<'_> {
         let (ids, count, from) = ([id(0), id(1), id(2), id(3)], operands.len(), self.body[operands[0]].ty);
         let id = match form(alu, from) {
             Form::Core(op) => self.out.compute_first(op, ty, ids, count),
-            Form::Glsl(op) => self.out.compute_glsl(op, ty, &ids[..count]),
+            Form::Glsl(op) => self.out.compute_glsl(self.minding_nans(op), ty, &ids[..count]),
             Form::Composed => return self.composed(alu, ty, from, &ids[..count]),
         };
         self.out.computes_with(from.scalar);
         id
     }
 
+    #[inline]
+    fn minding_nans(&self, op: Std) -> Std {
+        match op {
+            _ if !self.options.nan_clamp => op,
+            Std::FMin => Std::NMin,
+            Std::FMax => Std::NMax,
+            Std::FClamp => Std::NClamp,
+            _ => op,
+        }
+    }
+
     fn composed(&mut self, alu: Alu, ty: VectorType, from: VectorType, ids: &[Id]) -> Id {
-        let out = &mut *self.out;
+        let (clamp, out) = (self.minding_nans(Std::FClamp), &mut *self.out);
         match alu {
             Alu::Saturate => {
                 let operands = [ids[0], out.splat(ty, 0.0), out.splat(ty, 1.0)];
-                out.compute_glsl(Std::FClamp, ty, &operands)
+                out.compute_glsl(clamp, ty, &operands)
             }
             Alu::FrexpFraction | Alu::FrexpExponent => {
                 let members = [out.value_type(from), out.value_type(from.with_scalar(Scalar::I32))];
@@ -179,6 +190,11 @@ impl Emitter<'_> {
             let ty = out.stored_type(ty);
             return out.emit(if to.is_float() { Spv::FConvert } else { integer }, ty, &[id]);
         }
+        // A device that only stores bytes can do nothing with one but widen it.
+        if source.bits() == 8 && !to.is_small() {
+            let wide = self.convert(id, from, source.wide());
+            return self.convert(wide, from.wide(), to);
+        }
         out.computes_with(source);
         let op = match (source, to) {
             (Scalar::Bool, _) => {
@@ -193,13 +209,14 @@ impl Emitter<'_> {
                     &operands,
                 );
             }
-            (Scalar::F16 | Scalar::F32, Scalar::I16 | Scalar::I32) => Spv::ConvertFToS,
-            (Scalar::F16 | Scalar::F32, _) => Spv::ConvertFToU,
-            (Scalar::I16 | Scalar::I32, Scalar::F16 | Scalar::F32) => Spv::ConvertSToF,
-            (_, Scalar::F16 | Scalar::F32) => Spv::ConvertUToF,
+            _ if source.is_float() && to.is_signed_int() => Spv::ConvertFToS,
+            _ if source.is_float() => Spv::ConvertFToU,
+            _ if to.is_float() && source.is_signed_int() => Spv::ConvertSToF,
+            _ if to.is_float() => Spv::ConvertUToF,
             _ => {
                 // The source's signedness decides how it extends.
-                let resized = self.convert(id, from, if to.is_16_bit() { source.narrow() } else { source.wide() });
+                let resized = Scalar::ALL.iter().find(|it| it.wide() == source.wide() && it.bits() == to.bits());
+                let resized = self.convert(id, from, *resized.unwrap_or(&source));
                 return self.out.compute(Spv::Bitcast, ty, &[resized]);
             }
         };

@@ -11,13 +11,19 @@ pub type Id = u32;
 /// SPIR-V's universal limit on the ids of a module.
 const ID_BOUND: Id = 0x3f_ffff;
 /// The id of the `GLSL.std.450` import.
-const GLSL_STD: Id = 1;
+pub const GLSL_STD: Id = 1;
 
 const STORAGE_16_BIT: [Capability; 4] = [
     Capability::StorageBuffer16BitAccess,
     Capability::UniformAndStorageBuffer16BitAccess,
     Capability::StoragePushConstant16,
     Capability::StorageInputOutput16,
+];
+
+const STORAGE_8_BIT: [Capability; 3] = [
+    Capability::StorageBuffer8BitAccess,
+    Capability::UniformAndStorageBuffer8BitAccess,
+    Capability::StoragePushConstant8,
 ];
 
 const DESCRIPTOR_INDEXING: [Capability; 5] = [
@@ -33,6 +39,8 @@ const NEVER_CORE: (u8, u8) = (u8::MAX, 0);
 /// Each extension, the capabilities that need it, and the version that took it into the core.
 const EXTENSIONS: &[(&str, &[Capability], (u8, u8))] = &[
     ("SPV_KHR_16bit_storage", &STORAGE_16_BIT, (1, 3)),
+    ("SPV_KHR_8bit_storage", &STORAGE_8_BIT, (1, 5)),
+    ("SPV_KHR_physical_storage_buffer", &[Capability::PhysicalStorageBufferAddresses], (1, 5)),
     ("SPV_KHR_multiview", &[Capability::MultiView], (1, 3)),
     ("SPV_EXT_fragment_invocation_density", &[Capability::FragmentDensityEXT], NEVER_CORE),
     ("SPV_KHR_shader_draw_parameters", &[Capability::DrawParameters], (1, 3)),
@@ -45,12 +53,16 @@ const EXTENSIONS: &[(&str, &[Capability], (u8, u8))] = &[
     ("SPV_KHR_subgroup_rotate", &[Capability::GroupNonUniformRotateKHR], NEVER_CORE),
 ];
 
+const LAST_CLASS: usize = StorageClass::StorageBuffer as usize + 1;
+
 /// An id, or 0, for each scalar and vector type.
 type ByVectorType = [[Id; 4]; Scalar::ALL.len()];
 
 #[derive(Default)]
 pub struct Assembler {
     pub entry_point: Section,
+    /// The formats of `debugPrintfEXT`.
+    pub strings: Section,
     pub sources: Section,
     pub names: Section,
     pub decorations: Section,
@@ -62,19 +74,22 @@ pub struct Assembler {
     next_id: Id,
     capabilities: Vec<Capability>,
     /// A bit for each [`Scalar`] that is used for more than loading, storing and changing width.
-    computed_scalars: u8,
+    computed_scalars: u16,
+    /// The import that has `debugPrintfEXT`.
+    printing_set: Option<Id>,
     uses_glsl_std: bool,
     vectors: ByVectorType,
-    pointers: [ByVectorType; StorageClass::StorageBuffer as usize + 1],
+    /// By storage class. The last is for physical addresses.
+    pointers: [ByVectorType; LAST_CLASS + 1],
     constants: FxHashMap<Vector, Id>,
     /// The rarer types that may be declared only once: where each lies in `globals`.
     unique_types: Vec<usize>,
 }
 
 impl Assembler {
-    fn sections(&mut self) -> [&mut Section; 6] {
-        let Self { entry_point, sources, names, decorations, globals, code, .. } = self;
-        [entry_point, sources, names, decorations, globals, code]
+    fn sections(&mut self) -> [&mut Section; 7] {
+        let Self { entry_point, strings, sources, names, decorations, globals, code, .. } = self;
+        [entry_point, strings, sources, names, decorations, globals, code]
     }
 
     pub fn reset(&mut self, version: (u8, u8), keeps_names: bool) {
@@ -82,7 +97,7 @@ impl Assembler {
         (self.version, self.keeps_names, self.next_id) = (version, keeps_names, GLSL_STD + 1);
         self.capabilities.clear();
         self.capabilities.push(Capability::Shader);
-        (self.computed_scalars, self.uses_glsl_std) = (0, false);
+        (self.computed_scalars, self.uses_glsl_std, self.printing_set) = (0, false, None);
         (self.vectors, self.pointers) = Default::default();
         self.constants.clear();
         self.unique_types.clear();
@@ -109,6 +124,11 @@ impl Assembler {
     /// Those that have been required so far.
     pub fn capabilities(&self) -> &[Capability] {
         &self.capabilities
+    }
+
+    pub fn printing_set(&mut self) -> Id {
+        let id = self.printing_set.unwrap_or_else(|| self.fresh());
+        *self.printing_set.insert(id)
     }
 
     pub fn name(&mut self, id: Id, name: &str) {
@@ -208,12 +228,12 @@ impl Assembler {
 
     #[inline]
     pub fn vector_pointer(&mut self, class: StorageClass, ty: VectorType) -> Id {
-        let (row, column) = (ty.scalar as usize, usize::from(ty.lanes - 1));
-        if self.pointers[class as usize][row][column] == 0 {
+        let (table, row, column) = ((class as usize).min(LAST_CLASS), ty.scalar as usize, usize::from(ty.lanes - 1));
+        if self.pointers[table][row][column] == 0 {
             let pointee = self.stored_type(ty);
-            self.pointers[class as usize][row][column] = self.new_type(Op::TypePointer, &[class as u32, pointee]);
+            self.pointers[table][row][column] = self.new_type(Op::TypePointer, &[class as u32, pointee]);
         }
-        self.pointers[class as usize][row][column]
+        self.pointers[table][row][column]
     }
 
     /// Adds a constant or variable.
@@ -313,11 +333,18 @@ impl Assembler {
         (self.next_id > ID_BOUND).then_some("a module with more than 4,194,303 ids")
     }
 
-    fn require_16_bit_arithmetic(&mut self) {
-        let can_store = self.capabilities.iter().any(|capability| STORAGE_16_BIT.contains(capability));
-        for (scalar, capability) in
-            [(Scalar::F16, Capability::Float16), (Scalar::I16, Capability::Int16), (Scalar::U16, Capability::Int16)]
-        {
+    fn require_small_arithmetic(&mut self) {
+        use Capability::{Float16, Int8, Int16};
+        let needs = [
+            (Scalar::F16, Float16),
+            (Scalar::I16, Int16),
+            (Scalar::U16, Int16),
+            (Scalar::I8, Int8),
+            (Scalar::U8, Int8),
+        ];
+        for (scalar, capability) in needs {
+            let storage = if scalar.is_16_bit() { &STORAGE_16_BIT[..] } else { &STORAGE_8_BIT };
+            let can_store = self.capabilities.iter().any(|capability| storage.contains(capability));
             let is_declared = self.vectors[scalar as usize][0] != 0;
             if is_declared && (self.has_computed_with(scalar) || !can_store) {
                 self.require(capability);
@@ -327,7 +354,7 @@ impl Assembler {
 
     pub fn finish(&mut self) -> Vec<u32> {
         const ROOM_FOR_PREAMBLE: usize = 64;
-        self.require_16_bit_arithmetic();
+        self.require_small_arithmetic();
         let length: usize = self.sections().iter().map(|section| section.words.len()).sum();
         let mut module = Section { words: Vec::with_capacity(ROOM_FOR_PREAMBLE + length), has_overflowed: false };
         let version = u32::from_be_bytes([0, self.version.0, self.version.1, 0]);
@@ -338,10 +365,20 @@ impl Assembler {
                 module.put_text(Op::Extension, [], name);
             }
         }
+        if let Some(id) = self.printing_set {
+            if self.version < (1, 6) {
+                module.put_text(Op::Extension, [], "SPV_KHR_non_semantic_info");
+            }
+            module.put_text(Op::ExtInstImport, [id], "NonSemantic.DebugPrintf");
+        }
         if self.uses_glsl_std {
             module.put_text(Op::ExtInstImport, [GLSL_STD], "GLSL.std.450");
         }
-        module.put(Op::MemoryModel, [spirv::AddressingModel::Logical as u32, spirv::MemoryModel::GLSL450 as u32]);
+        let addressing = match self.capabilities.contains(&Capability::PhysicalStorageBufferAddresses) {
+            true => spirv::AddressingModel::PhysicalStorageBuffer64,
+            false => spirv::AddressingModel::Logical,
+        };
+        module.put(Op::MemoryModel, [addressing as u32, spirv::MemoryModel::GLSL450 as u32]);
         self.sections().iter().for_each(|section| module.words.extend_from_slice(&section.words));
         module.words
     }

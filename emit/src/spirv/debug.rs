@@ -49,9 +49,21 @@ impl<'a> Emitter<'a> {
         }
     }
 
+    pub(super) fn print(&mut self, print: base::Value) {
+        const DEBUG_PRINTF: u32 = 1;
+        let Some((format, values)) = self.body.print_format(print) else { return };
+        let (string, void) = (self.out.fresh(), self.out.unique_type(Spv::TypeVoid, &[]));
+        self.out.strings.put_text(Spv::String, [string], &format);
+        let mut operands = vec![self.out.printing_set(), DEBUG_PRINTF, string];
+        operands.extend(values.iter().map(|&value| self.wide_id(value)));
+        self.out.emit(Spv::ExtInst, void, &operands);
+    }
+
     /// Names the language and, with line information, embeds the text of each file.
     pub(super) fn source(&mut self) {
-        let (language, version) = (SourceLanguage::ESSL as u32, self.module.language.version.number());
+        let version = self.module.language.version;
+        let (language, version) =
+            (if version.is_es() { SourceLanguage::ESSL } else { SourceLanguage::GLSL } as u32, version.number());
         let Some(sources) = self.options.sources else {
             if self.options.names {
                 self.out.sources.put(Spv::Source, [language, version]);

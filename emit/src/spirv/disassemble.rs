@@ -24,6 +24,10 @@ enum Kind {
     Typed,
     Decoration,
     ImageOperands,
+    /// A memory access mask, in which the writer sets only this.
+    Aligned,
+    /// An instruction of the set that the word before it names.
+    Extended,
     /// A control mask, which the writer leaves empty.
     NoControl,
     /// An enumerant, by its index in `ENUMS`.
@@ -54,6 +58,7 @@ enums! {
     9 GLSL_STD GlslStd450Op,
     10 BUILTIN BuiltIn,
     11 OPCODE Op,
+    12 GROUP_OPERATION GroupOperation,
 }
 
 /// The kinds of an instruction's words. The last kind serves all that remain.
@@ -82,7 +87,13 @@ fn kinds(op: Op) -> &'static [Kind] {
         Op::SpecConstantOp => &[Ref, Defined, OPCODE, Ref],
         Op::Variable => &[Ref, Defined, CLASS, Ref],
         Op::Function => &[Ref, Defined, NoControl, Ref],
-        Op::ExtInst => &[Ref, Defined, Ref, GLSL_STD, Ref],
+        Op::ExtInst => &[Ref, Defined, Ref, Kind::Extended, Ref],
+        Op::Load => &[Ref, Defined, Ref, Kind::Aligned, Number],
+        Op::Store => &[Ref, Ref, Kind::Aligned, Number],
+        Op::GroupNonUniformBallotBitCount => &[Ref, Defined, Ref, GROUP_OPERATION, Ref],
+        _ if (Op::GroupNonUniformIAdd as u32..=Op::GroupNonUniformLogicalXor as u32).contains(&(op as u32)) => {
+            &[Ref, Defined, Ref, GROUP_OPERATION, Ref]
+        }
         Op::CompositeExtract | Op::ArrayLength => &[Ref, Defined, Ref, Number],
         Op::VectorShuffle => &[Ref, Defined, Ref, Ref, Number],
         Op::ImageSampleImplicitLod | Op::ImageSampleExplicitLod | Op::ImageFetch | Op::ImageRead => {
@@ -94,7 +105,7 @@ fn kinds(op: Op) -> &'static [Kind] {
         Op::ImageWrite => &[Ref, Ref, Ref, ImageOperands, Ref],
         Op::SelectionMerge => &[Ref, NoControl],
         Op::LoopMerge => &[Ref, Ref, NoControl],
-        Op::Store | Op::Branch | Op::BranchConditional | Op::ControlBarrier | Op::MemoryBarrier => &[Ref],
+        Op::Branch | Op::BranchConditional | Op::ControlBarrier | Op::MemoryBarrier => &[Ref],
         _ => &[Ref, Defined, Ref],
     }
 }
@@ -150,17 +161,19 @@ impl Names {
     fn learn(&mut self, op: Op, words: &[u32]) {
         let (id, name) = match (op, words) {
             (Op::Name, &[id, ref name @ ..]) => (id, text(name).0),
-            (Op::ExtInstImport, &[id, ..]) => (id, "glsl".into()),
+            (Op::ExtInstImport, &[id, ref name @ ..]) => {
+                (id, if text(name).0.starts_with("GLSL") { "glsl" } else { "debug" }.into())
+            }
             (Op::TypeVoid, &[id]) => (id, "void".into()),
             (Op::TypeBool, &[id]) => (id, "bool".into()),
             (Op::TypeFloat | Op::TypeInt, &[id, bits, ref signed @ ..]) => {
                 let (scalar, names) = match signed {
-                    [] => (Scalar::F32, ["half", "float"]),
-                    [0] => (Scalar::U32, ["ushort", "uint"]),
-                    _ => (Scalar::I32, ["short", "int"]),
+                    [] => (Scalar::F32, ["", "half", "float", ""]),
+                    [0] => (Scalar::U32, ["uchar", "ushort", "uint", "ulong"]),
+                    _ => (Scalar::I32, ["char", "short", "int", "long"]),
                 };
                 self.scalars.insert(id, if bits == 16 { scalar.narrow() } else { scalar });
-                (id, names[usize::from(bits != 16)].into())
+                (id, names[(bits / 8).clamp(1, 8).ilog2() as usize].into())
             }
             (Op::TypeVector, &[id, lane, count]) => (id, format!("v{count}{}", self.get(lane))),
             (Op::TypeMatrix, &[id, column, count]) => (id, format!("mat{count}{}", self.get(column))),
@@ -193,13 +206,18 @@ impl Names {
         for &kind in kinds.iter().chain(std::iter::repeat(&kinds[kinds.len() - 1])) {
             let Some(&word) = words.get(at) else { break };
             at += 1;
-            let spelled = match if is_builtin { BUILTIN } else { kind } {
+            let spelled = match match kind {
+                _ if is_builtin => BUILTIN,
+                Kind::Extended if words[at - 2] == super::assembler::GLSL_STD => GLSL_STD,
+                _ => kind,
+            } {
                 Kind::Defined => {
                     defined = Some(word);
                     continue;
                 }
                 Kind::Ref => Some(format!("%{}", self.get(word))),
-                Kind::Number => None,
+                Kind::Number | Kind::Extended => None,
+                Kind::Aligned => Some("Aligned".into()),
                 Kind::Text => {
                     let (text, length) = text(&words[at - 1..]);
                     at += length - 1;

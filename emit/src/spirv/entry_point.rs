@@ -22,7 +22,7 @@ fn primitive_mode(primitive: Primitive, is_output: bool) -> Mode {
 
 impl Emitter<'_> {
     pub(super) fn begin_main(&mut self) -> Id {
-        let void = self.out.new_type(Spv::TypeVoid, &[]);
+        let void = self.out.unique_type(Spv::TypeVoid, &[]);
         let signature = self.out.new_type(Spv::TypeFunction, &[void]);
         let main = self.out.emit(Spv::Function, void, &[0, signature]);
         self.out.name(main, "main");
@@ -44,7 +44,7 @@ impl Emitter<'_> {
         self.out.require(capability);
         let section = &mut self.out.entry_point;
         let start = section.begin(Spv::EntryPoint, [model as u32, main]);
-        section.text("main");
+        section.text(self.options.entry_point);
         section.words.extend_from_slice(self.interface);
         section.end(start);
         self.execution_modes(main);

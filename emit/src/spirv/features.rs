@@ -10,6 +10,12 @@ use super::{Options, Writer};
 const FEATURES: &[(&str, &[Capability])] = &[
     ("shaderFloat16", &[Float16]),
     ("shaderInt16", &[Int16]),
+    ("shaderInt8", &[Int8]),
+    ("shaderInt64", &[Int64]),
+    ("storageBuffer8BitAccess", &[StorageBuffer8BitAccess]),
+    ("uniformAndStorageBuffer8BitAccess", &[UniformAndStorageBuffer8BitAccess]),
+    ("storagePushConstant8", &[StoragePushConstant8]),
+    ("bufferDeviceAddress", &[PhysicalStorageBufferAddresses]),
     ("storageBuffer16BitAccess", &[StorageBuffer16BitAccess]),
     ("uniformAndStorageBuffer16BitAccess", &[UniformAndStorageBuffer16BitAccess]),
     ("storagePushConstant16", &[StoragePushConstant16]),
@@ -94,7 +100,7 @@ pub fn required_features(module: &Module, options: &Options) -> Vec<&'static str
         })
     };
     let is_narrow_subgroup = |value| {
-        let is_narrow = |&operand: &_| module.body[operand].ty.scalar.is_16_bit();
+        let is_narrow = |&operand: &_| module.body[operand].ty.scalar.is_small();
         matches!(module.body[value].op, Op::Subgroup(_)) && module.body.operands(value).iter().any(is_narrow)
     };
     let by_declaration = [

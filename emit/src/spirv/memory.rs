@@ -42,8 +42,13 @@ impl Emitter<'_> {
         path: &[Value],
         pointer_type: impl FnOnce(&mut Self) -> Id,
     ) -> Id {
-        let declared = self.variables[variable];
-        self.require_for_access(&self.module.variables[variable], path);
+        let (mut declared, mut path) = (self.variables[variable], path);
+        match declared.class {
+            spirv::StorageClass::PhysicalStorageBuffer => {
+                (declared.id, path) = (self.block_at(variable, path[0]), &path[1..])
+            }
+            _ => self.require_for_access(&self.module.variables[variable], path),
+        }
         if path.is_empty() && declared.member.is_none() {
             return declared.id;
         }
@@ -78,10 +83,11 @@ impl Emitter<'_> {
 
     fn vector_pointer(&mut self, variable: VariableId, path: &[Value], ty: VectorType) -> Id {
         let class = self.variables[variable].class;
+        let path = if ty == VectorType::LONG { self.without_step_into_halves(variable, path) } else { path };
         self.pointer(variable, path, |this| this.out.vector_pointer(class, ty))
     }
 
-    fn constant_index(&self, index: Value) -> Option<u32> {
+    pub(super) fn constant_index(&self, index: Value) -> Option<u32> {
         self.body.as_constant(index).map(|constant| constant.lanes[0])
     }
 
@@ -127,7 +133,10 @@ impl Emitter<'_> {
         }
         let stored = self.stored_as(variable, ty);
         let (pointer, stored_type) = (self.vector_pointer(variable, path, stored), self.out.stored_type(stored));
-        let loaded = self.out.emit(Spv::Load, stored_type, &[pointer]);
+        let loaded = match self.alignment_operands(variable, path) {
+            None => self.out.emit(Spv::Load, stored_type, &[pointer]),
+            Some([mask, bytes]) => self.out.emit(Spv::Load, stored_type, &[pointer, mask, bytes]),
+        };
         if stored == ty { loaded } else { self.convert(loaded, stored, ty.scalar) }
     }
 
@@ -135,7 +144,10 @@ impl Emitter<'_> {
         let (id, ty) = (self.id(value), self.body[value].ty);
         let stored = self.stored_as(variable, ty);
         let (id, pointer) = (self.convert(id, ty, stored.scalar), self.vector_pointer(variable, path, stored));
-        self.out.code.put(Spv::Store, [pointer, id]);
+        match self.alignment_operands(variable, path) {
+            None => self.out.code.put(Spv::Store, [pointer, id]),
+            Some([mask, bytes]) => self.out.code.put(Spv::Store, [pointer, id, mask, bytes]),
+        }
     }
 
     pub(super) fn atomic_in_memory(&mut self, value: Value, variable: VariableId, op: AtomicOp) -> Id {

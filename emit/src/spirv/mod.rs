@@ -8,6 +8,7 @@ mod disassemble;
 mod entry_point;
 mod features;
 mod idioms;
+mod long;
 mod memory;
 mod point_size;
 mod section;
@@ -36,6 +37,11 @@ pub struct Options<'s> {
     pub relaxed_values: bool,
     /// Whether a stage that may make points, and gives them no size, writes `gl_PointSize = 1.0`.
     pub default_point_size: bool,
+    /// Whether the resources that nothing uses are declared.
+    pub keeps_bindings: bool,
+    /// Whether `min`, `max` and `clamp` give the other operand for a NaN.
+    pub nan_clamp: bool,
+    pub entry_point: &'s str,
     /// The source, if the output is to have line information.
     pub sources: Option<&'s SourceMap>,
 }
@@ -43,7 +49,16 @@ pub struct Options<'s> {
 impl Default for Options<'_> {
     /// For Vulkan 1.1.
     fn default() -> Self {
-        Self { version: (1, 3), names: true, relaxed_values: false, default_point_size: false, sources: None }
+        Self {
+            version: (1, 3),
+            names: true,
+            relaxed_values: false,
+            default_point_size: false,
+            keeps_bindings: false,
+            nan_clamp: false,
+            entry_point: "main",
+            sources: None,
+        }
     }
 }
 
@@ -248,6 +263,8 @@ impl Emitter<'_> {
             Op::Texture(texture) => self.texture(value, texture),
             Op::Barrier(barrier) => return self.barrier(barrier),
             Op::Subgroup(op) => self.subgroup(value, op),
+            Op::Long(op) => self.long(op, inst.ty, operands),
+            Op::Print => return self.print(value),
             Op::Demote => {
                 self.out.require(Capability::DemoteToHelperInvocation);
                 return self.out.code.put(Spv::DemoteToHelperInvocation, []);
@@ -286,7 +303,7 @@ impl Emitter<'_> {
             }
         }
         // A module that only stores 16-bit values has no capability for any other use, and a name counts as one.
-        let may_be_only_stored = || inst.ty.scalar.is_16_bit() && !self.out.has_computed_with(inst.ty.scalar);
+        let may_be_only_stored = || inst.ty.scalar.is_small() && !self.out.has_computed_with(inst.ty.scalar);
         if self.options.sources.is_some() && !may_be_only_stored() {
             self.name_value(value, id);
         }

@@ -21,6 +21,8 @@ pub(super) struct Home {
     /// `Some` in a buffer.
     pub rules: Option<BufferRules>,
     pub format: Option<ImageFormat>,
+    /// Whether it is reached by an address.
+    pub is_referenced: bool,
 }
 
 #[derive(Default)]
@@ -91,6 +93,7 @@ impl Emitter<'_> {
         match ty {
             Type::Numeric(shape) => self.numeric_type(shape, home),
             Type::Opaque(opaque) => self.opaque_type(opaque, home.format),
+            _ if self.module.types.is_64_bit(ty) => self.out.stored_type(VectorType::LONG),
             _ => self.types.aggregates.get(&(ty, home)).copied().unwrap_or_else(|| {
                 let id = self.aggregate_type(ty, home);
                 self.types.aggregates.insert((ty, home), id);
@@ -100,7 +103,19 @@ impl Emitter<'_> {
     }
 
     fn numeric_type(&mut self, shape: Shape, home: Home) -> Id {
-        if shape.scalar.is_16_bit() {
+        if shape.scalar.bits() == 8 {
+            match home.storage {
+                Storage::Uniform | Storage::UniformBlock => {
+                    self.out.require(Capability::UniformAndStorageBuffer8BitAccess)
+                }
+                Storage::Buffer if self.options.version >= (1, 3) => {
+                    self.out.require(Capability::StorageBuffer8BitAccess)
+                }
+                Storage::Buffer => self.out.require(Capability::UniformAndStorageBuffer8BitAccess),
+                Storage::PushConstant => self.out.require(Capability::StoragePushConstant8),
+                _ => self.out.computes_with(shape.scalar),
+            }
+        } else if shape.scalar.is_16_bit() {
             match home.storage {
                 Storage::Input | Storage::Output => self.out.require(Capability::StorageInputOutput16),
                 Storage::Uniform | Storage::UniformBlock => {
@@ -157,7 +172,7 @@ impl Emitter<'_> {
             self.place_member(result, index, placed.member.ty, placed.offset, placed.rules);
         }
         if definition.block.is_some() {
-            let is_old_buffer = home.storage == Storage::Buffer && self.options.version < (1, 3);
+            let is_old_buffer = home.storage == Storage::Buffer && self.options.version < (1, 3) && !home.is_referenced;
             self.out.decorate(result, if is_old_buffer { Decoration::BufferBlock } else { Decoration::Block });
         }
         result
@@ -242,7 +257,7 @@ impl Emitter<'_> {
     /// A constant of any type, from the lanes of all its scalars.
     pub(super) fn initializer(&mut self, ty: Type, home: Home, mut lanes: &[u32]) -> Id {
         let types = &self.module.types;
-        if let Some(vector) = ty.as_vector() {
+        if let Some(vector) = ty.as_vector().or(types.is_64_bit(ty).then_some(VectorType::LONG)) {
             return self.out.constant(&base::Vector::from_lanes(vector.scalar, lanes));
         }
         let type_id = self.type_id(ty, home);

@@ -63,7 +63,7 @@ fn builtin(system: SystemValue, stage: Stage) -> Option<(BuiltIn, Capability)> {
         SystemValue::TessCoord => plain(BuiltIn::TessCoord),
         SystemValue::TessLevelOuter => plain(BuiltIn::TessLevelOuter),
         SystemValue::TessLevelInner => plain(BuiltIn::TessLevelInner),
-        SystemValue::BoundingBox => return None,
+        SystemValue::BoundingBox | SystemValue::LastFragColor => return None,
         SystemValue::FragCoord => plain(BuiltIn::FragCoord),
         SystemValue::FrontFacing => plain(BuiltIn::FrontFacing),
         SystemValue::PointCoord => plain(BuiltIn::PointCoord),
@@ -117,6 +117,9 @@ impl Emitter<'_> {
             }
             if module.is_loose_uniform(variable) {
                 needs_default_block = true;
+            } else if self.home(variable).is_referenced {
+                (self.variables[id].class, self.variables[id].is_in_buffer) =
+                    (StorageClass::PhysicalStorageBuffer, true);
             } else if variable.storage != Storage::SpecConstant {
                 self.declare(id, variable);
                 count += 1;
@@ -139,6 +142,7 @@ impl Emitter<'_> {
             Storage::Output => {
                 variable.qualifiers.system.is_none() && (variable.is_used || !self.module.is_builtin_block(variable))
             }
+            Storage::Uniform | Storage::UniformBlock | Storage::Buffer if self.options.keeps_bindings => true,
             _ => variable.is_used,
         }
     }
@@ -147,7 +151,8 @@ impl Emitter<'_> {
         let storage = if variable.storage == Storage::Local { Storage::Private } else { variable.storage };
         let is_block = matches!(storage, Storage::UniformBlock | Storage::Buffer | Storage::PushConstant);
         let rules = is_block.then(|| BufferRules::of(&self.module.types, variable.ty, storage));
-        Home { storage, rules, format: variable.qualifiers.layout.format }
+        let is_referenced = variable.qualifiers.reference_alignment(storage).is_some();
+        Home { storage, rules, format: variable.qualifiers.layout.format, is_referenced }
     }
 
     fn declare(&mut self, id: VariableId, variable: &Variable) {
@@ -212,7 +217,8 @@ impl Emitter<'_> {
         let mut uniforms: SmallVec<[_; 32]> =
             module.variables.entries().filter(|(_, v)| module.is_loose_uniform(v)).collect();
         uniforms.sort_unstable_by_key(|(_, uniform)| offset(uniform));
-        let home = Home { storage: Storage::Uniform, rules: Some(BufferRules::STD140), format: None };
+        let home =
+            Home { storage: Storage::Uniform, rules: Some(BufferRules::STD140), format: None, is_referenced: false };
         let members = uniforms.iter().map(|(_, uniform)| self.type_id(uniform.ty, home)).collect();
         let ty = self.named_struct(DEFAULT_BLOCK_NAME, &members, Span::NONE);
         self.out.decorate(ty, Decoration::Block);

@@ -46,7 +46,7 @@ pub use glsl::es::{EsRules, NOT_FOR_DRIVERS};
 pub use glsl::sides::Sides;
 pub use linked::Linked;
 use profile::Profile;
-pub use requirements::Requirements;
+pub use requirements::{MetalArgument, Requirements};
 pub use wgsl::move_large_push_constants;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

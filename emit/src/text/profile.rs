@@ -45,6 +45,8 @@ pub struct Profile {
     pub has_functions: bool,
     /// Whether `*` multiplies a matrix and a vector.
     pub has_matrix_products: bool,
+    /// Whether the type of a texture can say that its texels are read at 16 bits.
+    pub has_half_textures: bool,
     pub has_16_bit_integers: bool,
     /// Whether arithmetic on nothing but signed literals, or on choices among them, is done at 64 bits.
     pub has_64_bit_literals: bool,
@@ -119,6 +121,7 @@ impl Profile {
             syntax,
             names,
             has_subpass_inputs: false,
+            has_half_textures: false,
             has_external_samplers: false,
             has_aliased_bindings: false,
             split_arrays: SplitArrays::None,

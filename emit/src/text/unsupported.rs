@@ -38,6 +38,8 @@ fn of_variable(module: &Module, variable: &Variable, target: Target) -> Option<S
         (Some(system), ..) if system >= SystemValue::BaseVertex || system == SystemValue::Layer && is_early => {
             format!("`{}`", variable.name)
         }
+        // A pass cannot bind its own attachment as a texture.
+        (_, Some(_), _) if variable.name.starts_with("gl_LastFragData") && !is_glsl => "framebuffer fetch".into(),
         (_, Some(opaque), _) if opaque.dimension == Dimension::D1 => format!("`{opaque}`"),
         (_, Some(opaque), _) if is_image && opaque.multisampled && !is_glsl => format!("`{opaque}`"),
         (.., Some(format)) if target == Target::Wgsl && is_optional_in_webgpu(format) => {
@@ -47,6 +49,8 @@ fn of_variable(module: &Module, variable: &Variable, target: Target) -> Option<S
         (.., None) if is_image && is_glsl && !qualifiers.memory.contains(MemoryAccess::WRITEONLY) => {
             "an image without a format that is not `writeonly`".into()
         }
+        _ if qualifiers.reference_alignment(variable.storage).is_some() => "a buffer reference".into(),
+        _ if let Some(name) = unusual_integer(types, variable.ty) => name.into(),
         _ if qualifiers.non_uniform => "`nonuniformEXT`".into(),
         _ if matches!(variable.ty, Type::Array(_)) && types.child_count(variable.ty).is_none() => {
             "an array of resources without a size".into()
@@ -62,11 +66,29 @@ fn of_variable(module: &Module, variable: &Variable, target: Target) -> Option<S
     })
 }
 
+/// What `ty` is or holds that no text output has.
+fn unusual_integer(types: &base::Types, ty: Type) -> Option<&'static str> {
+    let mut unvisited = smallvec::SmallVec::<[Type; 16]>::from_slice(&[ty]);
+    let mut seen = rustc_hash::FxHashSet::default();
+    while let Some(ty) = unvisited.pop() {
+        match types.innermost(ty) {
+            ty if types.is_64_bit(ty) => return Some("a 64-bit integer or a buffer reference"),
+            Type::Numeric(shape) if shape.scalar.bits() == 8 => return Some("an 8-bit integer"),
+            Type::Struct(id) if seen.insert(id) => unvisited.extend(types[id].members.iter().map(|member| member.ty)),
+            _ => {}
+        }
+    }
+    None
+}
+
 fn of_instruction(module: &Module, value: Value, target: Target) -> Option<String> {
     let is_glsl = matches!(target, Target::VulkanGlsl | Target::GlslEs(_));
     let construct = match module.body[value].op {
         Op::Subgroup(_) => "a subgroup operation",
         Op::Barrier(barrier) if barrier.is_of_subgroup() => "a subgroup barrier",
+        Op::Long(_) => "a 64-bit integer",
+        Op::Print => "`debugPrintfEXT`",
+        _ if module.body[value].ty.scalar.bits() == 8 => "an 8-bit integer",
         Op::Demote => "`demote`",
         Op::IsHelper => "`helperInvocationEXT`",
         Op::Derivative(it) if it != it.plain() && matches!(target, Target::Hlsl | Target::Msl) => {

@@ -27,6 +27,10 @@ impl<'a> Checker<'a, '_> {
             Type::Numeric(shape) if shape.is_vector() || shape.is_scalar() && self.has(feature::SCALAR_SWIZZLES) => {
                 self.swizzle(base, shape, field, span)
             }
+            Type::Struct(_) if self.is_reference(base.ty) => {
+                let block = self.dereference(base)?;
+                self.field(block, field, span)
+            }
             Type::Struct(id) => {
                 let Some(place) = self.members.get(&(id, field.symbol)).copied() else {
                     return self.builtin_member(base, id, field, span);
@@ -137,6 +141,10 @@ impl<'a> Checker<'a, '_> {
         let base = self.place(base);
         let earlier_uses = self.non_uniform_uses;
         let (index, base) = (self.value(index)?, base?);
+        if self.is_reference(base.ty) {
+            return self.read(base).and_then(|base| self.reference_arithmetic(base::BinaryOp::Add, base, index, span));
+        }
+        let index = self.scalar_from_long(index, base::Scalar::U32);
         if self.non_uniform_uses > earlier_uses && self.is_resource(base.ty) {
             self.mark_non_uniform(base);
         }
@@ -235,6 +243,9 @@ impl<'a> Checker<'a, '_> {
         match length {
             ArrayLength::Fixed(count) => Some(self.literal(Type::INT, count, span)),
             ArrayLength::Runtime if self.storage_of(base) != Some(Storage::Buffer) => self.still_unsized(base.span),
+            ArrayLength::Runtime if base.root_variable().is_some_and(|id| self.variables[id].is_referenced()) => {
+                self.error(Code::Array, span, "a buffer that a reference points to has no known length").fail()
+            }
             _ => Some(self.node(ExprKind::Length(base), Type::INT, span, None)),
         }
     }

@@ -44,6 +44,8 @@ pub(super) struct Header {
     pub storage: Storage,
     pub qualifiers: Qualifiers,
     defaults: BlockDefaults,
+    /// For `buffer_reference`, the alignment.
+    reference: Option<u32>,
 }
 
 impl Header {
@@ -59,6 +61,9 @@ impl<'a> Checker<'a, '_> {
             header.as_ref().filter(|header| header.is_varying() && self.name(block.name) == "gl_PerVertex")
         {
             return self.redeclare_per_vertex(block, header);
+        }
+        if let Some((header, alignment)) = header.as_ref().and_then(|header| Some((header, header.reference?))) {
+            return self.define_reference(block, header, alignment);
         }
         let id = header.and_then(|header| self.block_variable(block, &header));
         match block.instance {
@@ -91,6 +96,17 @@ impl<'a> Checker<'a, '_> {
         }
     }
 
+    /// `layout(buffer_reference) buffer Name;`
+    pub(super) fn forward_declaration(&mut self, written: &Written<'a>, name: Identifier) -> Option<()> {
+        if self.memory_block_header(written, Word::Buffer, name.span)?.reference.is_none() || !self.scopes.is_global() {
+            return self
+                .error(Code::Block, name.span, "only a global `buffer_reference` block can be declared without members")
+                .fail();
+        }
+        self.declare_reference(name);
+        Some(())
+    }
+
     fn memory_block_header(&mut self, written: &Written<'a>, word: Word, span: Span) -> Option<Header> {
         use Key::{Align, Binding, PushConstant, RowMajor, Set};
         let is_buffer = word == Word::Buffer;
@@ -106,8 +122,8 @@ impl<'a> Checker<'a, '_> {
                 .and(Words::MEMORY.when(is_buffer || self.has(feature::QUALIFIED_UNIFORM_BLOCKS))),
             what,
         );
-        let keys = [Key::Packing, RowMajor, Binding, Set, Align, PushConstant];
-        let items = self.layout_items(written, &keys[..keys.len() - usize::from(is_buffer)], what);
+        let keys = [Key::Reference, Key::ReferenceAlign, Key::Packing, RowMajor, Binding, Set, Align, PushConstant];
+        let items = self.layout_items(written, if is_buffer { &keys[..keys.len() - 1] } else { &keys[2..] }, what);
         if let Some(item) = items.get(PushConstant) {
             (storage, defaults.packing) = (Storage::PushConstant, Packing::Std430);
             if let Some(earlier) = self.push_constants.replace(item.span) {
@@ -123,7 +139,9 @@ impl<'a> Checker<'a, '_> {
         self.check_align(&items);
         let memory = if is_buffer { written.resolve().memory } else { MemoryAccess::empty() };
         let qualifiers = Qualifiers { layout: items.resolve(), memory, ..written.resolve() };
-        Some(Header { word, storage, qualifiers, defaults: defaults.overridden(&items) })
+        let alignment = items.value(Key::ReferenceAlign).filter(|it| it.is_power_of_two());
+        let reference = items.get(Key::Reference).map(|_| alignment.unwrap_or(super::references::DEFAULT_ALIGNMENT));
+        Some(Header { word, storage, qualifiers, defaults: defaults.overridden(&items), reference })
     }
 
     pub(super) fn check_uniform_packing(&mut self, items: &Items<'a>) {
@@ -136,8 +154,13 @@ impl<'a> Checker<'a, '_> {
     }
 
     fn check_align(&mut self, items: &Items<'a>) {
-        if let Some(align) = items.get(Key::Align).filter(|align| !align.value.is_power_of_two()) {
-            self.error(Code::Layout, align.span, format!("`align` must be a power of two, not {}", align.value));
+        let aligns = [Key::Align, Key::ReferenceAlign].into_iter().filter_map(|key| items.get(key));
+        for align in aligns.filter(|align| !align.value.is_power_of_two()) {
+            self.error(
+                Code::Layout,
+                align.span,
+                format!("`{}` must be a power of two, not {}", align.name, align.value),
+            );
         }
     }
 
@@ -158,17 +181,24 @@ impl<'a> Checker<'a, '_> {
             storage,
             qualifiers,
             defaults: BlockDefaults { packing: Packing::Shared, row_major: false },
+            reference: None,
         })
     }
 
-    fn block_variable(&mut self, block: &'a ast::Block<'a>, header: &Header) -> Option<crate::tree::VariableId> {
+    pub(super) fn block_type(&mut self, block: &'a ast::Block<'a>, header: &Header) -> Option<StructId> {
         let (name, packing) = (self.name(block.name), Some(header.defaults.packing));
         let mut members = Vec::with_capacity(block.members.len());
         for (index, declaration) in block.members.iter().enumerate() {
             self.block_members(declaration, name, header, index + 1 == block.members.len(), &mut members);
         }
-        self.declare_block_name(block.name, header.storage);
-        let id = self.define_struct(name, members, packing, block.members, block.name.span)?;
+        if header.reference.is_none() {
+            self.declare_block_name(block.name, header.storage);
+        }
+        self.define_struct(name, members, packing, block.members, block.name.span)
+    }
+
+    fn block_variable(&mut self, block: &'a ast::Block<'a>, header: &Header) -> Option<crate::tree::VariableId> {
+        let id = self.block_type(block, header)?;
         let span = block.instance.map_or(block.name.span, |instance| instance.name.span);
         let ty = self.with_dimensions(Type::Struct(id), block.instance.map_or(&[], |instance| instance.dimensions))?;
         let (ty, awaits_size) = match block.instance.filter(|_| !header.is_varying()) {
@@ -326,7 +356,7 @@ impl<'a> Checker<'a, '_> {
     }
 
     /// Vulkan's `layout(offset = N)`.
-    fn check_offsets(&mut self, id: StructId, storage: Storage) -> Option<()> {
+    pub(super) fn check_offsets(&mut self, id: StructId, storage: Storage) -> Option<()> {
         self.types[id].members.iter().find(|member| member.qualifiers.layout.offset.is_some())?;
         let mut placed: Vec<_> =
             BufferRules::of(&self.types, Type::Struct(id), storage).members(&self.types, id).collect();

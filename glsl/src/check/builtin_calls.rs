@@ -33,6 +33,11 @@ impl<'a> Checker<'a, '_> {
         let Some(arguments) = arguments else {
             return builtins::overloads(self.name(name)).is_empty().then(|| self.undeclared(name, "function"))?;
         };
+        if self.has(feature::LONG_INTEGERS)
+            && let Some(call) = self.long_builtin(self.name(name), arguments, span)
+        {
+            return Some(call);
+        }
         let types: SmallVec<[Type; 8]> = arguments.iter().map(|argument| argument.ty).collect();
         let call = match builtins::resolve(self.name(name), &types, self.language, &self.types) {
             Ok(call) => call,

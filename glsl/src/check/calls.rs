@@ -22,9 +22,16 @@ impl<'a> Checker<'a, '_> {
         written: &'a [&'a ast::Expr<'a>],
         span: Span,
     ) -> Option<&'a Expr<'a>> {
+        if let (TypeName::Named(name), [first, values @ ..]) = (callee.name, written)
+            && let ast::ExprKind::Text(format) = first.kind
+            && self.name(name) == "debugPrintfEXT"
+        {
+            return self.print(format, values, span);
+        }
         let arguments = self.arguments(written);
         if let (TypeName::Named(name), []) = (callee.name, callee.dimensions) {
             match self.scopes.get(name.symbol).map(|binding| (binding.entity, binding.span)) {
+                None if self.names_long_type(self.name(name)) => {}
                 None => return self.builtin_call(name, arguments, span),
                 Some((Entity::Function(latest), _)) => return self.user_call(name, latest, arguments?, span),
                 Some((Entity::Struct(_) | Entity::Broken, _)) => {}
@@ -99,7 +106,7 @@ impl<'a> Checker<'a, '_> {
             let parameters = self.functions[id].parameters;
             let fits = |(parameter, &argument): (&Parameter, _)| {
                 let formal = self.variables[parameter.variable].ty;
-                builtins::rank_argument(argument, formal, parameter.direction, self.language).is_some()
+                self.rank(argument, formal, parameter.direction).is_some()
             };
             parameters.len() == arguments.len() && parameters.iter().zip(arguments).all(fits)
         };
@@ -149,7 +156,7 @@ impl<'a> Checker<'a, '_> {
         let rank = |id: FunctionId, index: usize| -> Option<Rank> {
             let parameter = self.functions[id].parameters[index];
             let (argument, formal) = (arguments[index].ty, self.variables[parameter.variable].ty);
-            builtins::rank_argument(argument, formal, parameter.direction, self.language)
+            self.rank(argument, formal, parameter.direction)
         };
         let same_count = || self.overloads(latest).filter(|&id| self.functions[id].parameters.len() == arguments.len());
         let candidates: Vec<(FunctionId, Ranks)> = same_count()

@@ -18,7 +18,17 @@ impl<'a> Checker<'a, '_> {
             self.read(argument)?;
         }
         match ty {
+            Type::Numeric(_)
+                if let [only] = *arguments
+                    && self.is_reference(only.ty)
+                    && ty == base::VectorType::LONG.into() =>
+            {
+                self.require(feature::REFERENCES_AS_VECTORS, span, "a `uvec2` made from a reference")?;
+                self.halves_of(only, base::Scalar::U32)
+            }
+            Type::Struct(_) if self.types.is_64_bit(ty) => self.construct_64_bits(ty, arguments, span),
             Type::Numeric(shape) => {
+                arguments.iter_mut().for_each(|argument| *argument = self.scalar_from_long(argument, shape.scalar));
                 self.check_numeric_arguments(shape, arguments, span)?;
                 Some(self.numeric_construction(shape, arguments, span))
             }

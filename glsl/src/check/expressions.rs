@@ -60,6 +60,8 @@ impl<'a> Checker<'a, '_> {
         let span = written.span;
         match written.kind {
             Literal(scalar, lane) => Some(self.literal(Type::vector(scalar, 1), lane, span)),
+            Long(is_signed, value) => Some(self.long_literal(is_signed, value, span)),
+            Text(_) => self.error(Code::Call, span, "a string can only be the format of `debugPrintfEXT`").fail(),
             Name(symbol) => self.named_value(Identifier { symbol, span }),
             Field(base, field) => self.place(base).and_then(|base| self.field(base, field, span)),
             Index(base, index) => self.index(base, index, span),
@@ -137,7 +139,7 @@ impl<'a> Checker<'a, '_> {
     /// Whether a value of type `from` can stand where `to` is wanted.
     #[inline]
     pub(super) fn converts(&self, from: Type, to: Type) -> bool {
-        from == to || builtins::rank_argument(from, to, Direction::In, self.language).is_some()
+        from == to || self.rank(from, to, Direction::In).is_some()
     }
 
     /// Makes an implicit conversion explicit.
@@ -149,6 +151,7 @@ impl<'a> Checker<'a, '_> {
                 let arguments = self.arena.alloc([expr]);
                 self.numeric_construction(shape, arguments, expr.span)
             }
+            Type::Struct(_) if to != expr.ty => self.long_from(expr, to, expr.span),
             _ => expr,
         }
     }
@@ -156,7 +159,7 @@ impl<'a> Checker<'a, '_> {
     /// Warns if only an extension set to `warn` converts `from`. A 16-bit type had its warning where it was named.
     #[cold]
     pub(super) fn note_conversion(&mut self, from: Type, span: Span) {
-        if from.shape().is_some_and(|shape| !shape.scalar.is_16_bit()) {
+        if from.shape().is_some_and(|shape| !shape.scalar.is_small()) {
             self.note_extension_use(feature::INTEGER_TO_FLOAT, span);
         }
     }

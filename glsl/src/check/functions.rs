@@ -92,7 +92,7 @@ impl<'a> Checker<'a, '_> {
         };
         let span = parameter.name.map_or(parameter.ty.span, |name| name.span);
         let ty = self.parameter_type(parameter, direction, span).unwrap_or(Type::Error);
-        let memory = Words::MEMORY.when(ty == Type::Error || self.is_image(ty));
+        let memory = Words::MEMORY.when(ty == Type::Error || self.is_image(ty) || self.is_reference(ty));
         let allowed = Words::COMMON.and(Words::DIRECTION).and(memory);
         match direction {
             Direction::In => self.allow_only(&written, allowed.with(&[Word::Const]), "this parameter"),

@@ -17,6 +17,8 @@ pub(super) enum Key {
     Offset,
     Align,
     PushConstant,
+    Reference,
+    ReferenceAlign,
     InputAttachment,
     ConstantId,
     Packing,
@@ -37,6 +39,7 @@ pub(super) enum Key {
     Views,
     BlendSupport,
     DepthChange,
+    NonCoherent,
     /// What Vulkan always does.
     OriginUpperLeft,
 }
@@ -63,9 +66,12 @@ fn meaning(name: &str) -> Option<(Key, Option<u32>)> {
         "local_size_z_id" => (Key::LocalSizeId(2), None),
         "num_views" => (Key::Views, None),
         "push_constant" => (Key::PushConstant, Some(1)),
+        "buffer_reference" => (Key::Reference, Some(1)),
+        "buffer_reference_align" => (Key::ReferenceAlign, None),
         "row_major" => (Key::RowMajor, Some(1)),
         "column_major" => (Key::RowMajor, Some(0)),
         "origin_upper_left" => (Key::OriginUpperLeft, Some(1)),
+        "noncoherent" => (Key::NonCoherent, Some(1)),
         "point_mode" => (Key::PointMode, Some(1)),
         "early_fragment_tests" => (Key::EarlyFragmentTests, Some(1)),
         _ => {
@@ -85,6 +91,7 @@ fn meaning(name: &str) -> Option<(Key, Option<u32>)> {
 fn unsupported(name: &str) -> Option<&'static str> {
     match name {
         "xfb_buffer" | "xfb_offset" | "xfb_stride" => Some("transform feedback layouts"),
+        "component" => Some("several variables in one location"),
         "stream" => Some("several vertex streams"),
         "pixel_center_integer" => Some("integer pixel centres, which Vulkan lacks"),
         _ => None,
@@ -206,8 +213,10 @@ impl<'a> Checker<'a, '_> {
             Key::Format if ImageFormat::ALL[value as usize].is_extended() => Some(feature::ALL_IMAGE_FORMATS),
             Key::EarlyFragmentTests => Some(feature::EARLY_FRAGMENT_TESTS),
             Key::Packing if value == Packing::Scalar as u32 => Some(feature::SCALAR_LAYOUT),
+            Key::Reference | Key::ReferenceAlign => Some(feature::REFERENCES),
             Key::DepthChange => Some(feature::DEPTH_LAYOUTS),
             Key::Index => Some(feature::DUAL_SOURCE_BLENDING),
+            Key::NonCoherent => Some(feature::with(base::Extension::NonCoherentFetch)),
             Key::Views => Some(feature::NUM_VIEWS),
             Key::BlendSupport => Some(feature::ADVANCED_BLENDING),
             Key::OriginUpperLeft => Some(feature::REDECLARED_FRAG_COORD),

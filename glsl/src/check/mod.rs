@@ -17,12 +17,15 @@ mod functions;
 mod initializer_lists;
 mod late_sizes;
 mod layout;
+mod long_integers;
 mod non_uniform;
 mod operators;
 mod permissions;
 mod precision;
+mod printing;
 mod qualifiers;
 mod redeclarations;
+mod references;
 mod report;
 mod scope;
 mod specialized_sizes;
@@ -98,6 +101,9 @@ struct Checker<'a, 'c> {
     function_facts: IdVec<FunctionId, FunctionFacts>,
     struct_holds: IdVec<StructId, Holds>,
     members: FxHashMap<(StructId, Symbol), MemberPlace>,
+    /// `uint64_t` and `int64_t`, once they are used.
+    long_types: [Option<StructId>; 2],
+    referents: FxHashMap<StructId, references::Referent>,
     call_sites: Vec<CallSite>,
     /// Whether the function being checked has had a `return`.
     has_returned: bool,
@@ -168,6 +174,8 @@ impl<'a, 'c> Checker<'a, 'c> {
             function_facts: IdVec::with_capacity(functions),
             struct_holds: IdVec::default(),
             members: FxHashMap::default(),
+            long_types: [None; 2],
+            referents: FxHashMap::default(),
             call_sites: Vec::new(),
             has_returned: false,
             constant_scalars: 0,

@@ -73,6 +73,9 @@ impl<'a> Checker<'a, '_> {
             UnaryOp::BitNot => shape.scalar.is_int(),
         });
         if !fits {
+            if let Some(result) = self.long_unary(op, operand, span) {
+                return Some(result);
+            }
             let is_bool_vector = operand.ty.shape().is_some_and(|shape| shape.scalar == Scalar::Bool);
             return self
                 .error(Code::Operator, span, format!("`{op}` cannot be applied to {}", self.show(operand.ty)))
@@ -91,6 +94,16 @@ impl<'a> Checker<'a, '_> {
         right: &'a Expr<'a>,
         span: Span,
     ) -> Option<&'a Expr<'a>> {
+        if matches!((left.ty, right.ty), (Type::Struct(_), _) | (_, Type::Struct(_))) {
+            if let Some(result) = self.long_binary(op, left, right, span) {
+                return Some(result);
+            }
+            if matches!(op, BinaryOp::Add | BinaryOp::Subtract)
+                && [left, right].iter().any(|it| self.is_reference(it.ty))
+            {
+                return self.reference_arithmetic(op, left, right, span);
+            }
+        }
         if matches!(op, BinaryOp::Equal | BinaryOp::NotEqual) && left.ty == right.ty && left.ty.shape().is_none() {
             return self.aggregate_comparison(op, left, right, span);
         }
@@ -108,7 +121,10 @@ impl<'a> Checker<'a, '_> {
         if is_for_integers(op) && !self.has(feature::INTEGER_OPERATORS) {
             return self.lacks(feature::INTEGER_OPERATORS, span, &format!("the operator `{op}`")).fail();
         }
-        let (left, right) = if is_shift(op) { written } else { self.with_common_scalar(written) };
+        let (left, right) = match is_shift(op) {
+            true => (written.0, self.scalar_from_long(written.1, Scalar::U32)),
+            false => self.with_common_scalar(written),
+        };
         let Some(shape) = left.ty.shape().zip(right.ty.shape()).and_then(|(left, right)| result_shape(op, left, right))
         else {
             return self.wrong_operands(op, written, span);
@@ -130,12 +146,17 @@ impl<'a> Checker<'a, '_> {
                 common
                     .map_or(operands, |[left, right]| (self.convert(operands.0, left), self.convert(operands.1, right)))
             }
+            (left @ Type::Struct(_), right) | (left, right @ Type::Struct(_))
+                if let Some(ty) = self.common_long_type(left, right) =>
+            {
+                (self.convert(operands.0, ty), self.convert(operands.1, ty))
+            }
             _ => operands,
         }
     }
 
     #[cold]
-    fn wrong_operands<T>(&mut self, op: BinaryOp, (left, right): Pair<'a>, span: Span) -> Option<T> {
+    pub(super) fn wrong_operands<T>(&mut self, op: BinaryOp, (left, right): Pair<'a>, span: Span) -> Option<T> {
         let help = left.ty.shape().zip(right.ty.shape()).and_then(|(left_shape, right_shape)| {
             let (operand, shape, scalar) = match left_shape.scalar < right_shape.scalar {
                 true => (left, left_shape, right_shape.scalar),
@@ -261,6 +282,16 @@ impl<'a> Checker<'a, '_> {
                 self.check_copyable(target.ty, span, "assigned")?;
                 self.coerce(value?, target.ty, format_args!("the assigned value"))?
             }
+            Some(BinaryOp::Add | BinaryOp::Subtract) if self.is_reference(target.ty) => {
+                self.read(target).and_then(|target| self.reference_step(target, value?, span))?
+            }
+            Some(op) if self.types.long_sign(target.ty).is_some() => {
+                let (target, value) = (self.read(target)?, value?);
+                match self.long_binary(op, target, value, span) {
+                    Some(&Expr { kind: ExprKind::Binary(_, _, value), ty, .. }) if ty == target.ty => value,
+                    _ => return self.wrong_operands(op, (target, value), span),
+                }
+            }
             Some(op) => {
                 self.read(target)?;
                 let (shape, (_, value)) = self.binary_operands(op, (target, value?), span)?;
@@ -283,7 +314,9 @@ impl<'a> Checker<'a, '_> {
         span: Span,
     ) -> Option<&'a Expr<'a>> {
         let target = self.value(target)?;
-        if target.ty.shape().is_none_or(|shape| shape.scalar == Scalar::Bool) {
+        if target.ty.shape().is_none_or(|shape| shape.scalar == Scalar::Bool)
+            && self.types.long_sign(target.ty).is_none()
+        {
             return self
                 .error(Code::Operator, span, format!("`{op}{op}` cannot be applied to {}", self.show(target.ty)))
                 .fail();

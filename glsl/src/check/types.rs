@@ -26,6 +26,9 @@ bitflags::bitflags! {
         const SPECIALIZED_ARRAY = 1 << 7;
         /// A struct inside a struct.
         const NESTED_STRUCT = 1 << 8;
+        const INT8 = 1 << 9;
+        /// A 64-bit integer or a reference.
+        const LONG = 1 << 10;
     }
 }
 
@@ -43,6 +46,7 @@ impl<'a> Checker<'a, '_> {
             Type::Numeric(shape) => match shape.scalar {
                 Scalar::Bool => Holds::BOOL,
                 Scalar::I16 | Scalar::U16 => Holds::INTEGER | Holds::INT16,
+                Scalar::I8 | Scalar::U8 => Holds::INTEGER | Holds::INT8,
                 Scalar::I32 | Scalar::U32 => Holds::INTEGER,
                 Scalar::F16 => Holds::FLOAT16,
                 Scalar::F32 => Holds::empty(),
@@ -107,6 +111,7 @@ impl<'a> Checker<'a, '_> {
                     .label(binding.span, "declared here")
                     .fail(),
             },
+            None if self.names_long_type(text) => self.named_long_type(text, name.span),
             None if !self.is_vulkan() && is_vulkan_type(text) => self.needs_vulkan(name.span, text).fail(),
             None => self.undeclared(name, "type"),
         }
@@ -125,7 +130,7 @@ impl<'a> Checker<'a, '_> {
         }
         if let Some((_, inner)) = self.as_array(element) {
             self.require(feature::ARRAYS_OF_ARRAYS, span, "arrays of arrays")?;
-            if inner.is_specialized() {
+            if inner.is_specialized() && !self.has(feature::INNER_SPECIALIZED_SIZES) {
                 let message = "only the outermost size of an array can be a specialisation constant";
                 return self.error(Code::Array, span, message).fail();
             }
@@ -277,6 +282,15 @@ impl<'a> Checker<'a, '_> {
         id
     }
 
+    /// See [`base::Types::is_64_bit`].
+    pub(super) fn add_64_bit_type(&mut self, name: &str, span: Span) -> StructId {
+        let qualifiers = Qualifiers { precision: Some(base::Precision::High), ..Qualifiers::default() };
+        let halves = Member { name: "".into(), ty: base::VectorType::LONG.into(), qualifiers, span: Span::NONE };
+        let id = self.add_struct(StructType { name: name.into(), members: vec![halves], block: None, span });
+        self.struct_holds[id] |= Holds::LONG;
+        id
+    }
+
     /// Extends `struct_holds` to every struct in `types`.
     pub(super) fn note_new_structs(&mut self) {
         for index in self.struct_holds.len()..self.types.structs().len() {
@@ -289,11 +303,16 @@ impl<'a> Checker<'a, '_> {
         }
     }
 
-    /// `GL_EXT_shader_16bit_storage` alone only lets 16-bit values be loaded, stored and converted.
+    /// `GL_EXT_shader_16bit_storage` alone only lets 16-bit values be loaded, stored and converted, and so for 8 bits.
     #[inline]
     pub(super) fn require_16_bit_arithmetic(&mut self, ty: Type, span: Span, what: &str) -> Option<()> {
-        if self.language.extensions.contains(Extension::Storage16) {
-            for (held, extension) in [(Holds::FLOAT16, Extension::Float16), (Holds::INT16, Extension::Int16)] {
+        if self.language.extensions.intersects(base::ExtensionSet::of(&[Extension::Storage16, Extension::Storage8])) {
+            let needs = [
+                (Holds::FLOAT16, Extension::Float16),
+                (Holds::INT16, Extension::Int16),
+                (Holds::INT8, Extension::Int8),
+            ];
+            for (held, extension) in needs {
                 if self.holds(ty).contains(held) && !self.uses(feature::with(extension), span) {
                     return self.lacks(feature::with(extension), span, &format!("{what} {}", self.show(ty))).fail();
                 }

@@ -113,6 +113,9 @@ impl<'a> Checker<'a, '_> {
             Word::Varying if stage == Stage::Vertex => return Some(Storage::Output),
             Word::Attribute | Word::Varying | Word::In => return Some(Storage::Input),
             Word::Out => return Some(Storage::Output),
+            Word::InOut if self.has(feature::FETCHED_OUTPUTS) && self.has(feature::IN_AND_OUT) => {
+                return Some(Storage::Output);
+            }
             Word::Shared if stage == Stage::Compute => return Some(Storage::Shared),
             Word::Shared => ("exists only in compute shaders", None),
             Word::Buffer => ("can qualify only a block", Some("write `buffer Name { ... };`")),
@@ -130,7 +133,12 @@ impl<'a> Checker<'a, '_> {
             _ if is_global_const => "a constant",
             _ => "a global variable that is not an input, an output or a uniform",
         };
-        self.allow_only(&written, Words::COMMON.and(Words::STORAGE).and(Words::LAYOUT.when(is_global_const)), what);
+        let memory = Words::MEMORY.when(self.is_reference(self.types.innermost(ty)));
+        self.allow_only(
+            &written,
+            Words::COMMON.and(Words::STORAGE).and(Words::LAYOUT.when(is_global_const)).and(memory),
+            what,
+        );
         if is_global_const && written.words.meets(Words::LAYOUT) {
             shared.qualifiers.layout = self.layout_items(&written, &[Key::ConstantId], what).resolve();
         }
@@ -248,6 +256,9 @@ impl<'a> Checker<'a, '_> {
     /// `invariant a, b;` and `precise a;`.
     pub(super) fn requalify(&mut self, statement: &'a ast::Requalify<'a>) -> Option<()> {
         let written = self.gather(statement.qualifiers, false);
+        if let (Some(Word::Buffer), &[name]) = (written.storage(), statement.names) {
+            return self.forward_declaration(&written, name);
+        }
         self.allow_only(&written, Words::of(&[Word::Invariant, Word::Precise]), "a variable that is already declared")?;
         if written.has(Word::Invariant) && !self.scopes.is_global() {
             let span = written.span_of(Words::of(&[Word::Invariant]));

@@ -57,14 +57,36 @@ impl<'a> Checker<'a, '_> {
         let what = if is_patch { "a `patch` variable" } else { varying_name(stage, storage) };
         self.allow_only(&written, self.varying_words(storage, is_patch).and(Words::STORAGE), what);
         shared.qualifiers.patch = is_patch;
-        if written.words.meets(Words::LAYOUT) {
-            shared.qualifiers.layout = self.varying_layout(&written, storage).resolve();
+        if written.words.meets(Words::LAYOUT) || written.has(Word::InOut) {
+            let items = self.varying_layout(&written, storage);
+            shared.qualifiers.layout = items.resolve();
+            if written.has(Word::InOut) {
+                self.qualify_fetched(shared, items.get(Key::NonCoherent).is_none());
+            }
+        }
+    }
+
+    /// An `inout` output starts as what its attachment holds.
+    fn qualify_fetched(&mut self, shared: &mut Shared<'a>, is_coherent: bool) {
+        let (span, qualifiers) = (shared.written.span_of(Words::DIRECTION), &mut shared.qualifiers);
+        qualifiers.layout.input_attachment = Some(qualifiers.layout.location.unwrap_or(0));
+        if is_coherent {
+            qualifiers.memory = base::MemoryAccess::COHERENT;
+            self.require(
+                feature::with(base::Extension::FramebufferFetch),
+                span,
+                "an `inout` output without `layout(noncoherent)`",
+            );
         }
     }
 
     pub(super) fn varying_layout(&mut self, written: &Written<'a>, storage: Storage) -> Items<'a> {
         let is_color = (self.language.stage, storage) == (Stage::Fragment, Storage::Output);
-        let keys = if is_color { &[Key::Location, Key::Index][..] } else { &[Key::Location] };
+        let keys = match is_color {
+            true if written.has(Word::InOut) => &[Key::Location, Key::NonCoherent][..],
+            true => &[Key::Location, Key::Index],
+            false => &[Key::Location],
+        };
         let items = self.layout_items(written, keys, varying_name(self.language.stage, storage));
         match (items.get(Key::Location), items.get(Key::Index)) {
             (Some(location), _) if !self.faces_application(storage) => {
@@ -97,6 +119,7 @@ impl<'a> Checker<'a, '_> {
         let faces_application = self.faces_application(storage);
         let (may_nest, only_floats) = (self.has(feature::NESTED_VARYINGS), !self.has(feature::NON_FLOAT_VARYINGS));
         match if may_nest { self.types.innermost(element) } else { element } {
+            _ if self.holds(ty).contains(Holds::LONG) => None,
             _ if is_array && faces_application && storage == Storage::Input && !may_nest => Some("an array"),
             Type::Array(_) => Some("an array of arrays"),
             Type::Struct(_) if faces_application || only_floats => Some("a struct"),
@@ -124,7 +147,10 @@ impl<'a> Checker<'a, '_> {
             (Stage::Vertex, Storage::Output) => !self.has(feature::SMOOTH_INTEGER_OUTPUTS),
             _ => false,
         };
-        if holds.intersects(Holds::BOOL | Holds::OPAQUE) {
+        if holds.intersects(Holds::INT8 | Holds::LONG) {
+            let message = format!("{what} that is or holds a reference, or an 8- or 64-bit integer, is not supported");
+            self.error(Code::Unsupported, span, message);
+        } else if holds.intersects(Holds::BOOL | Holds::OPAQUE) {
             let kind = if holds.contains(Holds::BOOL) { "a `bool`" } else { "an opaque type" };
             self.error(Code::Interface, span, format!("{what} cannot be or hold {kind}"));
         } else if needs_flat && holds.contains(Holds::INTEGER) && qualifiers.interpolation != Interpolation::Flat {

@@ -82,7 +82,10 @@ fn resources(it: &ResourceLimits) -> [Resource; 7] {
 }
 
 fn used<'s, 'a>(shader: &'s Shader<'a>, storage: Storage) -> impl Iterator<Item = &'s Variable<'a>> {
-    shader.variables.iter().filter(move |variable| variable.storage == storage && variable.is_used)
+    shader
+        .variables
+        .iter()
+        .filter(move |variable| variable.storage == storage && variable.is_used && !variable.is_referenced())
 }
 
 impl Linker<'_> {
@@ -159,7 +162,7 @@ impl Linker<'_> {
         for variable in shader.variables.iter() {
             let limit = match variable.storage {
                 Storage::UniformBlock => limits.max_uniform_block_size,
-                Storage::Buffer => limits.max_storage_block_size,
+                Storage::Buffer if !variable.is_referenced() => limits.max_storage_block_size,
                 _ => continue,
             };
             let Type::Struct(id) = types.innermost(variable.ty) else { continue };

@@ -18,8 +18,9 @@ type Declared<'s, 'a> = (&'s Shader<'a>, &'s Variable<'a>);
 
 /// Every uniform and block that the program's stages share. Each stage has its own view of the push constants.
 fn declarations<'s, 'a>(stages: &[&'s Shader<'a>]) -> impl Iterator<Item = Declared<'s, 'a>> {
-    let is_shared =
-        |it: &&Variable<'_>| matches!(it.storage, Storage::Uniform | Storage::UniformBlock | Storage::Buffer);
+    let is_shared = |it: &&Variable<'_>| {
+        matches!(it.storage, Storage::Uniform | Storage::UniformBlock | Storage::Buffer) && !it.is_referenced()
+    };
     stages
         .iter()
         .flat_map(move |&shader| shader.variables.iter().filter(is_shared).map(move |variable| (shader, variable)))

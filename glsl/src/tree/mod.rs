@@ -68,6 +68,11 @@ pub struct Variable<'a> {
 }
 
 impl Variable<'_> {
+    /// See [`Qualifiers::reference_alignment`].
+    pub fn is_referenced(&self) -> bool {
+        self.qualifiers.reference_alignment(self.storage).is_some()
+    }
+
     pub fn is_builtin(&self) -> bool {
         self.span.is_none()
     }

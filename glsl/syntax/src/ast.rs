@@ -288,6 +288,10 @@ pub struct Expr<'a> {
 pub enum ExprKind<'a> {
     /// One lane, as [`base::Vector`] holds it.
     Literal(Scalar, u32),
+    /// A 64-bit literal, and whether it is signed.
+    Long(bool, u64),
+    /// A string, spelled with its quotes.
+    Text(Symbol),
     Name(Symbol),
     /// A member or a swizzle.
     Field(&'a Expr<'a>, Identifier),

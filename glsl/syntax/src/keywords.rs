@@ -19,6 +19,9 @@ pub enum Word {
     Qualifier(QualifierWord),
     Precision(Precision),
     Literal(Scalar, u32),
+    /// A 64-bit literal: whether it is signed, and its halves.
+    Long(bool, [u32; 2]),
+    Text,
     /// A reserved word, a bad number or a stray character.
     Invalid,
 }
@@ -190,6 +193,8 @@ fn numeric_type(name: &str) -> Option<Keyword> {
         (b"f16", false) => Keyword::with(&[Float16, Storage16], ty(Scalar::F16)),
         (b"i16", false) => Keyword::with(&[Int16, Storage16], ty(Scalar::I16)),
         (b"u16", false) => Keyword::with(&[Int16, Storage16], ty(Scalar::U16)),
+        (b"i8", false) => Keyword::with(&[Int8, Storage8], ty(Scalar::I8)),
+        (b"u8", false) => Keyword::with(&[Int8, Storage8], ty(Scalar::U8)),
         (b"f32", _) => Keyword::with(&[Float32], ty32(Scalar::F32)),
         (b"i32", false) => Keyword::with(&[Int32], ty32(Scalar::I32)),
         (b"u32", false) => Keyword::with(&[Int32], ty32(Scalar::U32)),
@@ -209,6 +214,8 @@ fn scalar_prefix(name: &str) -> Option<&'static str> {
         "bool" => "b",
         "uint" => "u",
         "float16_t" => "f16",
+        "int8_t" => "i8",
+        "uint8_t" => "u8",
         "int16_t" => "i16",
         "uint16_t" => "u16",
         "float32_t" => "f32",

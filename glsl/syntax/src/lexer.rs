@@ -19,7 +19,8 @@ macro_rules! kinds {
             /// Takes in any letters that follow, so that `1x` is one bad number and `x` is not replaced.
             #[regex(r"([0-9]+(\.[0-9]*)?|\.[0-9]+)([eE][+-][0-9]+)?([A-Za-z_][A-Za-z0-9_]*)?")]
             Number,
-            /// A character outside the language.
+            /// A character outside the language, or a whole string.
+            #[token("\"", take_string)]
             Stray,
             $(#[token($spelling)] $punctuator,)*
             #[regex(r"[\r\n][ \t\r\n]*")]
@@ -102,6 +103,19 @@ pub fn line_length(text: &[u8]) -> usize {
 pub fn block_comment_length(text: &[u8]) -> Option<usize> {
     // Banners are made of stars, so the slash is the rarer of the two.
     memchr::memchr_iter(b'/', text).find(|&at| at > 0 && text[at - 1] == b'*').map(|at| at + 1)
+}
+
+/// A quote that its line does not close stands alone.
+fn take_string(lexer: &mut Lexer<'_, Kind>) {
+    let mut is_escaped = false;
+    let end = lexer.remainder().bytes().position(|byte| {
+        let ends = matches!(byte, b'\n' | b'\r') || byte == b'"' && !is_escaped;
+        is_escaped = byte == b'\\' && !is_escaped;
+        ends
+    });
+    if let Some(end) = end.filter(|&end| lexer.remainder().as_bytes()[end] == b'"') {
+        lexer.bump(end + 1);
+    }
 }
 
 fn skip_line_comment(lexer: &mut Lexer<'_, Kind>) -> Skip {

@@ -26,6 +26,12 @@ pub fn integer(text: &str) -> Result<(u64, &str), Refusal> {
     }
 }
 
+/// Whether a literal with the suffix of a 64-bit integer is signed, and its halves.
+pub fn long(text: &str) -> Option<(bool, [u32; 2])> {
+    let (value, suffix @ ("l" | "L" | "ul" | "UL" | "uL" | "Ul")) = integer(text).ok()? else { return None };
+    Some((suffix.len() == 1, [value as u32, (value >> 32) as u32]))
+}
+
 /// The type and lane of a literal.
 pub fn value(text: &str, language: &Language) -> Result<(Scalar, u32), Refusal> {
     let is_hexadecimal = matches!(text.as_bytes(), [b'0', b'x' | b'X', ..]);
@@ -42,6 +48,7 @@ pub fn value(text: &str, language: &Language) -> Result<(Scalar, u32), Refusal> 
         }
         "s" | "S" => Scalar::I16,
         "us" | "US" => Scalar::U16,
+        _ if long(text).is_some() => return Err("needs GL_EXT_shader_explicit_arithmetic_types_int64"),
         "f" | "F" => return Err("needs a decimal point to be a float"),
         _ => return Err(MALFORMED),
     };

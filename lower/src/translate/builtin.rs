@@ -13,6 +13,11 @@ impl<'a> Translator<'_, '_, 'a> {
     pub(super) fn builtin(&mut self, expr: &Expr<'a>, function: &Function, arguments: &[&Expr<'a>]) -> Outcome<Leaves> {
         let ty = expr.ty.as_vector().unwrap_or(VectorType::NONE);
         let op = match function.action {
+            _ if self.shader.types.is_64_bit(expr.ty) => {
+                let operands = self.values(arguments)?;
+                self.at(expr);
+                return Ok(one(self.long_extreme(function.name == "min", expr.ty, operands[0], operands[1])));
+            }
             Action::Expand(expansion) => return self.expand(expr, function, arguments, expansion, InstFlags::empty()),
             Action::ExpandFragile(expansion) => {
                 return self.expand(expr, function, arguments, expansion, InstFlags::FRAGILE);
@@ -29,6 +34,7 @@ impl<'a> Translator<'_, '_, 'a> {
             Action::Derivative(derivative) => Op::Derivative(derivative),
             Action::Barrier(barrier) => Op::Barrier(barrier),
             Action::Subgroup(op) => Op::Subgroup(op),
+            Action::Print => Op::Print,
             Action::Demote => Op::Demote,
             Action::IsHelper => Op::IsHelper,
             Action::EmitVertex => Op::EmitVertex,

@@ -1,6 +1,8 @@
 //! Expressions. Operands are evaluated from left to right.
 
-use base::{Alu, Arithmetic, ArrayLength, Code, Qualifiers, Storage, Type, Value, Vector, VectorType, with_stack};
+use base::{
+    Alu, Arithmetic, ArrayLength, Code, LongKind, Qualifiers, Storage, Type, Value, Vector, VectorType, with_stack,
+};
 use glsl::tree::{BinaryOp, Expr, ExprKind, Inferred};
 use nir::Op;
 use smallvec::SmallVec;
@@ -70,7 +72,7 @@ impl<'a> Translator<'_, '_, 'a> {
                 let (left, right) = (self.leaves(left_expr)?, self.leaves(right)?);
                 self.at(expr);
                 self.spend(left.len() as u64 / 4, expr.span)?;
-                Ok(builtins::binary(self.builder, op, &left, &right))
+                Ok(self.binary(op, left_expr.ty, &left, &right))
             }
             ExprKind::And(left, right) => self.short_circuit(expr, Alu::And, left, right),
             ExprKind::Or(left, right) => self.short_circuit(expr, Alu::Or, left, right),
@@ -86,6 +88,16 @@ impl<'a> Translator<'_, '_, 'a> {
             ExprKind::Call(function, arguments) => self.call(expr, function, arguments),
             ExprKind::Builtin(function, arguments) => self.builtin(expr, function, arguments),
         }
+    }
+
+    /// `ty` is the type of the left operand.
+    #[inline]
+    fn binary(&mut self, op: BinaryOp, ty: Type, left: &Leaves, right: &Leaves) -> Leaves {
+        // Comparing the halves for equality needs no 64-bit arithmetic of the device.
+        if self.shader.types.is_64_bit(ty) && !matches!(op, BinaryOp::Equal | BinaryOp::NotEqual) {
+            return one(self.long_operation(LongKind::Binary(op), ty, &[left[0], right[0]]));
+        }
+        builtins::binary(self.builder, op, left, right)
     }
 
     fn read(&mut self, expr: &Expr<'a>) -> Outcome<Leaves> {
@@ -116,11 +128,12 @@ impl<'a> Translator<'_, '_, 'a> {
         let old = if op.is_some() { self.load(&place)? } else { Leaves::new() };
         let mut new = match value {
             Some(value) => self.leaves(value)?,
+            None if self.shader.types.is_64_bit(target.ty) => one(self.builder.constant(Vector::from_long(1))),
             None => one(self.builder.constant(Vector::splat(self.builder.type_of(old[0]).with_lanes(1), 1.0))),
         };
         if let Some(op) = op {
             self.at(expr);
-            new = builtins::binary(self.builder, op, &old, &new);
+            new = self.binary(op, target.ty, &old, &new);
         }
         self.write(&place, target, &mut new, expr)?;
         Ok(if gives_old_value { old } else { new })
@@ -144,6 +157,14 @@ impl<'a> Translator<'_, '_, 'a> {
     }
 
     fn construct(&mut self, expr: &Expr<'a>, arguments: &[&Expr<'a>]) -> Outcome<Leaves> {
+        if let [only] = *arguments
+            && (self.shader.types.is_64_bit(expr.ty)
+                || self.shader.types.is_64_bit(only.ty) && expr.ty.shape().is_some())
+        {
+            let value = self.value(only)?;
+            self.at(expr);
+            return Ok(one(self.long_conversion(value, only.ty, expr.ty)));
+        }
         let mut parts = SmallVec::<[Leaves; 4]>::new();
         for (argument, position) in arguments.iter().zip(0..) {
             let mut leaves = self.leaves(argument)?;

@@ -13,7 +13,7 @@ impl<'a> Translator<'_, '_, 'a> {
     pub(super) fn load(&mut self, place: &Place<'a>) -> Outcome<Leaves> {
         // A device that only stores 16-bit values cannot pick a lane of one that it has loaded.
         if let (Root::Memory(variable, path), Some(ty), [_]) = (&place.root, place.ty.as_vector(), &*place.lanes)
-            && ty.scalar.is_16_bit()
+            && ty.scalar.is_small()
             && ty.lanes > 1
         {
             let path = self.scalar_path(place, path);

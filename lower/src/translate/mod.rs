@@ -6,6 +6,7 @@ mod call;
 mod chain;
 mod chains;
 mod expression;
+mod long;
 mod loops;
 mod memory;
 mod opaque;
@@ -93,6 +94,7 @@ fn translate_body(
 ) -> Result<Translation, Diagnostic> {
     let has_exact_results = variables::has_results(shader, variables::is_exact);
     // Which operations must stay exact is known only once the whole body exists.
+    workspace.builder.keeps_nans = options.keeps_nans;
     let rules = match (options.optimize, has_exact_results) {
         (false, _) => Rules::None,
         (true, true) => Rules::Exact,

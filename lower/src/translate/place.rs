@@ -97,6 +97,10 @@ impl<'a> Translator<'_, '_, 'a> {
             ExprKind::Swizzle(_, picks) if place.lane.is_none() => {
                 place.pick_lanes(&picks[..selection.ty.shape().map_or(1, |shape| shape.rows.into())]);
             }
+            ExprKind::Index(_, address) if address.ty == base::VectorType::LONG.into() => {
+                let address = self.value(address)?;
+                self.enter_dynamically(place, base, address)?;
+            }
             ExprKind::Index(_, index) => {
                 let index = self.value(index)?;
                 let index = self.builder.convert(index, self.builder.type_of(index).scalar.wide());

@@ -74,6 +74,11 @@ impl<'a> Translator<'_, '_, 'a> {
                         let is_zero = self.is_robust && !self.is_builtin_block(variable.ty);
                         self.bindings[id] =
                             Binding::Locals(self.blank_locals(variable.ty, &variable.qualifiers, is_zero));
+                        if variable.qualifiers.layout.input_attachment.is_some() {
+                            let fetched =
+                                self.load(&Place::new(Root::Memory(in_memory, Operands::new()), variable.ty))?;
+                            self.assign_variable(id, fetched, variable.span)?;
+                        }
                         held_outputs.push((id, in_memory));
                     }
                 }

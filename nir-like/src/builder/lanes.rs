@@ -101,7 +101,7 @@ impl Builder {
     pub(super) fn without_redundant_lanes(&mut self, op: Alu, ty: VectorType, operands: &[Value]) -> Option<Value> {
         let vectors = &operands[..op.vector_operands()];
         // Splitting it would move 16-bit lanes about, which a device that only stores them cannot do.
-        let is_to_storage = op == Alu::Convert && ty.scalar.is_16_bit();
+        let is_to_storage = op == Alu::Convert && ty.scalar.is_small();
         if vectors.len() != operands.len() || is_to_storage {
             return None;
         }

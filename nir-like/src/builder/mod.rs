@@ -52,6 +52,8 @@ pub struct Builder {
     pub has_folded_out_of_range: bool,
     /// Rounds each mediump constant that it folds to 16 bits, as a phone may. Code that is shipped has no need to.
     pub rounds_constants: bool,
+    /// Whether no rule may change which operand `min`, `max` or `clamp` gives for a NaN.
+    pub keeps_nans: bool,
     body: Body,
     rules: Rules,
     numbering: Numbering,
@@ -140,6 +142,9 @@ impl Builder {
             Op::Derivative(_) if self.body.as_constant(operands[0]).is_some() => {
                 return self.constant(Vector::splat(ty, 0.0));
             }
+            Op::Long(op) if let Some(constants) = self.constants(operands) => {
+                return self.constant(op.evaluate(&constants));
+            }
             Op::Load(variable) => self.is_read_only.get(variable.index()) == Some(&true),
             Op::Texture(texture) => !op.has_effect() && texture.kind != TextureKind::Load,
             Op::Subgroup(_) | Op::IsHelper => false,
@@ -148,6 +153,10 @@ impl Builder {
         debug_assert!(!op.is_control() && !matches!(op, Op::Phi | Op::Constant(_)));
         let precision = self.attributes.precision;
         if is_pure { self.numbered(op, ty, operands, precision) } else { self.append(op, ty, operands, precision) }
+    }
+
+    fn constants(&self, operands: &[Value]) -> Option<SmallVec<[Vector; 4]>> {
+        operands.iter().map(|&operand| self.body.as_constant(operand).copied()).collect()
     }
 
     /// Adds an instruction that is known to be new and as simple as it gets.

@@ -192,7 +192,7 @@ impl Builder {
         if !(rule.applies_to)(scalar) || !found.operands(&self.body, rule.root, rule.operands, operands) {
             return None;
         }
-        let is_allowed = self.rules == Rules::Inexact && !found.flags.contains(InstFlags::EXACT);
+        let is_allowed = self.rules == Rules::Inexact && !self.keeps_nans && !found.flags.contains(InstFlags::EXACT);
         if rule.licence == Rules::Inexact && scalar.is_float() && !is_allowed {
             return None;
         }

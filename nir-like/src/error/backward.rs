@@ -183,6 +183,7 @@ impl Backward {
                 (0..operands.len()).for_each(|position| self.ask(stage, value, position, site.result));
             }
             Op::Derivative(_) => self.ask(stage, value, 0, site.of_derivative()),
+            Op::Long(_) => operands.iter().for_each(|&operand| self.pass(stage, value, operand, sinks::index(value))),
             // What one invocation gives, another gets. The other operands say which.
             Op::Subgroup(_) => {
                 for (position, &operand) in operands.iter().enumerate() {

@@ -55,6 +55,11 @@ pub(super) fn assign(modules: &mut [Module], options: &Options, diagnostics: &mu
         unite(&mut declarations, modules);
     }
     note_units(&declarations, modules);
+    let base_of = |declaration: &Declaration, modules: &[Module]| binding_base(declaration, modules, options);
+    for index in 0..declarations.len() {
+        let base = base_of(&declarations[index], modules);
+        declarations[index].binding = declarations[index].binding.map(|binding| binding.saturating_add(base));
+    }
     part_shared_units(&mut declarations, modules, options, diagnostics);
     if set_per_kind {
         raise_counters(&mut declarations);
@@ -80,22 +85,25 @@ pub(super) fn assign(modules: &mut [Module], options: &Options, diagnostics: &mu
             .push(warning(modules, pair, "Vulkan numbers all kinds together").with_note(outcome));
     }
 
-    // The next binding to try in each set.
-    let mut cursors: SmallVec<[(u32, u32); 8]> = SmallVec::new();
+    // The next binding to try in each set, from each base.
+    let mut cursors: SmallVec<[((u32, u32), u32); 8]> = SmallVec::new();
     for index in 0..declarations.len() {
         let Declaration { module, variable, first, .. } = declarations[index];
         let shared = &mut declarations[first];
-        let set = set_of(shared, per_kind);
+        let (set, base) = (set_of(shared, per_kind), base_of(shared, modules));
         let binding = *shared.binding.get_or_insert_with(|| {
-            let cursor = cursors.iter().position(|&(known, _)| known == set).unwrap_or_else(|| {
-                cursors.push((set, 0));
+            let cursor = cursors.iter().position(|&(known, _)| known == (set, base)).unwrap_or_else(|| {
+                cursors.push(((set, base), base));
                 cursors.len() - 1
             });
-            let next = &mut cursors[cursor].1;
-            while claimed.binary_search_by_key(&(set, *next), |claim| (claim.0, claim.1)).is_ok() {
-                *next += 1;
-            }
-            std::mem::replace(next, *next + 1)
+            // All that another cursor has passed is taken.
+            let is_passed =
+                |binding| cursors.iter().any(|&((known, start), end)| known == set && (start..end).contains(&binding));
+            let is_claimed =
+                |binding| claimed.binary_search_by_key(&(set, binding), |claim| (claim.0, claim.1)).is_ok();
+            let free = (cursors[cursor].1..).find(|&binding| !is_claimed(binding) && !is_passed(binding)).unwrap_or(0);
+            cursors[cursor].1 = free + 1;
+            free
         });
         let module = &mut modules[module];
         if let Some(variable) = variable {
@@ -105,6 +113,19 @@ pub(super) fn assign(modules: &mut [Module], options: &Options, diagnostics: &mu
             (block.set, block.binding) = (set, binding);
         }
     }
+}
+
+fn binding_base(declaration: &Declaration, modules: &[Module], options: &Options) -> u32 {
+    let module = &modules[declaration.module];
+    let column = match declaration.variable.and_then(|id| module.resource_kind(&module.variables[id])) {
+        None | Some(ResourceKind::DefaultBlock | ResourceKind::UniformBlock) => 0,
+        Some(ResourceKind::StorageBlock | ResourceKind::AtomicCounters) => 1,
+        Some(ResourceKind::Image) => 2,
+        Some(ResourceKind::Texture | ResourceKind::SubpassInput) => 3,
+        Some(ResourceKind::Sampler) => 4,
+        Some(ResourceKind::CombinedSampler | ResourceKind::PushConstants) => return 0,
+    };
+    options.binding_bases[module.language.stage as usize][column]
 }
 
 /// To OpenGL ES, a binding is the unit or binding point that the resource starts on, wherever its descriptor goes.

@@ -12,6 +12,11 @@ use crate::{DefaultBlock, Module, Workspace};
 pub struct Options {
     /// Whether each kind of resource has a set of its own even when no bindings collide.
     pub set_per_kind: bool,
+    /// By stage, what is added to the bindings of uniform blocks, storage blocks, images, textures and samplers.
+    pub binding_bases: [[u32; 5]; 6],
+    /// Whether framebuffer fetch reads inputs, as in Metal, and whether subpass inputs then do too.
+    pub has_colour_inputs: bool,
+    pub reads_subpasses_as_colours: bool,
     pub invert_y: bool,
     pub depth_zero_to_one: bool,
     /// Whether `gl_PointCoord.y` must run against the rows of the target.
@@ -35,6 +40,9 @@ impl Default for Options {
     fn default() -> Self {
         Self {
             set_per_kind: false,
+            binding_bases: Default::default(),
+            has_colour_inputs: false,
+            reads_subpasses_as_colours: false,
             invert_y: false,
             depth_zero_to_one: false,
             mirror_point_coord: false,
@@ -61,11 +69,17 @@ pub fn lay_out(modules: &mut [Module], options: &Options, workspace: &mut Worksp
             return diagnostics.push(error);
         }
         counters::gather_counters(module, workspace);
+        if module.language.stage == Stage::Fragment {
+            super::framebuffer::fetch_from_subpass_inputs(module, workspace);
+        }
         if !options.storage_input_output_16 {
             storage_width::widen_inputs_and_outputs(module, workspace);
         }
         if options.mirror_point_coord {
             clip_space::mirror_point_coord(module, workspace);
+        }
+        if options.has_colour_inputs {
+            super::framebuffer::read_as_colour_inputs(module, options.reads_subpasses_as_colours, workspace);
         }
         let stage = module.language.stage;
         let is_last =

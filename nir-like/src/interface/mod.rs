@@ -7,6 +7,7 @@ mod clip_space;
 mod counters;
 mod feedback;
 mod flatten;
+mod framebuffer;
 mod interpolation;
 mod lay_out;
 mod locations;
@@ -97,6 +98,7 @@ impl Module {
         Some(match variable.storage {
             Storage::UniformBlock => ResourceKind::UniformBlock,
             Storage::PushConstant => ResourceKind::PushConstants,
+            _ if variable.qualifiers.reference_alignment(variable.storage).is_some() => return None,
             Storage::Buffer if self.interface_name(variable).starts_with(COUNTER_BLOCK_PREFIX) => {
                 ResourceKind::AtomicCounters
             }

@@ -41,6 +41,9 @@ fn field(types: &Types, name: &str, ty: Type, qualifiers: &Qualifiers, place: Op
             stride: rules.map_or(0, |rules| rules.array_stride(types, inner)),
         });
     }
+    if types.is_64_bit(inner) {
+        inner = base::VectorType::LONG.into();
+    }
     let matrix = rules.zip(inner.shape().filter(|shape| shape.is_matrix()));
     Field {
         name: name.into(),

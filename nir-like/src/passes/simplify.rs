@@ -71,7 +71,7 @@ fn cheap_branches(module: &Module, liveness: &Liveness) -> Vec<Value> {
 
 /// How many leading operands of an instruction go lane by lane into its result.
 fn lane_wise_operands(body: &Body, value: Value) -> usize {
-    let is_stored_narrow = |it: Value| matches!(body[it].op, Op::Load(_)) && body[it].ty.scalar.is_16_bit();
+    let is_stored_narrow = |it: Value| matches!(body[it].op, Op::Load(_)) && body[it].ty.scalar.is_small();
     match body[value].op {
         // A device that only stores 16-bit values cannot pick lanes until they are converted.
         Op::Alu(base::Alu::Convert) if is_stored_narrow(body.operands(value)[0]) => 0,

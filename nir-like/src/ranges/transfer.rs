@@ -15,7 +15,7 @@ const EXACT_INTEGERS: f32 = (1 << 24) as f32;
 pub fn range_of_type(scalar: Scalar) -> Interval {
     match scalar {
         Scalar::Bool => Interval::UNIT,
-        Scalar::U16 | Scalar::U32 => Interval::NOT_NEGATIVE,
+        Scalar::U8 | Scalar::U16 | Scalar::U32 => Interval::NOT_NEGATIVE,
         _ => Interval::EVERYTHING,
     }
 }

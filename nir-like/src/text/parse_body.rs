@@ -120,6 +120,7 @@ impl<'t> BodyParser<'t> {
             Op::Shuffle(_) | Op::Load(_) | Op::Atomic(..) | Op::Interpolate(..) => implied,
             Op::Texture(texture) if texture.kind != TextureKind::Store => None,
             Op::Undefined | Op::Subgroup(_) => None,
+            Op::Long(op) => Some(op.signature().1),
             Op::IsHelper => Some(VectorType::BOOL),
             _ => Some(VectorType::NONE),
         };

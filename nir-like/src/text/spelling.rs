@@ -17,6 +17,7 @@ pub fn op_name(op: Op) -> String {
         Op::Atomic(_, op) => return format!("atomic.{op}"),
         Op::Interpolate(_, at) => return format!("interpolate.{at}"),
         Op::Barrier(barrier) => return format!("barrier.{barrier}"),
+        Op::Long(op) => return op.name(),
         Op::Subgroup(op) if op.span == SubgroupSpan::Whole => return format!("subgroup.{}", op.kind),
         Op::Subgroup(op) => return format!("subgroup.{}.{}", op.kind, op.span),
         Op::Texture(texture) => match texture.kind {
@@ -42,6 +43,7 @@ pub fn op_name(op: Op) -> String {
         Op::Store(_) => "store",
         Op::ArrayLength(_) => "array_length",
         Op::Handle(_) => "handle",
+        Op::Print => "print",
         Op::Demote => "demote",
         Op::IsHelper => "is_helper",
         Op::EmitVertex => "emit_vertex",
@@ -71,7 +73,8 @@ pub fn blank_ops() -> impl Iterator<Item = Op> {
         .chain(texture_kinds.map(|kind| Op::Texture(TextureOp::new(kind))))
         .chain(Alu::ALL.iter().map(|&op| Op::Alu(op)))
         .chain(SubgroupOp::all().map(Op::Subgroup))
-        .chain([Op::Demote, Op::IsHelper])
+        .chain(base::LongOp::all().map(Op::Long))
+        .chain([Op::Demote, Op::IsHelper, Op::Print])
         .chain(Derivative::ALL.iter().map(|&derivative| Op::Derivative(derivative)))
         .chain(Barrier::ALL.iter().map(|&barrier| Op::Barrier(barrier)))
         .chain(AtomicOp::ALL.iter().map(move |&op| Op::Atomic(variable, op)))

@@ -31,6 +31,8 @@ pub(super) fn check(module: &Module, value: Value) -> Result<(), String> {
         Op::Phi => types.iter().all(|&operand| operand == ty),
         Op::Derivative(_) => ty.scalar.is_float() && *types == [ty],
         Op::Subgroup(op) => is_number && subgroup_fits(op, ty, &types),
+        Op::Long(op) => op.signature() == (&*types, ty),
+        Op::Print => ty == VectorType::NONE && body.print_format(value).is_some(),
         Op::IsHelper => ty == VectorType::BOOL && types.is_empty(),
         Op::If => ty == VectorType::NONE && *types == [VectorType::BOOL],
         _ => match op.access() {
@@ -100,7 +102,16 @@ fn shuffle_fits(shuffle: Shuffle, ty: VectorType, operands: &[VectorType]) -> bo
 pub(super) fn follow_path(module: &Module, access: Value) -> Result<Type, String> {
     let Module { body, types, .. } = module;
     let (variable, _) = body[access].op.access().ok_or("it is no access")?;
-    body.path(access).iter().try_fold(module.variables[variable].ty, |ty, &step| {
+    let variable = &module.variables[variable];
+    let (mut path, mut ty) = (body.path(access), variable.ty);
+    if variable.qualifiers.reference_alignment(variable.storage).is_some() {
+        require!(
+            path.first().is_some_and(|&step| body[step].ty == VectorType::LONG),
+            "its path starts with no address"
+        );
+        (path, ty) = (&path[1..], types.innermost(ty));
+    }
+    path.iter().try_fold(ty, |ty, &step| {
         require!(
             [VectorType::I32, VectorType::U32].contains(&body[step].ty),
             "%{} is no 32-bit integer scalar",

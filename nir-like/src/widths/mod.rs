@@ -47,7 +47,7 @@ pub fn select_widths(module: &mut Module, options: &Options, workspace: &mut Wor
     let Scratch { widths, apply, .. } = &mut scratch;
     let changes = |(value, inst): (Value, &crate::Inst)| match inst.op {
         Op::Alu(Alu::Relax) => true,
-        _ => widths.of_values[value] == Width::Narrow && !roles::operation_type(&module.body, value).scalar.is_16_bit(),
+        _ => widths.of_values[value] == Width::Narrow && !roles::operation_type(&module.body, value).scalar.is_small(),
     };
     if module.body.insts().any(changes) {
         apply::apply(module, widths, apply, workspace);

@@ -81,7 +81,7 @@ fn allows(options: &Options, scalar: Scalar) -> bool {
 
 #[inline]
 pub(super) fn width_of(ty: VectorType) -> Width {
-    if ty.scalar.is_16_bit() { Width::Narrow } else { Width::Wide }
+    if ty.scalar.is_small() { Width::Narrow } else { Width::Wide }
 }
 
 /// A private array of mediump numbers. A constant table stays wide, where it is exact and costs no registers.

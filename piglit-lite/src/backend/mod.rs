@@ -35,6 +35,9 @@ impl BackendKind {
     }
 }
 
+/// A buffer at this binding point or above is reached by references: the point is the high half of its addresses.
+pub const FIRST_ADDRESSED: u32 = 1_000_000;
+
 /// What each run of indices makes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Mode {
@@ -100,7 +103,7 @@ pub trait Backend {
 /// Every descriptor of every stage. One that stages share comes once for each.
 pub fn descriptors(stages: &[CompiledStage]) -> impl Iterator<Item = (&Resource, Slot)> {
     stages.iter().flat_map(|stage| &stage.reflection.resources).flat_map(|resource| {
-        (0..resource.count)
+        (0..resource.count_to_bind())
             .map(move |element| (resource, Slot { set: resource.set, binding: resource.binding, element }))
     })
 }

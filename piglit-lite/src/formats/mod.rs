@@ -89,7 +89,13 @@ fn read_named(path: &Path) -> io::Result<String> {
 }
 
 /// A file that is no test has no cases, and one that cannot be read has one that fails.
-pub fn read(path: &Path, name: &str) -> Contents {
+pub fn read(path: &Path, name: &str, arguments: &crate::cli::Arguments) -> Contents {
+    if arguments.against.command.is_some() {
+        return stage_of(path)
+            .and_then(|stage| crate::against::case(path, name, stage))
+            .map(Contents::from)
+            .unwrap_or_default();
+    }
     let Some(reader) = reader(path) else { return Contents::default() };
     let contents = read_text(path).map_err(|error| format!("{}: {error}", path.display())).and_then(|text| {
         let describe = |Malformed { line, message }| format!("{}:{line}: malformed test: {message}", path.display());

@@ -27,6 +27,9 @@ impl Space {
             (_, Some(block)) if module.is_loose_uniform(variable) => {
                 Some(Self::Descriptor(Slot::new(block.set, block.binding)))
             }
+            _ if variable.qualifiers.reference_alignment(variable.storage).is_some() => {
+                Some(Self::Descriptor(Slot::addressed(0)))
+            }
             (Storage::Uniform | Storage::UniformBlock | Storage::Buffer, _) => {
                 Some(Self::Descriptor(Slot::new(layout.set.unwrap_or(0), layout.binding.unwrap_or(0))))
             }
@@ -51,6 +54,8 @@ pub(super) struct Address {
     pub space: Space,
     pub element: u32,
     pub offset: u32,
+    /// The address that the path starts with.
+    pub reference: Option<Value>,
     pub indices: Vec<Index>,
     pub lane_stride: u32,
     /// The length and stride, if the path ends at an array.
@@ -66,12 +71,16 @@ impl Address {
         let mut rules = is_buffer.then(|| BufferRules::of(types, variable.ty, variable.storage));
         let mut picks_element = is_buffer && !module.is_loose_uniform(variable);
         let offset = if module.is_loose_uniform(variable) { variable.qualifiers.layout.offset.unwrap_or(0) } else { 0 };
-        let mut address = Self { space, element: 0, offset, indices: Vec::new(), lane_stride: 1, array: None };
+        let mut address =
+            Self { space, element: 0, offset, reference: None, indices: Vec::new(), lane_stride: 1, array: None };
         let scalars = |ty| types.scalar_count(ty) as u32;
         // The lanes of a row-major matrix's column are a whole row apart.
         let mut row_stride = None;
-        let mut ty = variable.ty;
-        for &value in body.path(access) {
+        let (mut ty, mut path) = (variable.ty, body.path(access));
+        if variable.qualifiers.reference_alignment(variable.storage).is_some() {
+            (ty, address.reference) = (types.innermost(ty), path.split_off_first().copied());
+        }
+        for &value in path {
             let constant = body.as_constant(value).map(|constant| constant.lanes[0]);
             let child = types.child(ty, constant.unwrap_or(0))?;
             let stride = match (ty, rules) {

@@ -10,6 +10,14 @@ use super::rounding::{NearestHalf, Round, Wide};
 use super::wave::{Rows, Wave};
 
 impl Wave<'_> {
+    pub(super) fn long(&mut self, op: base::LongOp, value: Value) {
+        let operands = self.program.module.body.operands(value);
+        self.for_each_running(|wave, invocation| {
+            let arguments = [operands[0], operands[operands.len() - 1]].map(|it| wave.vector(it, invocation));
+            wave.result.set_lanes(invocation, op.evaluate(&arguments).lanes);
+        });
+    }
+
     pub(super) fn arithmetic(&mut self, op: Alu, value: Value) {
         let program = self.program;
         let body = &program.module.body;

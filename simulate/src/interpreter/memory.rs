@@ -45,6 +45,10 @@ impl Wave<'_> {
     #[inline]
     pub(super) fn target(&self, address: &Address, invocation: usize) -> Option<Target> {
         let mut target = Target { element: address.element, offset: address.offset };
+        if let Some(reference) = address.reference {
+            let [low, high, ..] = self.lanes(reference, invocation);
+            target = Target { element: high, offset: target.offset.checked_add(low)? };
+        }
         for index in &address.indices {
             let chosen = self.rows.get(self.program.rows[index.value][0], invocation);
             let sum = if index.picks_element { &mut target.element } else { &mut target.offset };
@@ -69,6 +73,7 @@ impl Wave<'_> {
             Space::Descriptor(_) | Space::PushConstants => {
                 let bytes = buffer(address.space, element, resources);
                 Vector::from_fn(ty, |lane| match bytes.get(byte_range(place(lane), ty.scalar)) {
+                    Some(&[a]) => ty.scalar.lane_from_memory(a.into()),
                     Some(&[a, b]) => ty.scalar.lane_from_memory(u16::from_le_bytes([a, b]).into()),
                     Some(&[a, b, c, d]) => ty.scalar.lane_from_memory(u32::from_le_bytes([a, b, c, d])),
                     _ => 0,
@@ -99,9 +104,11 @@ impl Wave<'_> {
 
     pub(super) fn load(&mut self, address: &Address, ty: VectorType, resources: &Resources) {
         match address.space {
-            _ if !address.indices.is_empty() => self.for_each_running(|wave, invocation| {
-                wave.result.set_lanes(invocation, wave.read(address, ty, invocation, resources));
-            }),
+            _ if !address.indices.is_empty() || address.reference.is_some() => {
+                self.for_each_running(|wave, invocation| {
+                    wave.result.set_lanes(invocation, wave.read(address, ty, invocation, resources));
+                })
+            }
             Space::Rows(first) => self.gather([0, 1, 2, 3].map(|lane| first + address.offset + lane), ty.lanes.into()),
             _ => {
                 let lanes = self.read(address, ty, 0, resources);

@@ -17,6 +17,11 @@ pub struct Slot {
 }
 
 impl Slot {
+    /// The buffer that references reach by the addresses whose high half is `high`. The low half is an offset into it.
+    pub const fn addressed(high: u32) -> Self {
+        Self { set: u32::MAX, binding: 0, element: high }
+    }
+
     pub const fn new(set: u32, binding: u32) -> Self {
         Self { set, binding, element: 0 }
     }

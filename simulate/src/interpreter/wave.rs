@@ -264,6 +264,7 @@ impl<'p> Wave<'p> {
             (Op::Phi, _) => self.gather([0, 1, 2, 3].map(|lane| first_row - lanes + lane), lanes),
             (Op::Derivative(kind), _) => self.derivative(kind, value),
             (Op::Subgroup(op), _) => self.subgroup(op, value),
+            (Op::Long(op), _) => self.long(op, value),
             (Op::Demote, _) => self.for_each_running(|wave, invocation| wave.is_helper[invocation] = true),
             (Op::IsHelper, _) => self.for_each_running(|wave, at| wave.result.set(0, at, wave.is_helper[at].into())),
             (Op::Texture(op), _) => self.texture(op, value, resources),

@@ -25,6 +25,7 @@ impl Draft<'_> {
         // Naming the type notes that the shader uses it.
         let name = self.scalar_name(scalar);
         let text = match self.computed_as(scalar) {
+            Scalar::I8 | Scalar::U8 => unreachable!("refused before any text is written"),
             Scalar::Bool => (lane != 0).to_string(),
             Scalar::F16 | Scalar::F32 if !float.is_finite() => {
                 let wide = self.profile.syntax.non_finite(self, float);

@@ -24,7 +24,7 @@ pub(super) struct Declaration<'d> {
     pub layout: Layout,
     /// For a block.
     pub block_name: Name,
-    /// For a uniform or storage block, the first words of its layout.
+    /// The first word of its layout, such as the packing of a block.
     pub packing: Option<&'static str>,
     /// Whether `invariant` is written where the source has it.
     pub keeps_invariance: bool,
@@ -132,7 +132,8 @@ impl<'d> Declaration<'d> {
             (qualifiers.sampling == Sampling::Sample, "sample "),
             (qualifiers.patch, "patch "),
         ];
-        let memory = MEMORY_WORDS.map(|(flag, word)| (qualifiers.memory.contains(flag), word));
+        let memory =
+            MEMORY_WORDS.map(|(flag, word)| (qualifiers.memory.contains(flag) && storage != Storage::Output, word));
         words.into_iter().chain(memory).filter_map(|(holds, word)| holds.then_some(word)).collect()
     }
 }

@@ -173,6 +173,11 @@ fn declaration<'m>(draft: &Draft<'m>, id: VariableId) -> Declaration<'m> {
         declaration.layout.row_major = false;
     }
     match declaration.variable.storage {
+        Storage::Output if declaration.layout.input_attachment.take().is_some() => {
+            declaration.storage_word = "inout";
+            let is_coherent = declaration.variable.qualifiers.memory.contains(base::MemoryAccess::COHERENT);
+            declaration.packing = (!is_coherent).then_some("noncoherent");
+        }
         Storage::Input if version == Version::Es100 && stage == Stage::Vertex => declaration.storage_word = "attribute",
         Storage::Input | Storage::Output if version == Version::Es100 => declaration.storage_word = "varying",
         _ => {}

@@ -29,6 +29,7 @@ const SIGNATURE: &str = "void main()";
 
 fn scalar_name(scalar: Scalar) -> &'static str {
     match scalar {
+        Scalar::I8 | Scalar::U8 => unreachable!("refused before any text is written"),
         Scalar::Bool => "bool",
         Scalar::F16 => "float16_t",
         Scalar::F32 => "float",

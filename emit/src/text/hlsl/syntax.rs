@@ -32,6 +32,7 @@ pub(super) struct HlslSyntax;
 impl Syntax for HlslSyntax {
     fn scalar_name(&self, scalar: Scalar) -> &'static str {
         match scalar {
+            Scalar::I8 | Scalar::U8 => unreachable!("refused before any text is written"),
             Scalar::Bool => "bool",
             Scalar::F16 => "half",
             Scalar::F32 => "float",

@@ -3,6 +3,7 @@
 
 mod aliases;
 mod exact;
+mod half_textures;
 mod operands;
 mod picks;
 mod subpass;
@@ -30,6 +31,9 @@ pub fn legalise<'m>(module: &'m Module, profile: &Profile) -> Cow<'m, Module> {
     operands::bring_into_range(&mut module);
     if profile.always_fuses {
         exact::hide_results(&mut module);
+    }
+    if profile.has_half_textures {
+        half_textures::declare(&mut module);
     }
     module
 }

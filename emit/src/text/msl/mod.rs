@@ -22,6 +22,7 @@ pub static PROFILE: Profile = Profile {
     // The constructor of a matrix is no constant expression.
     has_matrix_tables: false,
     has_brace_initializers: true,
+    has_half_textures: true,
     has_16_bit_integers: true,
     promotes_16_bit_integers: true,
     has_16_bit_derivatives: true,

@@ -5,6 +5,7 @@ use nir::VariableId;
 use nir::interface::ResourceKind;
 
 use super::texture;
+use crate::text::MetalArgument;
 use crate::text::draft::{Draft, Home};
 use crate::text::expr::Expr;
 use crate::text::interface::resources::{self, Binding, Block, Class, Handle, Views};
@@ -102,6 +103,9 @@ impl Arguments {
         let name = draft.names.claim(&format!("{}_bytes", draft.accesses[id].root));
         let kind = if draft.accesses[id].holds_pointers { '*' } else { '&' };
         let index = self.buffers.take(draft, 1);
+        let layout = draft.module.variables[id].qualifiers.layout;
+        let descriptor = layout.set.zip(layout.binding);
+        draft.requirements.arguments.push(MetalArgument { kind: "buffer_size", index, count: 1, descriptor });
         self.parameters.push(format!("constant uint{kind} {name} [[buffer({index})]]"));
         draft.accesses[id].byte_count = Some(Expr::untyped(name));
     }
@@ -131,6 +135,13 @@ impl Arguments {
         if table.used > table.size {
             return;
         }
+        let descriptor = (class != Class::PushConstants).then_some((set, binding));
+        draft.requirements.arguments.push(MetalArgument {
+            kind: table.kind,
+            index: first,
+            count: count.unwrap_or(1),
+            descriptor,
+        });
         let origin =
             if class == Class::PushConstants { String::new() } else { format!(" /* set {set}, binding {binding} */") };
         let mut parameter = |declaration: String, index: u32| {

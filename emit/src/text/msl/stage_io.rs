@@ -61,6 +61,13 @@ impl StageIo for Attributes {
             SystemValue::HelperInvocation => {
                 draft.accesses[id].root = Expr::call("simd_is_helper_thread", &[], VectorType::BOOL);
             }
+            SystemValue::LastFragColor => {
+                let variable = &draft.module.variables[id];
+                let attribute = format!("color({})", variable.qualifiers.layout.input_attachment.unwrap_or(0));
+                let (name, ty) =
+                    (draft.name_variable(id, &variable.name), draft.type_text(variable.ty, Default::default()));
+                side.entry.parameters.push(self.builtin_declaration(&name.text, &ty, &attribute, false));
+            }
             _ => side.declare_builtin(draft, self, id, system),
         }
     }

@@ -26,6 +26,7 @@ pub(super) struct MslSyntax;
 impl Syntax for MslSyntax {
     fn scalar_name(&self, scalar: Scalar) -> &'static str {
         match scalar {
+            Scalar::I8 | Scalar::U8 => unreachable!("refused before any text is written"),
             Scalar::Bool => "bool",
             Scalar::F16 => "half",
             Scalar::F32 => "float",

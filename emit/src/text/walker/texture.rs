@@ -202,6 +202,9 @@ impl Walker<'_, '_> {
                 let is_plain_read = op.kind != TextureKind::Size && !op.has(Operand::Reference);
                 call.set(Operand::Sampler, handle.sampler);
                 call.opaque = handle.ty.opaque().expect("a handle is opaque");
+                if call.opaque.texel.is_16_bit() && !op.kind.is_query() {
+                    call.ty = call.ty.narrow();
+                }
                 call.format = qualifiers.layout.format;
                 call.is_readable = !qualifiers.memory.contains(MemoryAccess::WRITEONLY);
                 let uses = &self.draft.usage.variables[variable];

@@ -30,6 +30,7 @@ pub(super) struct WgslSyntax;
 impl Syntax for WgslSyntax {
     fn scalar_name(&self, scalar: Scalar) -> &'static str {
         match scalar {
+            Scalar::I8 | Scalar::U8 => unreachable!("refused before any text is written"),
             Scalar::Bool => "bool",
             Scalar::F16 => "f16",
             Scalar::F32 => "f32",
@@ -40,6 +41,7 @@ impl Syntax for WgslSyntax {
 
     fn shape_name(&self, shape: Shape) -> String {
         let suffix = match shape.scalar {
+            Scalar::I8 | Scalar::U8 => unreachable!("refused before any text is written"),
             Scalar::Bool => "<bool>",
             Scalar::F16 => "h",
             Scalar::F32 => "f",

@@ -165,6 +165,7 @@ impl Explainer<'_> {
                 let code = u32::from(text.chars().next().unwrap_or_default());
                 let message = match text {
                     "\u{fffd}" => "the source is not UTF-8 here, which only a comment may hold".into(),
+                    _ if text.len() > 1 && text.starts_with('"') => "a string needs GL_EXT_debug_printf".into(),
                     _ if text.bytes().all(|byte| byte.is_ascii_graphic()) => format!("GLSL has no use for `{text}`"),
                     _ => format!("the character U+{code:04X} can only be in a comment"),
                 };

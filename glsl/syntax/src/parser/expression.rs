@@ -65,10 +65,12 @@ impl<'a> Builder<'a, '_> {
 
     #[inline]
     pub fn literal(&mut self, literal: Terminal) -> Node<'a> {
-        let Word::Literal(scalar, lane) = self.words[literal.index()] else {
-            unreachable!("the class follows the word")
+        let kind = match self.words[literal.index()] {
+            Word::Literal(scalar, lane) => ExprKind::Literal(scalar, lane),
+            Word::Long(is_signed, [low, high]) => ExprKind::Long(is_signed, u64::from(high) << 32 | u64::from(low)),
+            _ => ExprKind::Text(Symbol(literal.symbol)),
         };
-        self.node(ExprKind::Literal(scalar, lane), literal.span, 0)
+        self.node(kind, literal.span, 0)
     }
 
     pub fn parenthesize(&mut self, open: Terminal, inner: Node<'a>, close: Terminal) -> Node<'a> {

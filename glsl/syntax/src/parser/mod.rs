@@ -130,6 +130,13 @@ fn meaning(spelling: &str, language: &Language) -> Word {
     match spelling.as_bytes()[0] {
         b'a'..=b'z' => keywords::find(spelling).map_or(Word::Name, |keyword| keyword.meaning(language)),
         b'A'..=b'Z' | b'_' => Word::Name,
+        b'0'..=b'9'
+            if language.has(base::feature::LONG_INTEGERS)
+                && let Some((is_signed, halves)) = literal::long(spelling) =>
+        {
+            Word::Long(is_signed, halves)
+        }
+        b'"' if spelling.len() > 1 && language.has(base::feature::PRINTING) => Word::Text,
         b'0'..=b'9' | b'.' => literal::value(spelling, language).map_or(Word::Invalid, |it| Word::Literal(it.0, it.1)),
         _ => Word::Invalid,
     }
@@ -142,7 +149,7 @@ fn word_class(word: &Word) -> Class {
         Word::Type(_) | Word::Type32(_) => Class::Type,
         Word::Qualifier(_) => Class::Qualifier,
         Word::Precision(_) => Class::Precision,
-        Word::Literal(..) => Class::Literal,
+        Word::Literal(..) | Word::Long(..) | Word::Text => Class::Literal,
         Word::Invalid => Class::Invalid,
     }
 }

@@ -86,8 +86,21 @@ impl Bindings {
                 }
             }
         }
+        bindings.add_addressed(scope, resources)?;
         unsafe { gpu.device.cmd_bind_descriptor_sets(commands, pipeline.bind_point, pipeline.layout, 0, &sets, &[]) };
         Ok(bindings)
+    }
+
+    fn add_addressed(&mut self, scope: &mut Scope, resources: &Resources) -> Result<(), Stop> {
+        let mut targets = Vec::new();
+        for (&slot, bytes) in &resources.buffers {
+            if slot.element >= crate::backend::FIRST_ADDRESSED && slot == Slot::addressed(slot.element) {
+                let buffer = scope.buffer(bytes)?;
+                targets.push((slot.element, buffer));
+                self.buffers.push((slot, buffer));
+            }
+        }
+        self.buffers.iter().filter(|_| !targets.is_empty()).try_for_each(|(_, buffer)| scope.relocate(buffer, &targets))
     }
 
     fn bind_opaque(

@@ -28,7 +28,7 @@ impl Gpu {
     /// Turns on every feature that the first fit device has.
     pub fn open(validates: bool) -> Result<Self, String> {
         let entry = unsafe { ash::Entry::load() }.map_err(|error| error.to_string())?;
-        let application = vk::ApplicationInfo::default().api_version(vk::API_VERSION_1_2);
+        let application = vk::ApplicationInfo::default().api_version(vk::API_VERSION_1_3);
         let mut info = vk::InstanceCreateInfo::default().application_info(&application);
         let (layers, extensions) = ([validation::LAYER.as_ptr()], [debug_utils::NAME.as_ptr()]);
         if validates {
@@ -56,6 +56,7 @@ impl Gpu {
 
         let (mut v11, mut v12) =
             (vk::PhysicalDeviceVulkan11Features::default(), vk::PhysicalDeviceVulkan12Features::default());
+        let mut v13 = vk::PhysicalDeviceVulkan13Features::default();
         let mut features = vk::PhysicalDeviceFeatures2::default().push_next(&mut v11).push_next(&mut v12);
         let offered = unsafe { instance.enumerate_device_extension_properties(physical) }.unwrap_or_default();
         let has_feedback = offered.iter().any(|it| it.extension_name_as_c_str() == Ok(transform_feedback::NAME));
@@ -63,6 +64,9 @@ impl Gpu {
         let mut feedback_features = vk::PhysicalDeviceTransformFeedbackFeaturesEXT::default();
         if has_feedback {
             features = features.push_next(&mut feedback_features);
+        }
+        if unsafe { instance.get_physical_device_properties(physical) }.api_version >= vk::API_VERSION_1_3 {
+            features = features.push_next(&mut v13);
         }
         unsafe { instance.get_physical_device_features2(physical, &mut features) };
         let core = features.features;
@@ -73,6 +77,10 @@ impl Gpu {
             .push_next(&mut features);
         let device = unsafe { instance.create_device(physical, &info, None) }.map_err(|error| format!("{error:?}"))?;
         let feedback = has_feedback.then(|| transform_feedback::Device::new(&instance, &device));
+        let mut subgroups = vk::PhysicalDeviceSubgroupProperties::default();
+        let mut properties = vk::PhysicalDeviceProperties2::default().push_next(&mut subgroups);
+        unsafe { instance.get_physical_device_properties2(physical, &mut properties) };
+        let has_subgroup = |operations| subgroups.supported_operations.contains(operations).into();
         let optional = [
             (Capability::TransformFeedback, has_feedback.into()),
             (Capability::Geometry, core.geometry_shader),
@@ -94,7 +102,25 @@ impl Gpu {
             (Capability::StoragePushConstant16, v11.storage_push_constant16),
             (Capability::StorageInputOutput16, v11.storage_input_output16),
             (Capability::MultiView, v11.multiview),
+            (Capability::PhysicalStorageBufferAddresses, v12.buffer_device_address),
+            (Capability::Int64, core.shader_int64),
+            (Capability::Int8, v12.shader_int8),
+            (Capability::StorageBuffer8BitAccess, v12.storage_buffer8_bit_access),
             (Capability::FragmentDensityEXT, vk::FALSE),
+            (Capability::RuntimeDescriptorArray, v12.runtime_descriptor_array),
+            (Capability::SampledImageArrayNonUniformIndexing, v12.shader_sampled_image_array_non_uniform_indexing),
+            (Capability::StorageBufferArrayNonUniformIndexing, v12.shader_storage_buffer_array_non_uniform_indexing),
+            (Capability::StorageImageArrayNonUniformIndexing, v12.shader_storage_image_array_non_uniform_indexing),
+            (Capability::UniformBufferArrayNonUniformIndexing, v12.shader_uniform_buffer_array_non_uniform_indexing),
+            (Capability::StorageImageReadWithoutFormat, core.shader_storage_image_read_without_format),
+            (Capability::DemoteToHelperInvocation, v13.shader_demote_to_helper_invocation),
+            (Capability::GroupNonUniformClustered, has_subgroup(vk::SubgroupFeatureFlags::CLUSTERED)),
+            (Capability::GroupNonUniformShuffle, has_subgroup(vk::SubgroupFeatureFlags::SHUFFLE)),
+            (Capability::GroupNonUniformShuffleRelative, has_subgroup(vk::SubgroupFeatureFlags::SHUFFLE_RELATIVE)),
+            (Capability::GroupNonUniformQuad, has_subgroup(vk::SubgroupFeatureFlags::QUAD)),
+            (Capability::GroupNonUniformRotateKHR, vk::FALSE),
+            (Capability::FragmentShadingRateKHR, vk::FALSE),
+            (Capability::StencilExportEXT, vk::FALSE),
         ];
         let lacks =
             optional.into_iter().filter(|&(_, has)| has == vk::FALSE).map(|(capability, _)| capability).collect();

@@ -37,8 +37,30 @@ impl Scope {
         let Some((index, _)) = (0..).zip(self.gpu.memory.memory_types_as_slice()).find(fits) else {
             return fail("the device has no fitting memory");
         };
-        let info = vk::MemoryAllocateInfo::default().allocation_size(needs.size).memory_type_index(index);
+        let mut info = vk::MemoryAllocateInfo::default().allocation_size(needs.size).memory_type_index(index);
+        let mut addressed = vk::MemoryAllocateFlagsInfo::default().flags(vk::MemoryAllocateFlags::DEVICE_ADDRESS);
+        if self.has_addresses() {
+            info = info.push_next(&mut addressed);
+        }
         Ok(self.own(unsafe { self.gpu.device.allocate_memory(&info, None) }?, Device::free_memory))
+    }
+
+    fn has_addresses(&self) -> bool {
+        self.gpu.has(spirv::Capability::PhysicalStorageBufferAddresses)
+    }
+
+    /// Replaces each made-up address in `buffer` with the device's. `targets` has the high half of each.
+    pub fn relocate(&self, buffer: &Buffer, targets: &[(u32, Buffer)]) -> Result<(), Stop> {
+        self.with_mapped(buffer, |bytes| {
+            for word in bytes.as_chunks_mut().0 {
+                let address = u64::from_le_bytes(*word);
+                if let Some((_, target)) = targets.iter().find(|(high, _)| u64::from(*high) == address >> 32) {
+                    let info = vk::BufferDeviceAddressInfo::default().buffer(target.handle);
+                    *word = (unsafe { self.gpu.device.get_buffer_device_address(&info) } + (address & 0xffff_ffff))
+                        .to_le_bytes();
+                }
+            }
+        })
     }
 
     /// A buffer that serves any use.
@@ -50,6 +72,7 @@ impl Scope {
                 | Usage::UNIFORM_TEXEL_BUFFER
                 | Usage::STORAGE_TEXEL_BUFFER);
         let usage = if self.gpu.feedback.is_some() { usage | Usage::TRANSFORM_FEEDBACK_BUFFER_EXT } else { usage };
+        let usage = if self.has_addresses() { usage | Usage::SHADER_DEVICE_ADDRESS } else { usage };
         let info = vk::BufferCreateInfo::default().size(contents.len().max(1) as u64).usage(usage);
         let handle = self.own(unsafe { self.gpu.device.create_buffer(&info, None) }?, Device::destroy_buffer);
         let flags = vk::MemoryPropertyFlags::HOST_VISIBLE | vk::MemoryPropertyFlags::HOST_COHERENT;
@@ -83,6 +106,8 @@ impl Scope {
         usage: vk::ImageUsageFlags,
     ) -> Result<Image, Stop> {
         let (image_type, view_type) = match (ty.dimension, ty.arrayed) {
+            (Dimension::D1, false) => (vk::ImageType::TYPE_1D, vk::ImageViewType::TYPE_1D),
+            (Dimension::D1, true) => (vk::ImageType::TYPE_1D, vk::ImageViewType::TYPE_1D_ARRAY),
             (Dimension::D3, _) => (vk::ImageType::TYPE_3D, vk::ImageViewType::TYPE_3D),
             (Dimension::Cube, false) => (vk::ImageType::TYPE_2D, vk::ImageViewType::CUBE),
             (Dimension::Cube, true) => (vk::ImageType::TYPE_2D, vk::ImageViewType::CUBE_ARRAY),

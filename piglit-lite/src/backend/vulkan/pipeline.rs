@@ -130,7 +130,7 @@ impl Pipeline {
                 pushed_bytes = resource.size.next_multiple_of(4).max(pushed_bytes);
             }
             let Some(ty) = descriptor_type(resource)? else { continue };
-            let (set, binding, descriptor_count) = (resource.set, resource.binding, resource.count);
+            let (set, binding, descriptor_count) = (resource.set, resource.binding, resource.count_to_bind());
             let (earlier_type, count) = bindings.entry((set, binding)).or_insert((ty, 0));
             *count = descriptor_count.max(*count);
             if *earlier_type != ty || set >= MOST_SETS {

@@ -1,0 +1,64 @@
+//! Each output reads the pixel that is already there in its own way.
+
+use crate::assembly::Assembly;
+use crate::support::{Folder, has_tool, succeeded, text};
+
+const INOUT: &str = "#version 300 es
+    #extension GL_EXT_shader_framebuffer_fetch : require
+    #extension GL_EXT_shader_framebuffer_fetch_non_coherent : require
+    precision mediump float;
+    layout(location = 0) inout vec4 pixel;
+    layout(location = 2, noncoherent) inout highp uvec2 counts[2];
+    void main() { pixel.rgb = 1.0 - pixel.rgb; counts[1] += counts[0]; }";
+const LAST_DATA: &str = "#extension GL_EXT_shader_framebuffer_fetch : require
+    void main() { gl_FragColor = gl_LastFragData[0].bgra; }";
+const LAST_COLOR: &str = "#extension GL_ARM_shader_framebuffer_fetch : require
+    void main() { gl_FragColor = gl_LastFragColorARM.bgra; }";
+
+fn output(flags: &str, source: &str) -> String {
+    text(&Folder::with(&[("a.frag", source)]).stdout(&format!("{flags} a.frag -o -")))
+}
+
+#[test]
+fn vulkan_reads_a_subpass_input_for_each_attachment() {
+    for (source, attachments) in [(INOUT, &[0, 2, 3][..]), (LAST_DATA, &[0]), (LAST_COLOR, &[0])] {
+        let assembly = Assembly::of("", "a.frag", source);
+        for attachment in attachments {
+            let decoration = format!("OpDecorate %gl_LastFragData_{attachment} InputAttachmentIndex");
+            assert_eq!(assembly.after(&decoration), [attachment.to_string()]);
+        }
+        let folder = Folder::with(&[("a.frag", source)]);
+        let reflection = text(&folder.stdout("a.frag --lower float,int,io --lower-precision all --reflect -"));
+        assert_eq!(reflection.matches("\"subpass_input\"").count(), attachments.len());
+        if has_tool("spirv-val") {
+            succeeded(folder.run("spirv-val", ["--target-env", "vulkan1.1", "a.frag.spv"]));
+        }
+    }
+}
+
+#[test]
+fn glsl_es_keeps_the_extension() {
+    let es = |source| output("--emit glsl --target-env=opengles", source);
+    let inout = es(INOUT);
+    assert!(inout.contains("layout(location = 0) inout vec4 pixel;"), "{inout}");
+    assert!(inout.contains("layout(noncoherent, location = 2) inout highp uvec2 counts[2];"), "{inout}");
+    assert!(es(LAST_DATA).contains("gl_LastFragData[0]") && es(LAST_COLOR).contains("gl_LastFragColorARM"));
+}
+
+#[test]
+fn metal_reads_colour_inputs() {
+    let msl = output("--emit msl", INOUT);
+    assert!(msl.contains("_3 [[color(3)]]") && !msl.contains("texture"), "{msl}");
+    let subpass = "#version 450
+        layout(input_attachment_index = 1) uniform subpassInput normal; out vec4 o; void main() { o = subpassLoad(normal); }";
+    assert!(output("--emit msl --subpass-as-color", subpass).contains("float4 normal [[color(1)]]"));
+    assert!(output("--emit msl", subpass).contains("texture2d<float> normal"));
+}
+
+#[test]
+fn hlsl_and_wgsl_refuse_it() {
+    for target in ["hlsl", "wgsl"] {
+        let (status, messages) = Folder::with(&[("a.frag", LAST_DATA)]).outcome(&format!("--emit {target} a.frag"));
+        assert!(status == 1 && messages.contains("cannot express framebuffer fetch"), "{messages}");
+    }
+}
