@@ -1,8 +1,8 @@
 //! The input of one stage.
 
-use std::borrow::Cow;
 use std::fmt;
 
+pub(crate) use base::decode;
 use base::{DeclarationId, Precision, Stage};
 
 use crate::gles::Device;
@@ -83,11 +83,6 @@ impl Include {
     pub(crate) fn bytes(&self) -> &[u8] {
         self.0.saved.as_deref().unwrap_or(self.0.text.as_bytes())
     }
-}
-
-/// Follows a byte-order mark. Bytes that are not UTF-8 become U+FFFD, which is harmless in a comment.
-pub(crate) fn decode(bytes: &[u8]) -> Cow<'_, str> {
-    encoding_rs::UTF_8.decode(bytes).0
 }
 
 /// The bytes that `text` was decoded from, if an offset in one is not an offset in the other.

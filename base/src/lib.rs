@@ -51,6 +51,7 @@ pub use operator::{BinaryOp, UnaryOp};
 pub use precision::{DeclarationId, Origin, OriginId, OriginKind, Precision, Reason};
 pub use qualifiers::{Direction, Interpolation, Layout, MemoryAccess, Qualifiers, Sampling, Storage, SystemValue};
 pub use real::{HALF_MAX, HALF_MIN_NORMAL, round_to_half};
+pub use saved::decode;
 pub use shape::Shape;
 pub use size_formula::{SizeFormula, SizeStep};
 pub use source::{Excerpt, InFile, Location, SourceMap, Span, line_ending_length};

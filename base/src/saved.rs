@@ -1,4 +1,24 @@
-//! Where a piece of decoded text lies in the bytes that the user saved.
+//! The bytes that the user saved: their text, and where a piece of that lies in them.
+
+use std::borrow::Cow;
+
+/// Reads UTF-8, unless a byte-order mark says UTF-16, and drops that mark. What is malformed becomes U+FFFD, which is
+/// harmless in a comment.
+pub fn decode(saved: &[u8]) -> Cow<'_, str> {
+    let utf16 = |bytes: &[u8], unit: fn([u8; 2]) -> u16| {
+        let (pairs, odd_byte) = bytes.as_chunks();
+        let units: Vec<_> = pairs.iter().copied().map(unit).chain(odd_byte.iter().map(|_| 0xfffd)).collect();
+        String::from_utf16_lossy(&units).into()
+    };
+    match saved {
+        [0xff, 0xfe, rest @ ..] => utf16(rest, u16::from_le_bytes),
+        [0xfe, 0xff, rest @ ..] => utf16(rest, u16::from_be_bytes),
+        // The strict check is several times as fast as the lossy one.
+        [0xef, 0xbb, 0xbf, rest @ ..] | rest => {
+            str::from_utf8(rest).map_or_else(|_| String::from_utf8_lossy(rest), Cow::Borrowed)
+        }
+    }
+}
 
 /// For each byte of `text` and for its end, the offset in `saved` of the character that holds it. `text` is `saved`
 /// decoded, without its byte-order marks.
@@ -26,4 +46,23 @@ pub fn offsets_in(saved: &[u8], text: &str) -> Vec<u32> {
     }
     offsets.push(at);
     offsets
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_mark_chooses_the_encoding_and_damage_is_replaced() {
+        let cases: [(&[u8], &str); 5] = [
+            (b"a\xc3\xa9", "a\u{e9}"),
+            (b"\xef\xbb\xbfa\xe9b", "a\u{fffd}b"),
+            (b"\xff\xfea\0\x3d\xd8\x00\xde", "a\u{1f600}"),
+            (b"\xfe\xff\0a\xd8\x3d\0b", "a\u{fffd}b"),
+            (b"\xff\xfea\0b", "a\u{fffd}"),
+        ];
+        for (saved, text) in cases {
+            assert_eq!(decode(saved), text);
+        }
+    }
 }

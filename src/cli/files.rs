@@ -1,6 +1,5 @@
 //! Reading inputs and writing outputs.
 
-use std::borrow::Cow;
 use std::fmt;
 use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
@@ -44,11 +43,6 @@ pub fn read(path: &Path) -> io::Result<Vec<u8>> {
     // UTF-16 takes two bytes for a character.
     const MOST: u64 = 2 * base::limits::SOURCE_BYTES as u64 + 4;
     if is_dash(path) { system().read_stdin(MOST) } else { system().read(path, MOST) }
-}
-
-/// Text as the compiler reads it: UTF-8, unless a byte-order mark says otherwise.
-pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
-    encoding_rs::UTF_8.decode(bytes).0
 }
 
 /// Looks beside the including file, unless the name is in angle brackets, and then in `folders`.

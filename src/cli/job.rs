@@ -144,7 +144,7 @@ impl<'j> Job<'j> {
         };
         let source = Source::new(name, Stage::Fragment, bytes).with_includes(&find);
         let preprocessed = compiler.preprocess(&source, &self.plan.options);
-        let text = preprocessed.map_or_else(|_| files::decode(bytes), |(text, _)| text.into());
+        let text = preprocessed.map_or_else(|_| base::decode(bytes), |(text, _)| text.into());
         text.split(['\n', '\r']).find_map(|line| {
             let line: String = line.split_whitespace().collect();
             args::stage(line.strip_prefix("#pragmashader_stage(")?.split_once(')')?.0).ok()

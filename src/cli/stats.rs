@@ -71,7 +71,7 @@ fn read(path: &Path) -> Result<Run, String> {
     let name = path.display();
     let bytes = system().read(path, u64::MAX).map_err(|error| format!("cannot read {name}: {error}"))?;
     let json: Value =
-        serde_json::from_str(&files::decode(&bytes)).map_err(|error| format!("{name} is not JSON: {error}"))?;
+        serde_json::from_str(&base::decode(&bytes)).map_err(|error| format!("{name} is not JSON: {error}"))?;
     // Another version may have another shape, so this comes first.
     if let Some(version) = json["version"].as_u64().filter(|&version| version != VERSION) {
         return Err(format!("{name} has version {version}, and this program reads version {VERSION}"));

@@ -79,7 +79,7 @@ fn stage_of(path: &Path) -> Option<Stage> {
 
 /// Decodes as the compiler does. A test may be about line endings, so they stay, unless every one is a lone CR.
 pub fn read_text(path: &Path) -> io::Result<String> {
-    let text = encoding_rs::UTF_8.decode(&std::fs::read(path)?).0.into_owned();
+    let text = base::decode(&std::fs::read(path)?).into_owned();
     Ok(if text.contains('\n') { text } else { text.replace('\r', "\n") })
 }
 

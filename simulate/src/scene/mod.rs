@@ -108,7 +108,7 @@ impl Scene {
 }
 
 fn describe(json: &[u8]) -> Result<Description, String> {
-    let text = encoding_rs::UTF_8.decode(json).0;
+    let text = base::decode(json);
     match serde_json::from_str::<Versioned>(&text).map_err(|error| error.to_string())?.version {
         VERSION => serde_json::from_str(&text).map_err(|error| error.to_string()),
         other => Err(format!("its version is {other}, and this release reads version {VERSION}")),

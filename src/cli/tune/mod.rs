@@ -177,7 +177,7 @@ fn tune(args: &Args, setup: &Setup<'_>) -> Result<Result<Tuned, Error>, String> 
 /// A unified diff, which `patch -p0` applies. That of a UTF-16 file is only for reading.
 fn diff(rewrite: &Rewrite) -> Vec<u8> {
     let [before, after] = [&rewrite.before, &rewrite.after].map(|bytes| match bytes[..] {
-        [0xff, 0xfe, ..] | [0xfe, 0xff, ..] => files::decode(bytes).into_owned().into_bytes(),
+        [0xff, 0xfe, ..] | [0xfe, 0xff, ..] => base::decode(bytes).into_owned().into_bytes(),
         _ => bytes.clone(),
     });
     let mut options = diffy::DiffOptions::new();
