@@ -106,10 +106,11 @@ impl<'s> Knobs<'s> {
     }
 
     pub fn modules(&self, choice: &[bool]) -> Option<Vec<Module>> {
-        let mut changes = vec![Changes::default(); self.subject.0.len()];
-        for ((stage, id), precision) in self.precisions(choice) {
-            changes[stage].insert(id, precision);
-        }
-        self.subject.with_changes(&changes)
+        (0..self.subject.0.len()).map(|stage| self.stage(choice, stage)).collect()
+    }
+
+    pub fn stage(&self, choice: &[bool], stage: usize) -> Option<Module> {
+        let own = self.precisions(choice).into_iter().filter(|(key, _)| key.0 == stage);
+        self.subject.0[stage].with_changes(&own.map(|((_, id), precision)| (id, precision)).collect::<Changes>())
     }
 }

@@ -27,6 +27,8 @@ mod knobs;
 mod program;
 mod report;
 #[cfg(feature = "scenes")]
+mod rewriting;
+#[cfg(feature = "scenes")]
 mod scenes;
 mod script;
 mod subject;
@@ -66,6 +68,9 @@ pub struct Setup<'s> {
     pub samples: usize,
     /// Whether to make [`Tuned::tuning`].
     pub makes_tuning: bool,
+    /// For scenes: whether only [`Tuned::script`] is wanted, and no edits or tuning. Their fragment shaders are then
+    /// written anew, with a width for each operation, which saves more.
+    pub makes_script: bool,
     /// Whether to make [`Tuned::pictures`].
     pub makes_pictures: bool,
     /// By default only the calling thread works. No result depends on the number.
@@ -92,6 +97,7 @@ impl Default for Setup<'_> {
             size: [512; 2],
             samples: 16_384,
             makes_tuning: false,
+            makes_script: false,
             makes_pictures: false,
             threads: NonZeroUsize::MIN,
             progress: None,
@@ -106,6 +112,9 @@ impl Setup<'_> {
         }
         if !self.size.iter().all(|side| (1..=MOST_PIXELS).contains(side)) {
             return Err(Error::unsuitable(format!("each side of the picture must be from 1 to {MOST_PIXELS}")));
+        }
+        if self.makes_script && self.makes_tuning {
+            return Err(Error::unsuitable("a script has its own widths, so a tuning needs a run of its own"));
         }
         Ok(())
     }

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use nir::{LowerPrecision, Module};
 use simulate::{Stopped, Workers};
 use tune::samples::Samples;
-use tune::{Bench, Code, Evidence, Search, tune_expressions};
+use tune::{Bench, Code, Evidence, Figures, Search, tune_expressions};
 
 use super::edits::{Edited, Editor};
 use super::knobs::{Key, Knobs};
@@ -13,7 +13,7 @@ use super::script::Swap;
 use super::subject::Subject;
 use super::tuning::TunedShader;
 use super::{Change, Error, Kept, MOST_DECLARATIONS, Reason, Setup, TunedProgram, Work};
-use crate::edit::{DeclarationKind, Draft, Precision};
+use crate::edit::{DeclarationKind, Draft, Edit, Precision};
 use crate::{Compiler, Options, Program, Source, Stage, compare};
 
 /// Each round tunes the result of the last, so that tuning it again changes nothing. The second nearly always ends it.
@@ -21,15 +21,15 @@ const MOST_ROUNDS: usize = 16;
 
 pub struct Tunable<'s> {
     /// In pipeline order.
-    sources: Vec<Source<'s>>,
-    options: Options,
-    draft: Draft,
+    pub sources: Vec<Source<'s>>,
+    pub options: Options,
+    pub draft: Draft,
     /// An ordinary compile, for the names and lines in errors.
     program: Program,
-    subject: Subject,
-    used: BTreeSet<Key>,
+    pub subject: Subject,
+    pub used: BTreeSet<Key>,
     /// With every declaration highp, before widths are chosen.
-    widest: Vec<Module>,
+    pub widest: Vec<Module>,
     /// At 32 bits.
     pub reference: Code,
 }
@@ -131,28 +131,15 @@ impl<'s> Tunable<'s> {
                 found.code,
             )
         });
-        let share =
-            |code: &Code| if reference.work() == 0 { 1.0 } else { code.work() as f64 / reference.work() as f64 };
-        let report = TunedProgram {
-            names: sources.iter().map(|source| source.name.into()).collect(),
+        let mut report = TunedProgram {
             files: edited.draft.rewrites(),
-            work: Work {
-                at_32_bits: reference.work() as f64 / Code::ONE_OPERATION as f64,
-                source: share(&source),
-                tuned: share(&code),
-                with_tuning: tuning.as_ref().map(|(_, code)| share(code)),
-            },
-            source_figures: bench.measure(&source, workers),
             figures: bench.measure(&code, workers).unwrap_or_default(),
-            share_out_of_reach: bench.share_out_of_reach(),
             changes: self.changes(&knobs, &edited),
             kept: self.kept(&knobs, &edited, &mut search, &evidence),
-            inputs_without_evidence: evidence.unknown.clone(),
-            swaps: sources
-                .iter()
-                .map(|it| Swap::new(it.bytes, edited.edits.iter().filter(|edit| edit.range.file == it.name)))
-                .collect(),
+            swaps: self.swaps(&edited.edits),
+            ..self.report(&bench, &evidence, [&source, &code], workers)
         };
+        report.work.with_tuning = tuning.as_ref().map(|(_, code)| self.share_of_work(code));
         Ok(Outcome {
             report,
             code,
@@ -162,7 +149,44 @@ impl<'s> Tunable<'s> {
         })
     }
 
-    fn changes(&self, knobs: &Knobs<'_>, edited: &Edited) -> Vec<Change> {
+    fn share_of_work(&self, code: &Code) -> f64 {
+        if self.reference.work() == 0 { 1.0 } else { code.work() as f64 / self.reference.work() as f64 }
+    }
+
+    /// What does not depend on how the program has changed.
+    pub fn report(
+        &self,
+        bench: &Bench<'_>,
+        evidence: &Evidence,
+        [source, tuned]: [&Code; 2],
+        workers: &dyn Workers,
+    ) -> TunedProgram {
+        TunedProgram {
+            names: self.sources.iter().map(|source| source.name.into()).collect(),
+            files: Vec::new(),
+            is_rewritten: false,
+            work: Work {
+                at_32_bits: self.reference.work() as f64 / Code::ONE_OPERATION as f64,
+                source: self.share_of_work(source),
+                tuned: self.share_of_work(tuned),
+                with_tuning: None,
+            },
+            source_figures: bench.measure(source, workers),
+            figures: Figures::default(),
+            share_out_of_reach: bench.share_out_of_reach(),
+            changes: Vec::new(),
+            kept: Vec::new(),
+            inputs_without_evidence: evidence.unknown.clone(),
+            swaps: Vec::new(),
+        }
+    }
+
+    pub fn swaps(&self, edits: &[Edit]) -> Vec<Swap> {
+        let swap = |it: &Source<'_>| Swap::new(it.bytes, edits.iter().filter(|edit| edit.range.file == it.name));
+        self.sources.iter().map(swap).collect()
+    }
+
+    pub fn changes(&self, knobs: &Knobs<'_>, edited: &Edited) -> Vec<Change> {
         let mut precisions: Vec<_> =
             knobs.precisions(&edited.choice).into_iter().chain(edited.defaults.clone()).collect();
         precisions.retain(|&(key, precision)| self.subject.declaration(key).precision != precision);

@@ -35,6 +35,9 @@ pub struct TunedProgram {
     pub names: Vec<String>,
     /// The files that change, includes too.
     pub files: Vec<Rewrite>,
+    /// Whether the fragment shader was written anew, as it is for [`Setup::makes_script`](super::Setup::makes_script).
+    /// Then [`Self::kept`] has the variables for whose value some operation must be highp.
+    pub is_rewritten: bool,
     /// What it costs.
     pub work: Work,
     /// The samples as the source was written. `None` if at 16 bits it does not get to its end.

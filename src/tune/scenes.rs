@@ -98,7 +98,14 @@ impl Session<'_> {
         }
         let samples = RecordedSamples::new(&self.reference[program], &draws);
         let tunable = &self.programs.list[program];
-        samples.map(|samples| tunable.tune(compiler, &samples, self.setup, tightness, self.workers)).transpose()
+        let tune = |samples: RecordedSamples<'_>| {
+            let rewrite = || tunable.rewrite(compiler, &samples, self.setup, tightness, self.workers);
+            match self.setup.makes_script.then(rewrite).flatten() {
+                Some(outcome) => Ok(outcome),
+                None => tunable.tune(compiler, &samples, self.setup, tightness, self.workers),
+            }
+        };
+        samples.map(tune).transpose()
     }
 
     /// The figures of the edited sources, and the programs to blame if those or the tuning miss the bound.
@@ -141,7 +148,9 @@ impl Compiler {
     /// Tunes every program that shows in the frames of these scenes. A program that several have must suit them all.
     pub fn tune_scenes(&mut self, scenes: &[Scene], options: &Options, setup: &Setup<'_>) -> Result<Tuned, Error> {
         setup.check()?;
-        let programs = Programs::new(self, scenes, options)?;
+        // New text keeps the source's arithmetic and loops, so that a driver makes the same of both.
+        let options = Options { optimize: options.optimize && !setup.makes_script, ..options.clone() };
+        let programs = Programs::new(self, scenes, &options)?;
         let workers = &setup.workers(programs.list.iter().map(Tunable::declarations).sum());
         let reference = programs.pipelines(programs.list.iter().map(|it| &it.reference), 0)?;
         if let Some(what) = reference.iter().find_map(scene::unsupported) {

@@ -1,4 +1,4 @@
-//! The script that swaps the tuned shaders into a WebGL application. It holds only their edits, and no compiler.
+//! The script that swaps the tuned shaders into a WebGL application. It holds only their text or edits, and no compiler.
 
 use std::fmt::Write;
 
@@ -29,6 +29,14 @@ impl Swap {
             .encode_utf16()
             .fold(0x811c_9dc5, |hash: u32, unit| (hash ^ u32::from(unit)).wrapping_mul(0x0100_0193));
         Self { fingerprint: format!("{}:{hash}", units(bytes)), splices: splices.collect() }
+    }
+
+    /// Replaces all of a source.
+    #[cfg(feature = "scenes")]
+    pub fn whole(bytes: &[u8], text: &str) -> Self {
+        let lines: Vec<&str> = text.lines().map(str::trim_start).filter(|line| !line.is_empty()).collect();
+        let splice = (0, decode(bytes).encode_utf16().count(), lines.join("\n") + "\n");
+        Self { splices: vec![splice], ..Self::new(bytes, [].into_iter()) }
     }
 }
 

@@ -32,10 +32,8 @@ pub struct Code {
 impl Code {
     /// From optimised modules. `None` if their interface cannot be laid out.
     pub fn new(mut modules: Vec<Module>, lower_precision: LowerPrecision) -> Option<Self> {
-        let capabilities = Capabilities::all() - Capabilities::IO - Capabilities::UNIFORMS;
-        let options = nir::Options { lower_precision, capabilities, ..nir::Options::default() };
         let workspace = &mut Workspace::default();
-        modules.iter_mut().for_each(|module| nir::select_widths(module, &options, workspace));
+        modules.iter_mut().for_each(|module| select_widths(module, lower_precision, workspace));
         let mut diagnostics: Vec<_> = modules.iter().map(|_| Diagnostics::default()).collect();
         interface::lay_out(&mut modules, &interface::Options::default(), workspace, &mut diagnostics);
         (!diagnostics.iter().any(Diagnostics::has_errors)).then_some(Self { modules })
@@ -43,8 +41,13 @@ impl Code {
 
     /// Its float work, in which a 16-bit operation of a vertex shader counts as 1.
     pub fn work(&self) -> u64 {
-        let weight = |module: &Module| if module.language.stage == Stage::Vertex { 1 } else { PIXELS_TO_A_VERTEX };
-        self.modules.iter().map(|module| weight(module) * stats::float_work(&module.body)).sum()
+        self.modules.iter().map(work).sum()
+    }
+
+    /// That of one stage, at 16 bits wherever it may be.
+    pub(crate) fn work_of(mut module: Module) -> u64 {
+        select_widths(&mut module, LowerPrecision::All, &mut Workspace::default());
+        work(&module)
     }
 
     /// Many choices give the same code, and this tells which.
@@ -98,6 +101,16 @@ impl Code {
         let fragment = shaders.pop().filter(|shader| shader.interface.stage == Stage::Fragment);
         Ok(fragment.map(|fragment| Pipeline { vertex: shaders.pop(), fragment }))
     }
+}
+
+fn select_widths(module: &mut Module, lower_precision: LowerPrecision, workspace: &mut Workspace) {
+    let capabilities = Capabilities::all() - Capabilities::IO - Capabilities::UNIFORMS;
+    nir::select_widths(module, &nir::Options { lower_precision, capabilities, ..nir::Options::default() }, workspace);
+}
+
+fn work(module: &Module) -> u64 {
+    let weight = if module.language.stage == Stage::Vertex { 1 } else { PIXELS_TO_A_VERTEX };
+    weight * stats::float_work(&module.body)
 }
 
 fn is_stored_narrow(module: &Module, value: Value) -> bool {

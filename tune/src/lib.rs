@@ -6,6 +6,9 @@
 //! - Does the [`Evidence`] allow it? That takes no run. It bars narrowing what no sample says anything about.
 //! - Does it pass on the [`Bench`]? That runs it on [`samples`], as two kinds of phone would, beside the 32-bit program.
 //!
+//! Where the code will be written anew, each operation is a knob, and there are too many for that search. So
+//! [`tune_operations`] starts with all narrow, and widens those that it finds to blame for the samples that fail.
+//!
 //! The crate opens no file and starts no thread, and no result depends on how many workers it is lent.
 //!
 //! Internal to glsl-compile: only what that crate re-exports is stable.
@@ -16,6 +19,7 @@ mod evidence;
 mod expressions;
 #[cfg(feature = "scenes")]
 mod frames;
+mod operations;
 mod reading;
 pub mod samples;
 mod search;
@@ -27,4 +31,5 @@ pub use evidence::{Doubt, Evidence};
 pub use expressions::{Expressions, tune_expressions};
 #[cfg(feature = "scenes")]
 pub use frames::{Frames, Verdict};
+pub use operations::{Operations, number_operations, tune_operations};
 pub use search::{Choice, Compile, Obstacle, Search};

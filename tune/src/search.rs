@@ -108,7 +108,22 @@ impl<'s> Search<'s> {
         let work = self.work(current);
         let least_saving = ((work as f64 * LEAST_SAVING) as u64).max(Code::ONE_OPERATION);
         let saves = self.work(&found).saturating_add(least_saving) <= work;
-        (saves || !self.passes(current, Test::Check)).then_some(found)
+        (saves || !self.is_sound(current)).then_some(found)
+    }
+
+    /// As many of the narrow knobs of `source` as stay well within the bound, and no others.
+    pub fn keep_harmless(&mut self, source: &[bool]) -> Choice {
+        self.trust_source(source);
+        let order: Vec<usize> = (0..self.knobs).filter(|&knob| source[knob]).collect();
+        let mut choice = vec![false; self.knobs];
+        self.narrow(&mut choice, &order, Test::Strict);
+        self.confirm(&mut choice, &order);
+        choice
+    }
+
+    /// Whether it meets the bound on every sample, and narrows nothing that it may not.
+    pub fn is_sound(&mut self, choice: &[bool]) -> bool {
+        self.passes(choice, Test::Check)
     }
 
     /// Moves knobs to their `preferred` setting, where that costs no work and still passes.

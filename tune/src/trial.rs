@@ -43,6 +43,17 @@ fn stopped(program: &Program<'_>) -> impl Fn(Trap) -> Stopped {
 }
 
 impl Trial<'_> {
+    /// Only the samples with these indices. `None` for a workgroup, whose invocations run together.
+    pub(crate) fn part(&self, samples: &[usize]) -> Option<Self> {
+        let chosen = |sites: &[Site]| samples.iter().map(|&index| sites[index]).collect();
+        let run = match &self.run {
+            Run::Draw(call, sites) => Run::Draw(call.clone(), chosen(sites)),
+            Run::Sheet(call, sites, attributes) => Run::Sheet(call.clone(), chosen(sites), attributes.clone()),
+            Run::Workgroup { .. } => return None,
+        };
+        Some(Self { run, scales: self.scales.clone(), ..*self })
+    }
+
     /// `programs` are the stages, and only their watched operands may reach an observer.
     pub(crate) fn records(&self, programs: &[Arc<Program<'_>>]) -> Result<Vec<Record>, Stopped> {
         let (mut records, last) = (Vec::<Record>::new(), programs.len() - 1);

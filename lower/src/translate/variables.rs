@@ -1,6 +1,9 @@
 //! Where each variable of the source lives: in SSA values, or in memory.
 
-use base::{Arithmetic, ArrayLength, Precision, Qualifiers, Span, Stage, Storage, Type, Types, Value, Vector};
+use base::{
+    Arithmetic, ArrayLength, Precision, Qualifiers, Scalar, Span, Stage, Storage, Type, Types, Value, Vector,
+    VectorType,
+};
 use glsl::tree::{Inferred, Shader, Stmt, Variable, VariableId};
 use nir::{Local, Operands};
 
@@ -145,13 +148,33 @@ impl<'a> Translator<'_, '_, 'a> {
 
     /// Locals for each leaf of a type, zero or else undefined.
     pub(super) fn blank_locals(&mut self, ty: Type, qualifiers: &Qualifiers, is_zero: bool) -> Local {
-        let (first, builder) = (self.builder.next_local(), &mut *self.builder);
-        self.shader.types.for_each_leaf(ty, qualifiers, &mut |ty, qualifiers| {
-            builder.attributes.precision = qualifiers.precision.unwrap_or(Precision::High);
-            let blank = if is_zero { builder.constant(Vector::splat(ty, 0.0)) } else { builder.undefined(ty) };
-            builder.new_local(blank);
+        let (first, shader) = (self.builder.next_local(), self.shader);
+        shader.types.for_each_leaf(ty, qualifiers, &mut |ty, qualifiers| {
+            self.builder.attributes.precision = qualifiers.precision.unwrap_or(Precision::High);
+            let blank = match is_zero {
+                true if self.builder.keeps_unset && ty.scalar == Scalar::F32 => self.load_unset(ty),
+                true => self.builder.constant(Vector::splat(ty, 0.0)),
+                false => self.builder.undefined(ty),
+            };
+            self.builder.new_local(blank);
         });
         first
+    }
+
+    /// Reads a variable that nothing writes. There is one for each type.
+    fn load_unset(&mut self, ty: VectorType) -> Value {
+        let unset = nir::Variable {
+            name: "unset".into(),
+            ty: ty.into(),
+            storage: Storage::Private,
+            qualifiers: Qualifiers { precision: Some(Precision::High), ..Qualifiers::default() },
+            initializer: None,
+            is_used: true,
+            span: Span::NONE,
+        };
+        let known = self.variables.ids().find(|&id| self.variables[id] == unset);
+        let id = known.unwrap_or_else(|| self.add_variable(unset));
+        self.builder.instruction(nir::Op::Load(id), ty, &[])
     }
 
     pub(super) fn local_range(&self, first: Local, ty: Type) -> impl Iterator<Item = Local> + use<> {

@@ -54,6 +54,9 @@ pub struct Builder {
     pub rounds_constants: bool,
     /// Whether no rule may change which operand `min`, `max` or `clamp` gives for a NaN.
     pub keeps_nans: bool,
+    /// Translation reads a float variable that has not been set from memory that nothing writes, and does not make it
+    /// zero. Text that is written from the list then leaves it to the browser, as the source does.
+    pub keeps_unset: bool,
     body: Body,
     rules: Rules,
     numbering: Numbering,

@@ -36,7 +36,7 @@ pub use guard::{Hold, guard};
 pub use inputs::SCREEN_PIXELS;
 pub use risk::{Confidence, Fault, Risk};
 pub use tolerance::{Cause, Consumer};
-pub use tuned::{apply_tuning, is_tunable};
+pub use tuned::{allow_tuning, apply_tuning, is_tunable};
 
 /// What is known of a load or sample from outside the SSA, by the index of its stage.
 pub type Hints<'h> = &'h dyn Fn(usize, Value) -> Hint;

@@ -1,6 +1,6 @@
 //! Widths that were chosen from evidence, in place of those that the qualifiers allow.
 
-use base::{Precision, Span, Stage, Storage, Value};
+use base::{Origin, OriginKind, Precision, Span, Stage, Storage, Value};
 
 use super::guard::make_highp;
 use crate::{Body, Module, Op};
@@ -16,8 +16,20 @@ pub fn is_tunable(body: &Body, value: Value) -> bool {
     has_choice && inst.ty.lanes > 0 && !body.source(value).span.is_none()
 }
 
+/// Width selection leaves alone a shader that declares nothing mediump. This declares that a tuning may.
+pub fn allow_tuning(module: &mut Module) {
+    module.origins.push(Origin {
+        name: "the tuning".into(),
+        span: Span::NONE,
+        precision: Precision::Medium,
+        kind: OriginKind::Builtin,
+        declaration: None,
+    });
+}
+
 /// Makes mediump the instructions of the expressions that are narrow, and all others highp.
 pub fn apply_tuning(module: &mut Module, is_narrow: &dyn Fn(Span) -> bool) {
+    allow_tuning(module);
     for value in module.body.values() {
         let body = &module.body;
         let is_relaxed = match body[value].op {

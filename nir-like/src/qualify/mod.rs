@@ -9,6 +9,7 @@ mod operations;
 
 use base::{Precision, Stage};
 pub use declarations::shares_raised_uniform;
+pub use operations::paying_on_phones;
 
 use crate::{LowerPrecision, Module, Options, Workspace};
 

@@ -8,10 +8,15 @@ use crate::{Body, Capabilities, InstFlags, Module, Op, Options, Rewriter, Worksp
 /// What a driver may do at 16 bits. It is left to choose for integers, whose conversions are never free.
 const ON_PHONES: Capabilities = Capabilities::FLOAT.union(Capabilities::TEXTURES).union(Capabilities::DERIVATIVES);
 
+/// The mediump instructions that save more at 16 bits than their conversions cost.
+pub fn paying_on_phones(module: &Module, options: &Options, workspace: &mut Workspace) -> IdVec<Value, bool> {
+    paying_operations(module, &Options { capabilities: ON_PHONES, ..*options }, workspace)
+}
+
 /// Brings highp operands down to mediump where width selection finds that it pays, and makes the rest highp.
 pub(super) fn separate_widths(module: &mut Module, options: &Options, workspace: &mut Workspace) {
     let is_underdeclared = follow_declarations(module);
-    let pays = paying_operations(module, &Options { capabilities: ON_PHONES, ..*options }, workspace);
+    let pays = paying_on_phones(module, options, workspace);
     let body = &mut module.body;
     for value in body.values().filter(|&value| !pays[value]) {
         let inst = body[value];

@@ -47,6 +47,7 @@ fn program(program: &TunedProgram, args: &Args) -> Value {
         "before": program.source_figures.as_ref().map(figures),
         "after": figures(&program.figures),
         "edited_files": program.files.iter().map(|it| &it.file).collect::<Vec<_>>(),
+        "rewritten": program.is_rewritten,
         "changes": changes.collect::<Vec<_>>(),
         "highp": kept.collect::<Vec<_>>(),
         "inputs_without_evidence": program.inputs_without_evidence,

@@ -31,6 +31,7 @@ pub fn run(args: &Args, streams: &mut Streams<'_>) -> Result<Status, String> {
         inputs: args.inputs.read()?,
         size: args.inputs.size.unwrap_or(Setup::default().size),
         makes_tuning: args.tuning.is_some() && !args.write,
+        makes_script: args.script.is_some(),
         samples: args.samples as usize,
         makes_pictures: args.html.is_some(),
         threads: args.source.threads(),

@@ -82,6 +82,7 @@ pub fn frames(tuned: &Tuned) -> Option<String> {
 
 fn write_program(f: &mut fmt::Formatter<'_>, program: &TunedProgram, args: &Args) -> fmt::Result {
     let outcome = match (program.changes.len(), args.write) {
+        _ if program.is_rewritten => "the script has a new fragment shader".into(),
         (0, _) => "nothing to change".into(),
         (count, true) => format!("changed {}", counted(count as u64, "declaration")),
         (count, false) => format!("would change {}", counted(count as u64, "declaration")),

@@ -125,7 +125,7 @@ impl Evidence {
     }
 
     /// For each stage and each of its values.
-    fn doubts(&self, modules: &[Module]) -> Vec<IdVec<Value, Option<Doubt>>> {
+    pub(crate) fn doubts(&self, modules: &[Module]) -> Vec<IdVec<Value, Option<Doubt>>> {
         let flow = Flow::of(modules);
         let (mut unknowns, mut places) = (Vec::new(), Vec::new());
         let unseen = unseen_results(modules).into_iter().map(|value| (flow.node(0, value), Doubt::Unseen)).collect();

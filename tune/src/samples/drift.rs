@@ -22,6 +22,10 @@ struct Lane {
     scalar: Scalar,
     /// How much it changed in the recording, if it changed like a clock or a scrolling offset.
     growth: Option<f64>,
+    /// Its number in each frame, if that changes and is no count or switch.
+    history: Vec<f64>,
+    /// Whether it is the first of its vector.
+    is_first: bool,
 }
 
 pub struct Drift(Vec<Lane>);
@@ -52,12 +56,10 @@ impl Drift {
                     if !leaf.shape.is_matrix() && scalar.bits() == 32 && scalar != Scalar::Bool {
                         let offsets: Vec<usize> = leaf.offsets().collect();
                         let growths = growths(recordings, slot, &offsets, scalar);
-                        lanes.extend(offsets.into_iter().zip(growths).map(|(offset, growth)| Lane {
-                            slot,
-                            offset,
-                            scalar,
-                            growth,
-                        }));
+                        for (lane, (&offset, growth)) in offsets.iter().zip(growths).enumerate() {
+                            let history = history(recordings, slot, offset, scalar);
+                            lanes.push(Lane { slot, offset, scalar, growth, history, is_first: lane == 0 });
+                        }
                     }
                     Ok::<_, Infallible>(())
                 });
@@ -78,6 +80,21 @@ impl Drift {
         });
     }
 
+    /// Puts each vector that changes from frame to frame somewhere between two of its values. A light then meets the
+    /// surfaces in ways that no frame shows.
+    pub fn wander(&self, resources: &mut Resources, dice: &mut Dice) {
+        let mut shares = [0.0; 3];
+        self.change(resources, &mut |lane, number| {
+            if lane.is_first {
+                shares = shares.map(|_| dice.rng.f64());
+            }
+            let [from, to, progress] = shares;
+            let at = |share: f64| lane.history[(share * lane.history.len() as f64) as usize];
+            // Any other number belongs to another object.
+            lane.history.contains(&number).then(|| at(from) + (at(to) - at(from)) * progress)
+        });
+    }
+
     /// Whole numbers stay, since they are counts and switches.
     pub fn jitter(&self, resources: &mut Resources, dice: &mut Dice) {
         self.change(resources, &mut |_, number| {
@@ -93,6 +110,12 @@ impl Drift {
             }
         }
     }
+}
+
+fn history(recordings: &[Vec<&Resources>], slot: Slot, offset: usize, scalar: Scalar) -> Vec<f64> {
+    let numbers: Vec<f64> = recordings.iter().flatten().filter_map(|it| read(it, slot, offset, scalar)).collect();
+    let varies = numbers.iter().any(|&number| number != numbers[0]) && numbers.iter().any(|it| it.fract() != 0.0);
+    if varies { numbers } else { Vec::new() }
 }
 
 /// For each lane of one vector. Where more than two change, it is a place or a direction, and no clock.

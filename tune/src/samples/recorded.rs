@@ -148,7 +148,10 @@ impl<'m> Samples<'m> for RecordedSamples<'m> {
             0 => {}
             1 => enlarge(&mut call, &mut sites),
             2 => vary(&mut call, &sites, &mut |resources| self.drift.jitter(resources, dice)),
-            _ => vary(&mut call, &sites, &mut |resources| self.drift.age(resources, dice)),
+            _ => vary(&mut call, &sites, &mut |resources| {
+                self.drift.wander(resources, dice);
+                self.drift.age(resources, dice);
+            }),
         }
         Trial { run: Run::Draw(call, sites), scales: draw.scales.clone(), is_guess: kind >= 2, is_as_given: false }
     }

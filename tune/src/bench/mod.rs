@@ -1,11 +1,14 @@
 //! Runs a choice on the samples, and says whether it meets the bound.
 
+mod witnesses;
+
 use std::convert::Infallible;
 use std::sync::Arc;
 
 use simulate::interpreter::Program;
 use simulate::{Stopped, Workers, try_map};
 
+pub(crate) use self::witnesses::Witnesses;
 use crate::code::{Code, PHONES};
 use crate::evidence::Survey;
 use crate::reading::{Distance, Record};
@@ -24,6 +27,8 @@ const FEWEST_TRIALS: usize = 32;
 const CHECK_FACTOR: usize = 8;
 /// They have one of each kind for each phone.
 const FIRST_TRIALS: usize = 8;
+/// The most trials that run before a test looks whether it has failed.
+const LARGEST_BATCH: usize = 64;
 
 /// For each phone: the trials of the picture that a user has set up, and the others.
 const GROUPS: usize = 2 * PHONES.len();
@@ -123,6 +128,18 @@ struct Entry<'m> {
     floors: Vec<f32>,
 }
 
+/// A test that has failed, as far as it ran.
+struct Miss {
+    failure: Failure,
+    /// The distance that is over the bound.
+    limit: f32,
+    /// Of each sample of the first entries.
+    distances: Vec<Vec<Distance>>,
+    /// Of the group that failed, with the number of samples that it has in all.
+    figures: Figures,
+    total: usize,
+}
+
 pub struct Bench<'m> {
     entries: Vec<Entry<'m>>,
     /// How many of them the search uses.
@@ -213,52 +230,86 @@ impl<'m> Bench<'m> {
     /// `None` if the shader does not get to its end.
     pub fn measure(&self, code: &Code, workers: &dyn Workers) -> Option<Figures> {
         let programs = on_each_phone(code).ok()?;
-        let each = try_map(workers, self.entries.iter().collect(), &|entry| self.run(entry, &programs, 1.0, false));
+        let each = try_map(workers, self.entries.iter().collect(), &|entry| entry.run(&programs, self.bound));
         let mut total = Figures::default();
-        each.ok()?.into_iter().for_each(|figures| total.add(figures));
+        each.ok()?.into_iter().flatten().for_each(|distance| total.count(distance, 1.0));
         Some(total)
+    }
+
+    pub(crate) fn test(&self, code: &Code, test: Test, workers: &dyn Workers) -> Option<Failure> {
+        self.miss(code, test, workers).map(|miss| miss.failure)
     }
 
     /// Most choices that fail do so at once, so the trials run in growing batches. Those are the same for any number of
     /// workers, and so is the answer.
-    pub(crate) fn test(&self, code: &Code, test: Test, workers: &dyn Workers) -> Option<Failure> {
+    fn miss(&self, code: &Code, test: Test, workers: &dyn Workers) -> Option<Miss> {
         let (count, limit) = match test {
             Test::Glance => (FIRST_TRIALS.min(self.searched), 1.0),
             Test::Strict => (self.searched, 0.5),
             Test::Search => (self.searched, 1.0),
             Test::Check => (self.entries.len(), 1.0),
         };
-        let Ok(programs) = on_each_phone(code) else { return Some(Failure::Unfinished) };
+        let mut miss = Miss {
+            failure: Failure::Unfinished,
+            limit: limit / self.tightness,
+            distances: Vec::new(),
+            figures: Figures::default(),
+            total: 0,
+        };
+        let Ok(programs) = on_each_phone(code) else { return Some(miss) };
         let mut totals = [0; GROUPS];
         let judged = if test == Test::Glance { self.searched } else { count };
         self.entries[..judged].iter().for_each(|entry| totals[entry.group] += entry.expected.len());
-        let (mut figures, mut done) = ([Figures::default(); GROUPS], 0);
-        while done < count {
-            let batch = &self.entries[done..count.min(2 * done + 4)];
-            let ran = try_map(workers, batch.iter().collect(), &|entry| {
-                self.run(entry, &programs, limit / self.tightness, true)
+        let mut figures = [Figures::default(); GROUPS];
+        while miss.distances.len() < count {
+            let done = miss.distances.len();
+            let batch = &self.entries[done..count.min(done + (done + 4).min(LARGEST_BATCH))];
+            let ran = try_map(workers, batch.iter().zip(done..).collect(), &|(entry, index)| {
+                entry.run_with_excuses(&programs, self.bound, miss.limit).map_err(|_| index)
             });
-            let Ok(ran) = ran else { return Some(Failure::Unfinished) };
-            batch.iter().zip(ran).for_each(|(entry, found)| figures[entry.group].add(found));
-            if let Some(failure) =
-                figures.iter().zip(totals).find_map(|(figures, total)| figures.failure(total, self.most_far_off))
-            {
-                return Some(failure);
+            let ran = match ran {
+                Ok(ran) => ran,
+                Err(index) => {
+                    miss.distances = vec![Vec::new(); index];
+                    miss.distances.push(self.entries[index].unfinished());
+                    return Some(miss);
+                }
+            };
+            for (entry, distances) in batch.iter().zip(ran) {
+                distances.iter().for_each(|&distance| figures[entry.group].count(distance, miss.limit));
+                miss.distances.push(distances);
             }
-            done += batch.len();
+            for (figures, total) in figures.into_iter().zip(totals) {
+                if let Some(failure) = figures.failure(total, self.most_far_off) {
+                    return Some(Miss { failure, figures, total, ..miss });
+                }
+            }
         }
         None
     }
+}
 
-    /// With `excuses`, a sample that no choice brings within the limit counts only if it gets much worse.
-    fn run(&self, entry: &Entry<'_>, programs: &Programs<'_>, limit: f32, excuses: bool) -> Result<Figures, Stopped> {
-        let mut figures = Figures::default();
-        let actual = entry.trial.records(&programs[entry.phone])?;
-        for ((expected, actual), &floor) in entry.expected.iter().zip(&actual).zip(&entry.floors) {
-            let distance = entry.trial.scales.distance(expected, actual, self.bound);
-            let is_excused = excuses && floor > limit && distance.worst() <= 2.0 * floor;
-            figures.count(if is_excused { Distance::default() } else { distance }, limit);
+impl Entry<'_> {
+    /// How far off each sample is.
+    fn run(&self, programs: &Programs<'_>, bound: f32) -> Result<Vec<Distance>, Stopped> {
+        let actual = self.trial.records(&programs[self.phone])?;
+        let distance = |(expected, actual)| self.trial.scales.distance(expected, actual, bound);
+        Ok(self.expected.iter().zip(&actual).map(distance).collect())
+    }
+
+    /// A sample that no choice brings within the `limit` counts only if it gets much worse.
+    fn run_with_excuses(&self, programs: &Programs<'_>, bound: f32, limit: f32) -> Result<Vec<Distance>, Stopped> {
+        let mut distances = self.run(programs, bound)?;
+        for (distance, &floor) in distances.iter_mut().zip(&self.floors) {
+            if floor > limit && distance.worst() <= 2.0 * floor {
+                *distance = Distance::default();
+            }
         }
-        Ok(figures)
+        Ok(distances)
+    }
+
+    /// What stands for the distances of a run that does not end.
+    fn unfinished(&self) -> Vec<Distance> {
+        vec![Distance { is_not_finite: true, ..Distance::default() }; self.expected.len()]
     }
 }
