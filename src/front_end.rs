@@ -43,7 +43,8 @@ pub(crate) fn report_all(stages: &mut [Checked<'_>], options: &Options, log: &mu
         let diagnostics = std::mem::take(&mut stages[index].diagnostics);
         let (stage, errors) = (&stages[index], diagnostics.error_count());
         for mut diagnostic in diagnostics.into_vec() {
-            let cure = diagnostic.cure.take().and_then(|cure| Cure::of(*cure, stage));
+            let cure = diagnostic.cure.take().filter(|_| !options.warnings.omits_edits);
+            let cure = cure.and_then(|cure| Cure::of(*cure, stage));
             if let (Some(message), Some(cure)) =
                 (log.add(diagnostic, stage.name, &stage.sources, &options.warnings), cure)
                 && let Some(edits) = cures.get_or_insert_with(|| Cures::new(stages, options)).edits(stages, &cure)

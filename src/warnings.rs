@@ -15,6 +15,8 @@ pub struct Warnings {
     pub as_errors: bool,
     chosen: Vec<(Code, bool)>,
     pub(crate) ranges: Vec<DeclaredRange>,
+    /// Nothing will read the edits of a message. Finding them costs a second parse.
+    pub(crate) omits_edits: bool,
 }
 
 impl Warnings {

@@ -1,7 +1,7 @@
 //! Finds the other stages of an input: the files with its folder and stem.
 
-use std::collections::{HashMap, HashSet};
-use std::ffi::OsString;
+use std::collections::HashMap;
+use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
@@ -17,8 +17,8 @@ const OTHER_ENDINGS: [&str; 9] =
 const INPUTS_FOR_LISTING: usize = 16;
 
 pub struct Neighbours {
-    /// The names in each folder that has many inputs; `None` if it cannot be listed.
-    listings: HashMap<PathBuf, OnceLock<Option<HashSet<OsString>>>>,
+    /// The names in each folder that has many inputs, in order; `None` if it cannot be listed.
+    listings: HashMap<PathBuf, OnceLock<Option<Vec<OsString>>>>,
 }
 
 impl Neighbours {
@@ -37,6 +37,10 @@ impl Neighbours {
         let (Some(stem), Some(own_ending)) = (staged.file_stem(), staged.extension()) else { return Vec::new() };
         let is_upper_case = own_ending.as_encoded_bytes().iter().all(u8::is_ascii_uppercase);
         let listing = self.listings.get(folder).and_then(|listing| listing.get_or_init(|| list(folder)).as_ref());
+        let listing = listing.map(|names| with_stem(names, stem));
+        if matches!(listing, Some([_])) {
+            return Vec::new();
+        }
 
         let mut found = Vec::new();
         let mut name = OsString::new();
@@ -49,7 +53,7 @@ impl Neighbours {
                 name.push(ending)
             }
             suffix.into_iter().for_each(|suffix| name.extend([".".as_ref(), suffix]));
-            if listing.is_some_and(|names| !names.contains(&name)) {
+            if listing.is_some_and(|names| names.binary_search(&name).is_err()) {
                 continue;
             }
             let other = stage_by_name(name.as_ref()).filter(|&other| other != stage && other != Stage::Compute);
@@ -59,6 +63,15 @@ impl Neighbours {
     }
 }
 
-fn list(folder: &Path) -> Option<HashSet<OsString>> {
-    Some(system().list(&Path::new(".").join(folder)).ok()?.into_iter().collect())
+fn list(folder: &Path) -> Option<Vec<OsString>> {
+    let mut names = system().list(&Path::new(".").join(folder)).ok()?;
+    names.sort_unstable();
+    Some(names)
+}
+
+/// Those of the sorted `names` that start with `stem` and a dot.
+fn with_stem<'n>(names: &'n [OsString], stem: &OsStr) -> &'n [OsString] {
+    let start = [stem.as_encoded_bytes(), b"."].concat();
+    let rest = &names[names.partition_point(|name| name.as_encoded_bytes() < &start[..])..];
+    &rest[..rest.partition_point(|name| name.as_encoded_bytes().starts_with(&start))]
 }

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use clap::ArgMatches;
 
-use super::args::{self, Args, Emit, Environment, WordFormat};
+use super::args::{self, Args, Emit, Environment, MessageFormat, WordFormat};
 use super::files::{self, Destination};
 use super::neighbours::Neighbours;
 use super::render::Renderer;
@@ -333,6 +333,7 @@ fn options(args: &Args, matches: &ArgMatches) -> Result<Options, String> {
     }
 
     options.warnings.silent = args.no_warnings || args.only_dependencies;
+    options.warnings.omits_edits = !args.fix && args.message_format != MessageFormat::Json;
     args.range.iter().for_each(|(name, low, high)| options.warnings.declare_range(name, *low, *high));
     choose_warnings(&args.warnings, &mut options.warnings)?;
     Ok(options)
