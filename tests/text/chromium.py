@@ -54,7 +54,7 @@ def ask_chromium(shaders: list[tuple[str, str]], folder: Path) -> list[Verdicts]
 
 def compile_all(sources: list[Path], flags: list[str], out: Path) -> dict[Path, str]:
     """The output of each source that has one."""
-    outputs = {}
+    outputs: dict[Path, str] = {}
     # Files in different folders may share a name.
     for index, folder in enumerate(sorted({source.parent for source in sources})):
         here, to = [source for source in sources if source.parent == folder], out / str(index)
