@@ -35,7 +35,7 @@ async function run(page: Page, options: Options = {}, frames = [1, 2]): Promise<
   return { pictures, scene: Uint8Array.from(scene) };
 }
 
-function describe(scene: Uint8Array): { frames: unknown[]; left_out: string[] } {
+function describe(scene: Uint8Array): { programs: unknown[]; frames: unknown[]; left_out: string[] } {
   return JSON.parse(strFromU8(unzipSync(scene)['scene.json'] ?? new Uint8Array()));
 }
 
@@ -74,6 +74,16 @@ test('a recording keeps to its limits, and says what it left out', async () => {
   assert.deepEqual([small.frames.length, small.left_out], [1, ['all that came after its limit of 100000 bytes']]);
   assert.equal((await limited({ interval: 60_000 })).frames.length, 1);
   await assert.rejects(limited({ bytes: 10 }), /no whole frame was recorded/);
+});
+
+test('a new program is recorded without waiting for the interval, or else its loss is told', async () => {
+  const page = await open(browser, 'spark', CAPTURE);
+  const outline = async (frames: number[]) => {
+    const scene = describe((await run(page, { interval: 60_000 }, frames)).scene);
+    return [scene.programs.length, scene.frames.length, scene.left_out];
+  };
+  assert.deepEqual(await outline([1, 2, 3, 4, 5, 4]), [2, 2, []]);
+  assert.deepEqual(await outline([1, 3, 5]), [1, 2, ['programs that drew only between the frames that it kept']]);
 });
 
 test('the button records and saves', async () => {

@@ -18,7 +18,7 @@ type List = ArrayLike<number>;
 
 const record = (tracker: Tracker, work: (recorder: Recorder) => void) => current.session?.record(tracker, work) ?? false;
 
-const draw = (tracker: Tracker, call: Call) => record(tracker, recorder => recorder.draw(call));
+const draw = (tracker: Tracker, call: Call) => current.session?.draw(tracker, call);
 
 function drawArrays(tracker: Tracker, mode: number, first: number, count: number, instances = 1, drawId?: number): void {
   if (current.session && first >= 0) draw(tracker, { mode, first: first | 0, count: count | 0, instances: instances | 0, drawId });

@@ -94,7 +94,7 @@ export class Inputs {
     const vertices = this.vertices(call);
     if (!vertices) return undefined;
     return {
-      program: this.scene.addProgram(sources.vertex, sources.fragment),
+      program: this.scene.addProgram(sources),
       indices: vertices.indices,
       attributes: this.attributes(reads, vertices.last, call.instances),
       uniforms: this.uniforms(program, reads),

@@ -2,6 +2,8 @@
 
 import { strToU8, zipSync } from 'fflate';
 
+import type { Sources } from './tracker';
+
 export type Size = [width: number, height: number, depth: number];
 
 export interface Image {
@@ -48,6 +50,8 @@ export class Full extends Error {}
 const toJson = (value: unknown): string =>
   JSON.stringify(value, (_, it: unknown) => (typeof it === 'number' && !Number.isFinite(it) ? String(it) : it));
 
+const keyOf = ({ vertex, fragment }: Sources): string => `${vertex}\0${fragment}`;
+
 export class Scene {
   frames: Frame[] = [];
   readonly leftOut = new Set<string>();
@@ -80,9 +84,13 @@ export class Scene {
     return this.textures.push(texture) - 1;
   }
 
+  hasProgram(sources: Sources): boolean {
+    return this.programs.has(keyOf(sources));
+  }
+
   /** Gives its number. Programs with the same sources share one. */
-  addProgram(vertexSource: string, fragmentSource: string): number {
-    const key = `${vertexSource}\0${fragmentSource}`;
+  addProgram(sources: Sources): number {
+    const key = keyOf(sources);
     const known = this.programs.get(key);
     if (known) return known.index;
     this.spend('programs', 1);
@@ -91,7 +99,7 @@ export class Scene {
       const bytes = strToU8(source);
       return this.addFile(bytes.length, () => bytes, `programs/${index}.${extension}`);
     };
-    this.programs.set(key, { index, vertex: add(vertexSource, 'vert'), fragment: add(fragmentSource, 'frag') });
+    this.programs.set(key, { index, vertex: add(sources.vertex, 'vert'), fragment: add(sources.fragment, 'frag') });
     return index;
   }
 

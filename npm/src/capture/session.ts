@@ -1,10 +1,11 @@
 // One recording, from `start` to `stop`: which frames it takes, and what it does when it is full.
 
-import { cached } from './gl';
+import { cached, GL } from './gl';
+import type { Call } from './inputs';
 import { Recorder } from './recorder';
 import { Full, Scene } from './scene';
 import type { Textures } from './textures';
-import type { Tracker } from './tracker';
+import type { Sources, Tracker } from './tracker';
 
 export interface Options {
   /** The most frames to keep; by default 16. Those of a longer recording are spread over it. */
@@ -29,6 +30,8 @@ export class Session {
   private readonly scene: Scene;
   private readonly tracks = new Map<Tracker, Track>();
   private readonly options: Required<Options>;
+  /** The programs that have drawn in a frame that was passed over. */
+  private readonly passedOver = new Set<Sources>();
   /** One frame in so many is taken. */
   private stride = 1;
   private isOver = false;
@@ -59,6 +62,16 @@ export class Session {
     return track.isRecording;
   }
 
+  /** If the draw is passed over and its program is new, the very next frame is taken: an effect may not last. */
+  draw(tracker: Tracker, call: Call): void {
+    if (this.record(tracker, recorder => recorder.draw(call)) || this.isOver || !(call.count > 0 && call.instances > 0)) return;
+    const track = this.tracks.get(tracker);
+    const sources = tracker.programs.get(tracker.context.gl.getParameter(GL.CURRENT_PROGRAM));
+    if (!track || !sources || this.passedOver.has(sources)) return;
+    this.passedOver.add(sources);
+    if (!this.scene.hasProgram(sources)) Object.assign(track, { resumesAt: 0, framesToSkip: 0 });
+  }
+
   leaveOut(what: string): void {
     this.scene.leftOut.add(what);
   }
@@ -72,6 +85,7 @@ export class Session {
       track.recorder.dispose();
     }
     this.isOver = true;
+    if ([...this.passedOver].some(it => !this.scene.hasProgram(it))) this.leaveOut('programs that drew only between the frames that it kept');
     const leftOut = [...this.scene.leftOut].join('; ');
     if (!this.frameCount) throw new Error(leftOut ? `no whole frame was recorded: it left out ${leftOut}` : 'nothing was drawn while recording');
     if (leftOut) console.info(`glsl-compile: the scene leaves out ${leftOut}`);

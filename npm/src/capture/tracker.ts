@@ -14,6 +14,12 @@ export interface Surface {
   levels: (Size | undefined)[];
 }
 
+/** The text of a program's shaders when it was linked. */
+export interface Sources {
+  vertex: string;
+  fragment: string;
+}
+
 /** A box of texels in one level. */
 export interface Box {
   level: number;
@@ -72,7 +78,7 @@ function bytesOf(data: AllowSharedBufferSource, offset = 0, length = 0): Uint8Ar
 
 export class Tracker {
   readonly surfaces = new WeakMap<WebGLTexture | WebGLRenderbuffer, Surface>();
-  readonly programs = new WeakMap<WebGLProgram, { vertex: string; fragment: string }>();
+  readonly programs = new WeakMap<WebGLProgram, Sources>();
   private readonly given = new WeakMap<WebGLShader, string>();
   private readonly compiled = new WeakMap<WebGLShader, string>();
   private readonly types = new WeakMap<WebGLShader, number>();
