@@ -44,6 +44,7 @@ extensions! {
     NonConstantGlobalInitializers = ["GL_EXT_shader_non_constant_global_initializers"], Es100..=Core460, implies [];
     BlendFuncExtended = ["GL_EXT_blend_func_extended"], Es300..=Es320, implies [];
     ClipCullDistance = ["GL_EXT_clip_cull_distance"], Es300..=Es320, implies [];
+    AngleClipCullDistance = ["GL_ANGLE_clip_cull_distance"], Es300..=Es320, implies [];
     NoPerspective = ["GL_NV_shader_noperspective_interpolation"], Es300..=Es320, implies [];
     IntegerMix = ["GL_EXT_shader_integer_mix"], Es300..=Core460, implies [];
     OvrMultiview = ["GL_OVR_multiview", "GL_OVR_multiview2"], Es300..=Core460, implies [];

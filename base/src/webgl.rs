@@ -18,6 +18,7 @@ named_enum! {
 const IN_BOTH: ExtensionSet = ExtensionSet::of(&[IncludeDirective, CppStyleLine, MultiDraw]);
 const IN_WEBGL_1: ExtensionSet = ExtensionSet::of(&[StandardDerivatives, ShaderTextureLod, FragDepth, DrawBuffers]);
 const IN_WEBGL_2: ExtensionSet = ExtensionSet::of(&[
+    AngleClipCullDistance,
     BlendFuncExtended,
     ConservativeDepth,
     NoPerspective,

@@ -102,7 +102,7 @@ features! {
     EARLY_FRAGMENT_TESTS = ES310;
     /// A shader with `early_fragment_tests` writes the depth, to no effect.
     IGNORED_DEPTH_WRITES = CORE;
-    CLIP_DISTANCES = CORE.or(ClipCullDistance);
+    CLIP_DISTANCES = CORE.or(ClipCullDistance).or(AngleClipCullDistance);
     GEOMETRY_POINT_SIZE = CORE.or(GeometryPointSize);
     TESSELLATION_POINT_SIZE = CORE.or(TessellationPointSize);
     REDECLARED_POSITION = ES310.or(SeparateShaderObjects);
