@@ -1,6 +1,6 @@
 //! Uploads the resources of one draw or dispatch, binds them, and reads back those that shaders can write.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use ash::{Device, vk};
@@ -34,6 +34,7 @@ pub fn descriptor_type(resource: &Resource) -> Result<Option<vk::DescriptorType>
         ResourceKind::Texture => Type::SAMPLED_IMAGE,
         ResourceKind::Sampler => Type::SAMPLER,
         ResourceKind::Image => Type::STORAGE_IMAGE,
+        ResourceKind::SubpassInput => Type::INPUT_ATTACHMENT,
         kind => return skip(format!("the Vulkan back end cannot bind a {kind}")),
     }))
 }
@@ -44,6 +45,8 @@ pub struct Bindings {
     buffers: Vec<(Slot, Buffer)>,
     images: Vec<Image>,
     texels: Vec<(Slot, Buffer, Format)>,
+    /// The framebuffer must have these too.
+    pub subpass_inputs: BTreeMap<Slot, vk::ImageView>,
 }
 
 impl Bindings {
@@ -132,9 +135,14 @@ impl Bindings {
             info.sampler = scope.own(unsafe { gpu.device.create_sampler(&state, None) }?, Device::destroy_sampler);
         }
         if resource.kind != ResourceKind::Sampler {
-            let usage = if is_image { vk::ImageUsageFlags::STORAGE } else { vk::ImageUsageFlags::SAMPLED };
+            let usage = match resource.kind {
+                ResourceKind::Image => vk::ImageUsageFlags::STORAGE,
+                ResourceKind::SubpassInput => vk::ImageUsageFlags::INPUT_ATTACHMENT,
+                _ => vk::ImageUsageFlags::SAMPLED,
+            };
             let image = scope.image(commands, texture, ty, format, usage)?;
             info.image_view = image.view;
+            self.subpass_inputs.extend((resource.kind == ResourceKind::SubpassInput).then_some((slot, image.view)));
             if is_image {
                 self.texels.push((slot, image.staging, format));
                 self.images.push(image);

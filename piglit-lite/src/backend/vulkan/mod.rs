@@ -15,17 +15,18 @@ mod validation;
 
 use std::ptr::null;
 use std::rc::Rc;
+use std::sync::Arc;
 
 use ash::vk;
 use base::{Opaque, OpaqueKind, Scalar, Stage};
-use simulate::interpreter::{Lanes, Resources, Texture};
+use simulate::interpreter::{Lanes, Level, Resources, Texture};
 
 use self::bindings::Bindings;
 use self::device::{Gpu, Scope};
 use self::formats::Format;
 use self::pipeline::{Key, Pipeline};
 use super::{Backend, Draw, DrawState, Mode, Targets, colour_scalar, colour_types};
-use crate::case::Stop;
+use crate::case::{Stop, skip};
 use crate::compile::CompiledStage;
 
 impl From<vk::Result> for Stop {
@@ -113,6 +114,14 @@ impl Vulkan {
         let pipeline = self.pipeline(stages, Some((draw.mode, draw.state)), resources)?;
         let (device, mut scope) = (&self.gpu.device, Scope::new(&self.gpu));
         let commands = scope.begin()?;
+        let size @ [width, height, _] = targets.pictures[0].size;
+        for &slot in &pipeline.subpass_inputs {
+            let blank = || Arc::new(Texture::new(vec![Level::from_fn(size, |_| [0; 4])]));
+            let texture = resources.textures.entry(slot).or_insert_with(blank);
+            if !matches!(&texture.levels[..], [only] if only.size == size) {
+                return skip("on Vulkan, a subpass input must have one level, of the size of the picture");
+            }
+        }
         let bindings = Bindings::new(&mut scope, commands, &pipeline, stages, resources)?;
         let mut attachments = Vec::new();
         for (picture, ty) in targets.pictures.iter().zip(colour_types(stages)) {
@@ -126,8 +135,8 @@ impl Vulkan {
         let vertices = scope.buffer(&vertex_bytes(&pipeline, draw))?;
         let indices = scope.buffer(&draw.indices.iter().flat_map(|index| index.to_ne_bytes()).collect::<Vec<_>>())?;
 
-        let [width, height, _] = targets.pictures[0].size;
-        let views: Vec<_> = attachments.iter().map(|(image, _)| image.view).collect();
+        let inputs = pipeline.subpass_inputs.iter().map(|slot| bindings.subpass_inputs[slot]);
+        let views: Vec<_> = attachments.iter().map(|(image, _)| image.view).chain(inputs).collect();
         let info = vk::FramebufferCreateInfo::default().render_pass(pipeline.render_pass).attachments(&views);
         let info = info.width(width).height(height).layers(1);
         let framebuffer =

@@ -6,12 +6,12 @@ use std::rc::Rc;
 use ash::{Device, vk};
 use base::{Scalar, Stage, VectorType};
 use nir::interface::ResourceKind;
-use simulate::interpreter::Resources;
+use simulate::interpreter::{Resources, Slot};
 
 use super::bindings::descriptor_type;
 use super::device::{Gpu, Scope};
 use super::formats::Format;
-use crate::backend::{DrawState, Mode, colour_scalar, colour_types};
+use crate::backend::{DrawState, Mode, colour_scalar, colour_types, descriptors};
 use crate::case::{Stop, fail, skip};
 use crate::compile::CompiledStage;
 
@@ -45,6 +45,8 @@ pub struct Pipeline {
     pub render_pass: vk::RenderPass,
     /// The location and type of each attribute of a vertex, in order.
     pub inputs: Vec<(u32, Scalar)>,
+    /// In the order in which they follow the colours in the render pass.
+    pub subpass_inputs: Vec<Slot>,
     scope: Scope,
 }
 
@@ -85,6 +87,7 @@ impl Pipeline {
             pool_sizes: Vec::new(),
             render_pass: vk::RenderPass::null(),
             inputs: Vec::new(),
+            subpass_inputs: Vec::new(),
             scope: Scope::new(gpu),
         };
         pipeline.lay_out(stages)?;
@@ -141,7 +144,9 @@ impl Pipeline {
         for set in 0..bindings.last_key_value().map_or(0, |(&(set, _), _)| set + 1) {
             let describe = |(&(_, binding), &(ty, count))| {
                 let layout = vk::DescriptorSetLayoutBinding::default().binding(binding).descriptor_type(ty);
-                layout.descriptor_count(count).stage_flags(vk::ShaderStageFlags::ALL)
+                let is_attachment = ty == vk::DescriptorType::INPUT_ATTACHMENT;
+                let stages = if is_attachment { vk::ShaderStageFlags::FRAGMENT } else { vk::ShaderStageFlags::ALL };
+                layout.descriptor_count(count).stage_flags(stages)
             };
             let bindings: Vec<_> = bindings.range((set, 0)..(set + 1, 0)).map(describe).collect();
             let info = vk::DescriptorSetLayoutCreateInfo::default().bindings(&bindings);
@@ -158,20 +163,30 @@ impl Pipeline {
         Ok(())
     }
 
-    fn add_render_pass(&mut self, colours: &[Option<VectorType>]) -> Result<(), Stop> {
+    /// Each subpass input is an attachment of its own, which holds the texture that the test has bound.
+    fn add_render_pass(&mut self, stages: &[CompiledStage], colours: &[Option<VectorType>]) -> Result<(), Stop> {
         let layout = vk::ImageLayout::GENERAL;
-        let describe = |&ty: &Option<VectorType>| {
-            let attachment = vk::AttachmentDescription::default().format(Format::full(colour_scalar(ty)).vulkan);
+        let describe = |format: Format| {
+            let attachment = vk::AttachmentDescription::default().format(format.vulkan);
             attachment
                 .samples(vk::SampleCountFlags::TYPE_1)
                 .load_op(vk::AttachmentLoadOp::LOAD)
                 .initial_layout(layout)
                 .final_layout(layout)
         };
-        let attachments: Vec<_> = colours.iter().map(describe).collect();
-        let references: Vec<_> =
-            (0..colours.len() as u32).map(|attachment| vk::AttachmentReference { attachment, layout }).collect();
-        let subpasses = [vk::SubpassDescription::default().color_attachments(&references)];
+        let reference = |attachment| vk::AttachmentReference { attachment, layout };
+        let mut attachments: Vec<_> = colours.iter().map(|&ty| describe(Format::full(colour_scalar(ty)))).collect();
+        let outputs: Vec<_> = (0..colours.len() as u32).map(reference).collect();
+        let mut inputs = Vec::new();
+        for (resource, slot) in descriptors(stages) {
+            let Some((first, ty)) = resource.input_attachment.zip(resource.opaque) else { continue };
+            let index = (first + slot.element) as usize;
+            inputs.resize(inputs.len().max(index + 1), reference(vk::ATTACHMENT_UNUSED));
+            inputs[index] = reference(attachments.len() as u32);
+            attachments.push(describe(Format::of_texture(ty)));
+            self.subpass_inputs.push(slot);
+        }
+        let subpasses = [vk::SubpassDescription::default().color_attachments(&outputs).input_attachments(&inputs)];
         let info = vk::RenderPassCreateInfo::default().attachments(&attachments).subpasses(&subpasses);
         let pass = unsafe { self.scope.gpu.device.create_render_pass(&info, None) }?;
         self.render_pass = self.scope.own(pass, Device::destroy_render_pass);
@@ -186,12 +201,15 @@ impl Pipeline {
         state: DrawState,
     ) -> Result<vk::Pipeline, Stop> {
         let colours = colour_types(stages);
-        self.add_render_pass(&colours)?;
+        self.add_render_pass(stages, &colours)?;
         let vertex_stages = stages.iter().filter(|stage| stage.reflection.stage == Stage::Vertex);
         for input in vertex_stages.flat_map(|stage| &stage.reflection.inputs).filter(|input| input.is_used) {
             let Some((first, shape)) = input.field.location.zip(input.field.shape) else { continue };
             self.inputs.extend((first..first + input.location_count).map(|location| (location, shape.scalar.wide())));
         }
+        // Several inputs may share a location.
+        self.inputs.sort_by_key(|&(location, _)| location);
+        self.inputs.dedup_by_key(|&mut (location, _)| location);
         let attribute = |(index, &(location, scalar)): (u32, _)| {
             let (format, offset) = (Format::full(scalar).vulkan, index * ATTRIBUTE_BYTES);
             vk::VertexInputAttributeDescription { location, binding: 0, format, offset }
