@@ -123,6 +123,7 @@ impl Writer {
             lines,
             idioms,
             built: None,
+            extracts: [shuffle::Extract::default(); 64],
             annotates_all: options.relaxed_values || options.sources.is_some(),
             point_size: None,
             block: None,
@@ -145,6 +146,7 @@ struct Emitter<'a> {
     lines: debug::Lines<'a>,
     idioms: &'a Idioms,
     built: Option<idioms::Built>,
+    extracts: [shuffle::Extract; 64],
     /// Whether an option may decorate or name any value.
     annotates_all: bool,
     /// The `gl_PointSize` that the source lacks.

@@ -6,6 +6,15 @@ use spirv::Op as Spv;
 
 use super::{Emitter, Id};
 
+/// A lane that has lately been taken out of a vector. Many shuffles need the same one.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Extract {
+    /// Four times the vector's id, plus the lane.
+    number: u32,
+    block: Id,
+    id: Id,
+}
+
 /// Whether the shuffle makes a vector by repeating one lane.
 #[inline]
 pub(super) fn is_splat(shuffle: Shuffle, lanes: u8) -> bool {
@@ -67,10 +76,21 @@ impl Emitter<'_> {
         if lanes.iter().copied().eq(0..ty.lanes) {
             id
         } else if lanes.len() == 1 {
-            self.out.compute_first(Spv::CompositeExtract, ty.with_lanes(1), [id, pick(0), 0, 0], 2)
+            self.extract(id, ty, pick(0))
         } else {
             self.vector_shuffle(ty.with_lanes(lanes.len() as u8), [id; 2], [pick(0), pick(1), pick(2), pick(3)])
         }
+    }
+
+    #[inline]
+    fn extract(&mut self, vector: Id, ty: VectorType, lane: u32) -> Id {
+        let (number, block) = (vector * 4 + lane, self.block.unwrap_or(0));
+        let slot = number as usize % self.extracts.len();
+        if (self.extracts[slot].number, self.extracts[slot].block) != (number, block) {
+            let id = self.out.compute_first(Spv::CompositeExtract, ty.with_lanes(1), [vector, lane, 0, 0], 2);
+            self.extracts[slot] = Extract { number, block, id };
+        }
+        self.extracts[slot].id
     }
 
     fn vector_shuffle(&mut self, ty: VectorType, [first, second]: [Id; 2], [x, y, z, w]: [u32; 4]) -> Id {
