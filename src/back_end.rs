@@ -53,9 +53,10 @@ pub(crate) fn lower(
     let mut back_end = BackEnd { options, passes: options.for_passes(), profile, workspace, precision, watch };
 
     let (mut modules, hides_overflow) = back_end.translate(stages)?;
-    let interface_of =
-        |module: &Module| module.variables.iter().filter(|it| !it.storage.is_private()).cloned().collect();
+    let is_declared = |it: &&nir::Variable| !it.storage.is_private() && !it.qualifiers.is_pixel_local(it.storage);
+    let interface_of = |module: &Module| module.variables.iter().filter(is_declared).cloned().collect();
     let declared = modules.iter().map(interface_of).collect();
+    back_end.place_pixel_local_storage(stages, &mut modules)?;
     let captured = back_end.apply_link_options(stages, &mut modules)?;
     back_end.optimize(&mut modules);
     let packs_varyings = back_end.optimize_across_stages(&mut modules);
@@ -90,6 +91,15 @@ impl BackEnd<'_> {
         }
         self.finish(Phase::Translate, &modules);
         Some((modules, hides_overflow))
+    }
+
+    fn place_pixel_local_storage(&mut self, stages: &mut [Checked<'_>], modules: &mut [Module]) -> Option<()> {
+        for (module, stage) in modules.iter_mut().zip(stages).filter(|_| !self.profile.is_finished_by_driver) {
+            interface::keep_in_attachments(module, self.workspace)
+                .map_err(|error| stage.diagnostics.push(error))
+                .ok()?;
+        }
+        Some(())
     }
 
     /// Merges the attributes that share a location, and marks what transform feedback captures.
@@ -145,6 +155,8 @@ impl BackEnd<'_> {
     fn optimize_across_stages(&mut self, modules: &mut [Module]) -> bool {
         let Options { link, separable, optimize, target, .. } = self.options;
         let are_exposed = *separable || self.profile.is_finished_by_driver || !link.optimize_varyings;
+        // A source that says `component` has packed its varyings itself.
+        let are_exposed = are_exposed || modules.len() > 1 && modules.iter().any(Module::has_components);
         if modules.len() < 2 || are_exposed || !optimize && !nir::varyings::are_crowded(modules, self.varying_room()) {
             return false;
         }
@@ -188,9 +200,15 @@ impl BackEnd<'_> {
     fn select_widths(&mut self, modules: &mut [Module]) {
         self.narrow_interface(modules);
         let target = &self.options.target;
+        let has_half_textures = self.profile.has_half_textures
+            && self.options.lower_precision != LowerPrecision::None
+            && self.passes.capabilities.contains(nir::Capabilities::FLOAT);
         let regrouping = nir::Regrouping { scalarize: target.scalarize, pack_pairs: target.pack_pairs };
         for module in &mut *modules {
             nir::select_widths(module, &self.passes, self.workspace);
+            if has_half_textures {
+                emit::text::read_half_texels(module);
+            }
             nir::regroup_lanes(module, regrouping, self.workspace);
         }
         self.finish(Phase::SelectWidths, modules);

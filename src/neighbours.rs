@@ -74,7 +74,7 @@ fn leaves_numbers_open(shader: &tree::Shader<'_>) -> bool {
                 let location = layout.location.or(first_member.and_then(|it| it.qualifiers.layout.location));
                 !variable.is_builtin() && location.is_none()
             }
-            _ if variable.is_referenced() => false,
+            _ if variable.is_unbound_buffer() => false,
             // OpenGL ES has no sets, so there even an explicit binding leaves the set to us.
             (Storage::Uniform | Storage::UniformBlock | Storage::Buffer, _) => {
                 layout.binding.is_none() || shader.language.dialect == base::Dialect::Gles

@@ -21,6 +21,8 @@ pub(crate) struct Profile {
     pub has_strict_linking: bool,
     /// Whether a fragment shader can take what its attachments hold as inputs.
     pub has_colour_inputs: bool,
+    /// Whether a mediump texture is declared with 16-bit texels.
+    pub has_half_textures: bool,
     /// Whether large push constants must become a uniform block.
     pub has_few_push_constants: bool,
 }
@@ -35,6 +37,7 @@ impl Profile {
         has_strict_linking: false,
         has_few_push_constants: false,
         has_colour_inputs: false,
+        has_half_textures: false,
     };
 
     pub fn of(language: OutputLanguage) -> Self {
@@ -46,7 +49,9 @@ impl Profile {
                 ..Self::text(TextWriter::GlslEs(Default::default()), Polyfills::GLSL)
             },
             OutputLanguage::Hlsl => Self { has_strict_linking: true, ..Self::text(TextWriter::Hlsl, Polyfills::HLSL) },
-            OutputLanguage::Msl => Self { has_colour_inputs: true, ..Self::text(TextWriter::Msl, Polyfills::MSL) },
+            OutputLanguage::Msl => {
+                Self { has_colour_inputs: true, has_half_textures: true, ..Self::text(TextWriter::Msl, Polyfills::MSL) }
+            }
             OutputLanguage::Wgsl => Self {
                 has_strict_linking: true,
                 has_few_push_constants: true,

@@ -127,10 +127,12 @@ impl Diagnostics {
         }
     }
 
-    /// If there are errors, and a warning with this code comes before them, it is their likely cause and becomes one too.
+    /// If there are errors, the warnings with this code that come before them are their likely cause, and become errors too.
     pub fn blame(&mut self, code: Code) {
-        let mut earlier = self.list.iter_mut().take_while(|it| it.severity != Severity::Error);
-        if let Some(cause) = earlier.find(|it| it.code == code).filter(|_| self.errors > 0) {
+        if self.errors == 0 {
+            return;
+        }
+        for cause in self.list.iter_mut().take_while(|it| it.severity != Severity::Error).filter(|it| it.code == code) {
             cause.severity = Severity::Error;
             (self.errors, self.warnings) = (self.errors + 1, self.warnings - 1);
         }

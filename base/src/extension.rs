@@ -86,7 +86,7 @@ extensions! {
     NonUniform = ["GL_EXT_nonuniform_qualifier"], Es310..=Core460, implies [];
     ScalarLayout = ["GL_EXT_scalar_block_layout"], Es310..=Core460, implies [];
     FormatlessLoads = ["GL_EXT_shader_image_load_formatted"], Es310..=Core460, implies [];
-    ControlFlowAttributes = ["GL_EXT_control_flow_attributes"], Es310..=Core460, implies [];
+    ControlFlowAttributes = ["GL_EXT_control_flow_attributes", "GL_EXT_control_flow_attributes2"], Es310..=Core460, implies [];
     Demote = ["GL_EXT_demote_to_helper_invocation"], Es310..=Core460, implies [];
     Terminate = ["GL_EXT_terminate_invocation"], Es310..=Core460, implies [];
     BufferReference = ["GL_EXT_buffer_reference"], Es310..=Core460, implies [];
@@ -106,6 +106,9 @@ extensions! {
     FramebufferFetch = ["GL_EXT_shader_framebuffer_fetch"], Es100..=Es320, implies [];
     NonCoherentFetch = ["GL_EXT_shader_framebuffer_fetch_non_coherent"], Es300..=Es320, implies [];
     ArmFramebufferFetch = ["GL_ARM_shader_framebuffer_fetch"], Es100..=Es320, implies [];
+    DepthStencilFetch = ["GL_ARM_shader_framebuffer_fetch_depth_stencil"], Es100..=Es320, implies [];
+    PixelLocalStorage = ["GL_EXT_shader_pixel_local_storage"], Es300..=Es320, implies [];
+    YuvTarget = ["GL_EXT_YUV_target"], Es300..=Es320, implies [];
     MultiDraw = ["GL_ANGLE_multi_draw"], Es100..=Es300, implies [];
     SubgroupBasic = ["GL_KHR_shader_subgroup_basic"], Es310..=Core460, implies [];
     SubgroupVote = ["GL_KHR_shader_subgroup_vote"], Es310..=Core460, implies [SubgroupBasic];
@@ -121,10 +124,11 @@ extensions! {
         "GL_EXT_shader_subgroup_extended_types_int8"
     ], Es310..=Core460, implies [];
 
-    // Of the extensions that became core, only these bring a keyword or a conversion to an older version.
+    // Of the extensions that became core, only these bring a keyword, a function or a conversion to an older version.
     DesktopGpuShader5 = ["GL_ARB_gpu_shader5"], Core140..=Core460, implies [];
     DesktopTessellation = ["GL_ARB_tessellation_shader"], Core140..=Core460, implies [];
     DesktopStorageBuffers = ["GL_ARB_shader_storage_buffer_object"], Core140..=Core460, implies [];
+    GroupVote = ["GL_ARB_shader_group_vote"], Core140..=Core460, implies [];
     PartOfCore = [
         "GL_ARB_separate_shader_objects", "GL_ARB_shading_language_420pack", "GL_ARB_arrays_of_arrays",
         "GL_ARB_compute_shader", "GL_ARB_conservative_depth", "GL_ARB_cull_distance", "GL_ARB_derivative_control",
@@ -134,7 +138,8 @@ extensions! {
         "GL_ARB_shader_image_load_store", "GL_ARB_shader_image_size", "GL_ARB_shader_texture_image_samples",
         "GL_ARB_shader_texture_lod", "GL_ARB_shading_language_packing", "GL_ARB_texture_cube_map_array",
         "GL_ARB_texture_gather", "GL_ARB_texture_multisample", "GL_ARB_texture_query_levels",
-        "GL_ARB_texture_query_lod", "GL_ARB_uniform_buffer_object", "GL_ARB_viewport_array", "GL_EXT_texture_array"
+        "GL_ARB_texture_query_lod", "GL_ARB_uniform_buffer_object", "GL_ARB_viewport_array", "GL_EXT_texture_array",
+        "GL_ARB_shading_language_include"
     ], Core140..=Core460, implies [];
 }
 

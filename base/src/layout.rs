@@ -91,6 +91,9 @@ impl BufferRules {
                 Extent { size: element.size.saturating_mul(count).saturating_sub(spare), ..element }
             }
             Type::Struct(_) if types.is_64_bit(ty) => Extent { size: 8, align: 8 },
+            Type::Struct(_) if let Some(lanes) = types.long_lanes(ty).map(u32::from) => {
+                Extent { size: 8 * lanes, align: if self.scalar { 8 } else { 8 * lanes.next_power_of_two() } }
+            }
             Type::Struct(id) if let Some(&extent) = measured.get(&(id, self)) => extent,
             Type::Struct(id) => {
                 let bare = self.unpadded_struct(types, id, measured);
@@ -135,7 +138,8 @@ impl BufferRules {
         types[id].members.iter().map(move |member| {
             let (rules, explicit) = (self.inside(member), &member.qualifiers.layout);
             let extent = rules.measure(types, member.ty, measured.borrow_mut());
-            let offset = round_up(explicit.offset.unwrap_or(end), extent.align.max(explicit.align.unwrap_or(1)));
+            // The checker has seen to it that an explicit offset suits the type.
+            let offset = round_up(explicit.offset.unwrap_or(round_up(end, extent.align)), explicit.align.unwrap_or(1));
             end = offset.saturating_add(extent.size);
             PlacedMember { member, offset, extent, rules }
         })

@@ -29,6 +29,8 @@ named_enum! {
         /// `samplerExternalOES`, which is 2D in every output.
         External = "ExternalOES",
         D1 = "1D",
+        /// `__samplerExternal2DY2YEXT`: the same as `External`, but it gives Y, U and V as they are stored.
+        ExternalYuv = "External2DY2YEXT",
     }
 }
 
@@ -59,7 +61,7 @@ impl Opaque {
     pub const fn spatial_lanes(self) -> u8 {
         match self.dimension {
             Dimension::Buffer | Dimension::D1 => 1,
-            Dimension::D2 | Dimension::External => 2,
+            Dimension::D2 | Dimension::External | Dimension::ExternalYuv => 2,
             Dimension::D3 | Dimension::Cube => 3,
         }
     }
@@ -82,6 +84,7 @@ impl fmt::Display for Opaque {
         let word = |present: bool, word: &'static str| if present { word } else { "" };
         let prefix = [word(self.texel.is_signed_int(), "i"), word(self.texel.is_unsigned(), "u")].concat();
         let (stem, dimension) = match self.kind {
+            OpaqueKind::Combined if self.dimension == Dimension::ExternalYuv => ("__sampler", self.dimension.name()),
             OpaqueKind::Combined => ("sampler", self.dimension.name()),
             OpaqueKind::Texture | OpaqueKind::Image => (self.kind.name(), self.dimension.name()),
             _ => (self.kind.name(), ""),

@@ -143,6 +143,8 @@ named_enum! {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Layout {
     pub location: Option<u32>,
+    /// The first lane that an input or output takes in each of its locations.
+    pub component: Option<u32>,
     /// The blend source of a fragment output.
     pub index: Option<u32>,
     pub set: Option<u32>,
@@ -158,9 +160,16 @@ pub struct Layout {
     /// an output is `coherent` unless the source says `noncoherent`.
     pub input_attachment: Option<u32>,
     pub constant_id: Option<u32>,
+    /// Of an image, or of pixel local storage.
     pub format: Option<ImageFormat>,
     /// On a block member: it holds for every matrix inside that member.
     pub row_major: bool,
+}
+
+impl Layout {
+    /// The input attachments through which framebuffer fetch reads the depth and the stencil, after eight of colour.
+    pub const DEPTH_ATTACHMENT: u32 = 8;
+    pub const STENCIL_ATTACHMENT: u32 = 9;
 }
 
 /// A block member's qualifiers include those that it inherits from its block.
@@ -192,6 +201,12 @@ impl Qualifiers {
     #[inline]
     pub fn reference_alignment(&self, storage: Storage) -> Option<u32> {
         self.layout.align.filter(|_| storage == Storage::Buffer)
+    }
+
+    /// Whether a variable is a block of pixel local storage: a buffer without a descriptor, whose members have formats.
+    #[inline]
+    pub fn is_pixel_local(&self, storage: Storage) -> bool {
+        storage == Storage::Buffer && self.layout.format.is_some()
     }
 
     /// Whether it may be stored in 16 bits.

@@ -71,6 +71,8 @@ pub struct StageLayout {
     pub point_mode: bool,
     /// Those that a fragment shader declares support for.
     pub blend_equations: BlendEquations,
+    /// Whether the one colour output is `layout(yuv)`.
+    pub yuv_output: bool,
     /// `num_views` of `GL_OVR_multiview`.
     pub views: Option<u32>,
 }

@@ -216,6 +216,14 @@ impl Types {
         }
     }
 
+    /// For a vector of 64-bit integers, which is a struct of them, their number.
+    #[inline]
+    pub fn long_lanes(&self, ty: Type) -> Option<u8> {
+        let Type::Struct(id) = ty else { return None };
+        let StructType { members, span, .. } = &self[id];
+        (span.is_none() && self.is_64_bit(members.first()?.ty)).then_some(members.len() as u8)
+    }
+
     /// A struct comes after every struct that it holds.
     pub fn structs(&self) -> impl ExactSizeIterator<Item = (StructId, &StructType)> {
         self.structs.entries().map(|(id, (definition, _))| (id, definition))

@@ -14,9 +14,10 @@ mod tests;
 mod variables;
 
 pub use base::{BinaryOp, UnaryOp};
+pub use expand::yuv::YUV_STANDARDS;
 pub use expand::{binary, construct, unary};
 pub use fold::{Constant, Lanes, fold_binary, fold_call, fold_construct, fold_equal, fold_unary};
-pub use overload::{Call, Mismatch, Rank, Ranks, best_overload, rank_argument, resolve};
+pub use overload::{Call, Mismatch, Rank, Ranks, allows_arithmetic, best_overload, rank_argument, resolve};
 pub use resource_limits::ResourceLimits;
 pub use row::{
     Action, Columns, Demand, Expansion, Function, Parameter, ParameterPrecision, ResultPrecision, TextureRole,

@@ -35,7 +35,7 @@ fn conversion_rank(from: Scalar, to: Scalar, language: Language) -> Option<Rank>
 }
 
 /// `GL_EXT_shader_16bit_storage` alone declares the 16-bit types, but only constructors may read them.
-fn allows_arithmetic(scalar: Scalar, extensions: ExtensionSet) -> bool {
+pub fn allows_arithmetic(scalar: Scalar, extensions: ExtensionSet) -> bool {
     match scalar {
         Scalar::F16 => extensions.contains(Extension::Float16),
         Scalar::I16 | Scalar::U16 => extensions.contains(Extension::Int16),

@@ -117,6 +117,10 @@ variables! {
     gl_FragColor: Output Medium = VEC4, ES100_ONLY.fragment();
     gl_LastFragData: Input Medium = DRAW_BUFFERS => LastFragColor, with(FramebufferFetch).fragment();
     gl_LastFragColorARM: Input Medium = VEC4 => LastFragColor, with(ArmFramebufferFetch).fragment();
+    gl_LastFragDepthARM: Input High = FLOAT => LastFragColor, with(DepthStencilFetch).fragment();
+    gl_LastFragStencilARM: Input Low = INT => LastFragColor, with(DepthStencilFetch).fragment();
+    gl_MaxShaderPixelLocalStorageFastSizeEXT: Private Medium = Form::Constant(16), with(PixelLocalStorage);
+    gl_MaxShaderPixelLocalStorageSizeEXT: Private Medium = Form::Constant(16), with(PixelLocalStorage);
     gl_FragData: Output Medium = DRAW_BUFFERS, ES100_ONLY.fragment();
     gl_FragCoord: Input Medium = VEC4 => FragCoord, ES100_ONLY.fragment();
     gl_FragCoord: Input High = VEC4 => FragCoord, ES300.fragment();

@@ -4,9 +4,14 @@ use std::ops::Range;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Space {
-    InputLocation,
+    InputLocation {
+        lane: u32,
+    },
     /// With the blend source of a fragment output.
-    OutputLocation(u32),
+    OutputLocation {
+        index: u32,
+        lane: u32,
+    },
     UniformLocation,
     /// Bytes in the buffer with this binding.
     CounterOffset(u32),
@@ -17,8 +22,8 @@ pub(crate) enum Space {
 impl Space {
     pub fn describe(self, number: u64) -> String {
         match self {
-            Self::InputLocation => format!("input location {number}"),
-            Self::OutputLocation(_) => format!("output location {number}"),
+            Self::InputLocation { .. } => format!("input location {number}"),
+            Self::OutputLocation { .. } => format!("output location {number}"),
             Self::UniformLocation => format!("uniform location {number}"),
             Self::CounterOffset(binding) => format!("offset {number} of atomic counter binding {binding}"),
             Self::InputAttachment => format!("input attachment {number}"),

@@ -81,6 +81,8 @@ struct Shader<'r> {
     workgroup_size_ids: Option<[Option<u32>; 3]>,
     #[serde(skip_serializing_if = "is_false")]
     early_fragment_tests: bool,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    yuv_output: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     input_primitive: Option<Word>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -118,6 +120,7 @@ impl<'r> Shader<'r> {
             workgroup_size: layout.workgroup_size(),
             workgroup_size_ids: Some(layout.workgroup_size_ids()).filter(|ids| ids.iter().any(Option::is_some)),
             early_fragment_tests: layout.early_fragment_tests(),
+            yuv_output: layout.yuv_output(),
             input_primitive: layout.input_primitive(),
             output_primitive: layout.output_primitive(),
             output_vertices: layout.output_vertices(),
@@ -147,6 +150,8 @@ struct Field<'r> {
     array: Vec<ArrayDimension>,
     #[serde(skip_serializing_if = "Option::is_none")]
     location: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    component: Option<u32>,
     #[serde(skip_serializing_if = "Option::is_none")]
     offset: Option<u32>,
     #[serde(flatten)]
@@ -216,6 +221,7 @@ impl<'r> Field<'r> {
             shape: it.shape.map(shape),
             array: it.array.iter().map(dimension).collect(),
             location: it.location,
+            component: it.component,
             offset: it.offset,
             matrix: it.matrix_stride.map(|matrix_stride| MatrixLayout { matrix_stride, row_major: it.row_major }),
             members: it.members.iter().map(Self::new).collect(),

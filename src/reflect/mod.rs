@@ -133,6 +133,8 @@ getters! { StageLayout<'r>, |it|
     workgroup_size_ids: [Option<u32>; 3] = it.workgroup_size_ids;
     /// Whether depth and stencil tests come before a fragment shader.
     early_fragment_tests: bool = it.early_fragment_tests;
+    /// Whether the colour output is `layout(yuv)`.
+    yuv_output: bool = it.yuv_output;
     /// What a geometry shader reads, or what the tessellator makes, such as `triangles`.
     input_primitive: Option<&'static str> = it.input_primitive.map(base::Primitive::name);
     /// What a geometry shader makes, such as `triangle_strip`.
@@ -178,6 +180,8 @@ getters! { Field<'r>, |it|
     is_row_major: bool = it.row_major;
     /// The first location of an input or output, or the explicit location of a loose uniform.
     location: Option<u32> = it.location;
+    /// The first lane that an input or output takes in its location, if the source says.
+    component: Option<u32> = it.component;
     /// The members of a struct or block.
     members: impl ExactSizeIterator<Item = Field<'r>> = it.members.iter().map(Field);
 }

@@ -110,7 +110,7 @@ mirrors! {
 
     /// The shape of a texture or image.
     Dimension = Dimension {
-        D2, D3, Cube, Buffer, External, D1,
+        D2, D3, Cube, Buffer, External, D1, ExternalYuv,
     }
 
     /// The format qualifier of an image.

@@ -7,18 +7,22 @@ use crate::support::{Folder, text};
 const SOURCE: &str = "#version 310 es
     precision mediump float;
     layout(binding = 3) uniform mediump sampler2D colours;
-    layout(binding = 4) uniform highp sampler2D places;
+    layout(binding = 4) uniform mediump sampler2D places;
     layout(binding = 5) readonly buffer B { highp float numbers[]; };
     in highp vec2 uv;
     out vec4 o;
     void main() {
         vec4 c = texture(colours, uv + texture(places, uv).xy);
-        o = (c * c + c) * c * float(numbers.length());
+        o = numbers.length() > 1 ? c : c.bgra;
     }";
 
 #[test]
 fn a_texture_is_half_if_nothing_needs_more() {
-    let msl = text(&Folder::with(&[("a.frag", SOURCE)]).stdout("--emit msl --lower-precision all a.frag -o -"));
+    let compile = |mode| {
+        text(&Folder::with(&[("a.frag", SOURCE)]).stdout(&format!("--emit msl --lower-precision {mode} a.frag -o -")))
+    };
+    assert!(!compile("none").contains("half"));
+    let msl = compile("auto");
     assert!(msl.contains("texture2d<half> colours") && msl.contains("texture2d<float> places"), "{msl}");
 }
 

@@ -97,7 +97,7 @@ const CONSTRUCTS: &[Construct] = &[
     Construct {
         file: "bytes.frag",
         extensions: &["GL_EXT_shader_8bit_storage"],
-        source: "readonly buffer B { u8vec4 v; int8_t i; }; out vec4 o; void main() { o = vec4(uvec4(v)) * int(i); }",
+        source: "readonly buffer B { u8vec4 v; int8_t i; }; out vec4 o; void main() { o = vec4(uvec4(v)) * int(i) + uint(v.y); }",
         spirv: &["OpCapability StorageBuffer8BitAccess", "1 Offset 4"],
         refused_as: Some("an 8-bit integer"),
     },
@@ -107,6 +107,28 @@ const CONSTRUCTS: &[Construct] = &[
         source: r#"in mediump vec2 v; void main() { debugPrintfEXT("at \"%v2f\" // for %d", v * v, 1); }"#,
         spirv: &["NonSemantic.DebugPrintf", r#"OpString "at \"%v2f\" // for %d""#],
         refused_as: Some("`debugPrintfEXT`"),
+    },
+    Construct {
+        file: "component.frag",
+        extensions: &[],
+        source: "layout(location = 0) in B { float a; layout(location = 0, component = 2) vec2 b; };
+            out vec2 o; void main() { o = a * b; }",
+        spirv: &["1 Component 2"],
+        refused_as: Some("`layout(component)`"),
+    },
+    Construct {
+        file: "offset.frag",
+        extensions: &[],
+        source: "layout(push_constant) uniform P { layout(offset = 4) vec3 v; }; out vec3 o; void main() { o = v; }",
+        spirv: &["0 Offset 4"],
+        refused_as: Some("an `offset`"),
+    },
+    Construct {
+        file: "vote.frag",
+        extensions: &["GL_ARB_shader_group_vote"],
+        source: "in float x; out float o; void main() { o = float(anyInvocationARB(x > 0)); }",
+        spirv: &["OpGroupNonUniformAny"],
+        refused_as: Some("a subgroup operation"),
     },
     Construct {
         file: "depth.frag",
@@ -160,7 +182,7 @@ fn only_a_source_that_asks_for_16_bit_arithmetic_needs_it() {
     let stored = "#version 450
         #extension GL_EXT_shader_16bit_storage : require
         in f16vec3 a; in f16vec4 b; out f16vec4 o;
-        void main() { o = f16vec4(vec4(vec3(a).xy, vec4(b).w, 1.0)); }";
+        void main() { o = f16vec4(vec4(vec3(a).xy, float(b.w), 1.0)); }";
     let small = "#version 450
         in float x; uniform writeonly uimage2D i;
         void main() { uint v = 0; if (x > 0.7) v = 4; else if (x > 0.5) v = 5; imageStore(i, ivec2(0), ivec4(v, 0, 0, 0)); }";
@@ -184,6 +206,19 @@ fn a_missing_extension_is_named_even_without_warnings() {
         "{messages}"
     );
     assert_eq!(folder.outcome("-w ignores.frag"), (0, String::new()));
+}
+
+#[test]
+fn a_required_extension_that_only_adds_names_may_go_unused() {
+    let outcome = |extension, code| {
+        let source = format!("#version 460\n#extension {extension} : require\nvoid main() {{ {code} }}");
+        Folder::with(&[("a.frag", &source)]).outcome("-w a.frag")
+    };
+    assert_eq!(outcome("GL_ARB_shader_clock", "").0, 0);
+    for (extension, code) in [("GL_ARB_shader_clock", "clock2x32ARB();"), ("GL_EXT_ray_query", "")] {
+        let (status, messages) = outcome(extension, code);
+        assert!(status == 1 && messages.contains(&format!("`{extension}` is not supported")), "{messages}");
+    }
 }
 
 #[test]
@@ -235,4 +270,18 @@ fn the_flags_of_builds_change_what_they_change_in_glslc_and_glslang() {
     folder.stdout("--target-env vulkan1.2 -S frag a.glsl");
     folder.stdout("--client vulkan100 b.frag");
     assert_eq!(folder.files(), ["a.glsl", "a.glsl.spv", "b.frag", "frag.spv"]);
+}
+
+#[test]
+fn tune_writes_qualifiers_that_glslc_takes() {
+    let source = "#version 450
+        layout(location = 0) in vec4 a; layout(location = 1) in vec4 b; layout(location = 0) out vec4 color;
+        void main() { vec4 sum = a * b + a * a * 0.25; color = sum * (1 - b * 0.5); }";
+    let folder = Folder::with(&[("a.frag", source)]);
+    folder.stdout("tune a.frag --write --samples 1024 --size 16 --range *=0..1");
+    assert!(text(&folder.read("a.frag")).contains("mediump"));
+    assert!(text(&folder.stdout("a.frag -S -o -")).contains("OpFMul %v4half"));
+    if has_tool("glslc") {
+        succeeded(folder.run("glslc", ["a.frag", "-o", "a.spv"]));
+    }
 }

@@ -96,6 +96,8 @@ features! {
     /// Interpolation qualifiers and `invariant` before the name of an `in` or `out` block.
     QUALIFIED_IO_BLOCKS = CORE;
     VARYING_LOCATIONS = ES310.or(SeparateShaderObjects);
+    /// Several variables share a location.
+    COMPONENTS = CORE;
     DUAL_SOURCE_BLENDING = CORE.or(BlendFuncExtended);
     ADVANCED_BLENDING = ES320.or(BlendEquationAdvanced);
     NUM_VIEWS = with(OvrMultiview);
@@ -134,6 +136,8 @@ features! {
     FORMATLESS_LOADS = with(FormatlessLoads);
     /// `inout` on a fragment output.
     FETCHED_OUTPUTS = with(FramebufferFetch).or(NonCoherentFetch).fragment();
+    PIXEL_LOCAL_STORAGE = with(PixelLocalStorage).fragment();
+    YUV = with(YuvTarget);
     REFERENCES = with(BufferReference);
     REFERENCE_ARITHMETIC = with(BufferReference2);
     REFERENCES_AS_VECTORS = with(BufferReferenceUvec2);
@@ -145,6 +149,10 @@ features! {
     SCALAR_LAYOUT = with(ScalarLayout);
     /// An array of resources whose size the pipeline's layout gives.
     UNSIZED_RESOURCE_ARRAYS = with(NonUniform);
-    /// Memory qualifiers on a uniform block, where they mean nothing.
+    /// Memory qualifiers on a uniform block or its members, where they mean nothing.
     QUALIFIED_UNIFORM_BLOCKS = CORE;
+    /// Vulkan 1.1's explicit `offset` of a vector, which need only suit its scalars.
+    RELAXED_OFFSETS = CORE;
+    /// `+=` and the like on a `writeonly` buffer, which glslang lets pass.
+    UPDATED_WRITE_ONLY_BUFFERS = CORE;
 }

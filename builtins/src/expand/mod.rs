@@ -6,6 +6,7 @@ pub(crate) mod geometric;
 pub(crate) mod integer;
 pub(crate) mod matrix;
 mod operators;
+pub(crate) mod yuv;
 
 pub use constructor::construct;
 pub use operators::{binary, unary};

@@ -6,8 +6,8 @@ use base::Scalar::{F16, F32, I16, I32, U16, U32};
 
 use super::words::*;
 use crate::Action::{Alu, Expand, ExpandFragile};
-use crate::expand::{common, geometric, integer, matrix};
-use base::feature::{ES100, ES300, ES310, GPU_SHADER_5, with};
+use crate::expand::{common, geometric, integer, matrix, yuv};
+use base::feature::{ES100, ES300, ES310, GPU_SHADER_5, YUV, with};
 
 macro_rules! bitcast {
     ($to:ident) => {
@@ -153,6 +153,10 @@ super::functions! {
     findLSB(value: genIU16Type) -> genI16Type, with(Int16) => on_shorts!(FindLsb);
     findMSB(value: highp genIU32Type) -> lowp genI32Type, ES310 => Alu(FindMsb);
     findMSB(value: genIU16Type) -> genI16Type, with(Int16) => on_shorts!(FindMsb);
+
+    // The checker turns the `yuvCscStandardEXT` of a call into its number.
+    rgb_2_yuv(color: vec3F, conv_standard: ignored int) -> vec3F, YUV => Expand(yuv::from_rgb);
+    yuv_2_rgb(color: vec3F, conv_standard: ignored int) -> vec3F, YUV => Expand(yuv::to_rgb);
 
     float16BitsToInt16(value: genF16Type) -> genI16Type, with(Int16) => bitcast!(I16);
     float16BitsToUint16(value: genF16Type) -> genU16Type, with(Int16) => bitcast!(U16);

@@ -39,6 +39,9 @@ super::functions! {
     allInvocations(value: boolean) -> boolean, CORE_VOTE => whole(All);
     anyInvocation(value: boolean) -> boolean, CORE_VOTE => whole(Any);
     allInvocationsEqual(value: boolean) -> boolean, CORE_VOTE => whole(AllEqual);
+    allInvocationsARB(value: boolean) -> boolean, with(GroupVote) => whole(All);
+    anyInvocationARB(value: boolean) -> boolean, with(GroupVote) => whole(Any);
+    allInvocationsEqualARB(value: boolean) -> boolean, with(GroupVote) => whole(AllEqual);
 
     subgroupBroadcast(value: genAnyType, id: ignored uint) -> genAnyType, BALLOT => whole(Broadcast);
     subgroupBroadcastFirst(value: genAnyType) -> genAnyType, BALLOT => whole(BroadcastFirst);

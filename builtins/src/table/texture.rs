@@ -9,7 +9,7 @@ use base::TextureKind;
 use super::words::*;
 use crate::Action;
 use base::Feature;
-use base::feature::{CORE, ES100_ONLY, ES300, ES310, GPU_SHADER_5, with};
+use base::feature::{CORE, ES100_ONLY, ES300, ES310, GPU_SHADER_5, YUV, with};
 
 const SAMPLE: Action = Action::Texture(TextureKind::Sample);
 const GATHER: Action = Action::Texture(TextureKind::Gather);
@@ -32,6 +32,7 @@ super::functions! {
     textureSize(texture: gtextureFlat | gtextureCubes, lod: level) -> highp extent, SAMPLERLESS => SIZE;
     textureSize(texture: gtextureBuffer | gtextureMS) -> highp extent, SAMPLERLESS => SIZE;
     textureSize(sampler: samplerExternalOES, lod: level) -> highp extent, EXTERNAL => SIZE;
+    textureSize(sampler: samplerExternalYuv, lod: level) -> highp extent, YUV => SIZE;
     textureSize(sampler: gsamplerBuffer | gsampler2DMS | gsampler2DMSArray) -> highp extent, ES310 => SIZE;
 
     textureQueryLevels(sampler: gsamplerAny) -> highp int, CORE => LEVELS;
@@ -55,7 +56,9 @@ super::functions! {
     texture(sampler: samplerCubeArrayShadow, P: coordinate, compare: reference, bias: bias)
         -> float, SHADOW_LOD.fragment() => SAMPLE;
     texture(sampler: samplerExternalOES, P: coordinate) -> vec4, EXTERNAL => SAMPLE;
+    texture(sampler: samplerExternalYuv, P: coordinate) -> vec4, YUV => SAMPLE;
     texture(sampler: samplerExternalOES, P: coordinate, bias: bias) -> vec4, EXTERNAL.fragment() => SAMPLE;
+    texture(sampler: samplerExternalYuv, P: coordinate, bias: bias) -> vec4, YUV.fragment() => SAMPLE;
 
     textureProj(sampler: gsampler2D | gsampler3D | gsampler1D, P: projective) -> gvec4, ES300 => SAMPLE;
     textureProj(sampler: gsampler2D | gsampler3D | gsampler1D, P: projective, bias: bias) -> gvec4, ES300.fragment() =>
@@ -66,9 +69,13 @@ super::functions! {
     textureProj(sampler: sampler2DShadow | sampler1DShadow, P: projective4, bias: bias) -> float, ES300.fragment() =>
         SAMPLE;
     textureProj(sampler: samplerExternalOES, P: projective) -> vec4, EXTERNAL => SAMPLE;
+    textureProj(sampler: samplerExternalYuv, P: projective) -> vec4, YUV => SAMPLE;
     textureProj(sampler: samplerExternalOES, P: projective, bias: bias) -> vec4, EXTERNAL.fragment() => SAMPLE;
+    textureProj(sampler: samplerExternalYuv, P: projective, bias: bias) -> vec4, YUV.fragment() => SAMPLE;
     textureProj(sampler: samplerExternalOES, P: projective4) -> vec4, EXTERNAL => SAMPLE;
+    textureProj(sampler: samplerExternalYuv, P: projective4) -> vec4, YUV => SAMPLE;
     textureProj(sampler: samplerExternalOES, P: projective4, bias: bias) -> vec4, EXTERNAL.fragment() => SAMPLE;
+    textureProj(sampler: samplerExternalYuv, P: projective4, bias: bias) -> vec4, YUV.fragment() => SAMPLE;
 
     textureLod(sampler: gsampler2D | gsampler3D | gsamplerCube | gsampler2DArray | gsamplerCubeArray | gsampler1D |
         gsampler1DArray, P: coordinate, lod: lod) -> gvec4, ES300 => SAMPLE;
@@ -97,6 +104,7 @@ super::functions! {
     texelFetch(sampler: gsampler2D | gsampler3D | gsampler2DArray | gsampler1D | gsampler1DArray, P: texelCoordinate,
         lod: level) -> gvec4, ES300 => FETCH;
     texelFetch(sampler: samplerExternalOES, P: texelCoordinate, lod: level) -> vec4, EXTERNAL => FETCH;
+    texelFetch(sampler: samplerExternalYuv, P: texelCoordinate, lod: level) -> vec4, YUV => FETCH;
     texelFetch(sampler: gsamplerBuffer, P: texelCoordinate) -> gvec4, ES310 => FETCH;
     texelFetch(texture: gtextureFlat, P: texelCoordinate, lod: level) -> gvec4, SAMPLERLESS => FETCH;
     texelFetch(texture: gtextureMS, P: texelCoordinate, sample: sampleIndex) -> gvec4, SAMPLERLESS => FETCH;

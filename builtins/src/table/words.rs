@@ -193,6 +193,7 @@ words! {
     gsamplerCubeArray = sampler(Dimension::Cube, true, false);
     gsamplerBuffer = sampler(Dimension::Buffer, false, false);
     samplerExternalOES = sampler(Dimension::External, false, false);
+    samplerExternalYuv = sampler(Dimension::ExternalYuv, false, false);
     sampler2DShadow = sampler(Dimension::D2, false, true);
     samplerCubeShadow = sampler(Dimension::Cube, false, true);
     sampler2DArrayShadow = sampler(Dimension::D2, true, true);

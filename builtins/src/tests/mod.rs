@@ -14,8 +14,11 @@ const fn language(stage: Stage, version: Version, extensions: &[Extension]) -> L
     Language { stage, version, dialect: Dialect::Gles, extensions: ExtensionSet::of(extensions) }
 }
 
-const LATEST: Language =
-    language(Stage::Fragment, Version::Es320, &[Extension::Float16, Extension::Int16, Extension::Int8]);
+const LATEST: Language = language(
+    Stage::Fragment,
+    Version::Es320,
+    &[Extension::Float16, Extension::Int16, Extension::Int8, Extension::YuvTarget],
+);
 
 fn numeric_types() -> impl Iterator<Item = Type> + Clone {
     let vectors = Scalar::ALL.iter().flat_map(|&scalar| (1..=4).map(move |lanes| Type::vector(scalar, lanes)));

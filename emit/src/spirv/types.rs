@@ -158,6 +158,10 @@ impl Emitter<'_> {
 
     fn struct_type(&mut self, id: StructId, home: Home) -> Id {
         let (types, definition) = (&self.module.types, &self.module.types[id]);
+        // As a struct, it would be padded to 32 bytes there.
+        if types.long_lanes(Type::Struct(id)) == Some(3) && home.rules.is_some_and(|rules| !rules.std430) {
+            self.refuse(base::Span::NONE, "a vector of three 64-bit integers in a `std140` block");
+        }
         let inside = |member: &Member| Home { rules: home.rules.map(|rules| rules.inside(member)), ..home };
         let members = definition.members.iter().map(|member| self.type_id(member.ty, inside(member))).collect();
         let result = self.named_struct(&definition.name, &members, definition.span);
@@ -212,7 +216,7 @@ impl Emitter<'_> {
         let pick = |sampled, storage| if is_sampled { sampled } else { storage };
         let (dimension, capability) = match opaque.dimension {
             _ if opaque.kind == OpaqueKind::SubpassInput => (Dim::DimSubpassData, Capability::InputAttachment),
-            Dimension::D2 | Dimension::External => (Dim::Dim2D, Capability::Shader),
+            Dimension::D2 | Dimension::External | Dimension::ExternalYuv => (Dim::Dim2D, Capability::Shader),
             Dimension::D1 => (Dim::Dim1D, pick(Capability::Sampled1D, Capability::Image1D)),
             Dimension::D3 => (Dim::Dim3D, Capability::Shader),
             Dimension::Cube if opaque.arrayed => {

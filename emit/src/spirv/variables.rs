@@ -264,6 +264,9 @@ impl Emitter<'_> {
             (None, Some(location)) => decorate(Decoration::Location, Some(location)),
             (None, None) => {}
         }
+        if let Some(component) = qualifiers.layout.component {
+            decorate(Decoration::Component, Some(component));
+        }
         if let Some(index) = qualifiers.layout.index {
             decorate(Decoration::Index, Some(index));
         }

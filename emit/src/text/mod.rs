@@ -44,6 +44,7 @@ use nir::Module;
 use draft::Draft;
 pub use glsl::es::{EsRules, NOT_FOR_DRIVERS};
 pub use glsl::sides::Sides;
+pub use legalise::read_half_texels;
 pub use linked::Linked;
 use profile::Profile;
 pub use requirements::{MetalArgument, Requirements};

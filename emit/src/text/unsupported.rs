@@ -1,8 +1,8 @@
 //! What a target has no way to say at all. It is refused by name before any text is written.
 
 use base::{
-    Code, Diagnostic, Dimension, Extension, ImageFormat, MemoryAccess, OpaqueKind, Packing, Span, Stage, Storage,
-    SystemValue, TextureKind, TextureOperand, Type, Value,
+    BufferRules, Code, Diagnostic, Dimension, Extension, ImageFormat, MemoryAccess, OpaqueKind, Packing, Span, Stage,
+    Storage, StructId, SystemValue, TextureKind, TextureOperand, Type, Value,
 };
 use nir::{Module, Op, Variable};
 
@@ -39,7 +39,16 @@ fn of_variable(module: &Module, variable: &Variable, target: Target) -> Option<S
             format!("`{}`", variable.name)
         }
         // A pass cannot bind its own attachment as a texture.
-        (_, Some(_), _) if variable.name.starts_with("gl_LastFragData") && !is_glsl => "framebuffer fetch".into(),
+        (_, Some(_), _) if variable.name.starts_with("gl_LastFragData") && !is_glsl => {
+            "framebuffer fetch or pixel local storage".into()
+        }
+        (_, Some(_), _) if variable.name.starts_with("gl_LastFrag") && !is_glsl => {
+            "a fetch of the depth or stencil".into()
+        }
+        _ if !is_glsl && module.has_component(variable) => "`layout(component)`".into(),
+        _ if !is_glsl && has_relaxed_offset(module, variable) => {
+            "an `offset` that is no multiple of its vector's alignment".into()
+        }
         (_, Some(opaque), _) if opaque.dimension == Dimension::D1 => format!("`{opaque}`"),
         (_, Some(opaque), _) if is_image && opaque.multisampled && !is_glsl => format!("`{opaque}`"),
         (.., Some(format)) if target == Target::Wgsl && is_optional_in_webgpu(format) => {
@@ -63,6 +72,14 @@ fn of_variable(module: &Module, variable: &Variable, target: Target) -> Option<S
             "a uniform block with `std430`".into()
         }
         _ => return None,
+    })
+}
+
+fn has_relaxed_offset(module: &Module, variable: &Variable) -> bool {
+    let is_placed = |id: &StructId| module.types[*id].members.iter().any(|it| it.qualifiers.layout.offset.is_some());
+    module.block_of(variable).filter(is_placed).is_some_and(|block| {
+        let mut members = BufferRules::of(&module.types, variable.ty, variable.storage).members(&module.types, block);
+        members.any(|it| !it.offset.is_multiple_of(it.extent.align))
     })
 }
 

@@ -25,8 +25,9 @@ impl<'a> Checker<'a, '_> {
         let name = self.name(field);
         match base.ty {
             Type::Numeric(shape) if shape.is_vector() || shape.is_scalar() && self.has(feature::SCALAR_SWIZZLES) => {
-                self.swizzle(base, shape, field, span)
+                self.swizzle(base, shape.rows, field, span)
             }
+            ty if let Some(rows) = self.types.long_lanes(ty) => self.swizzle(base, rows, field, span),
             Type::Struct(_) if self.is_reference(base.ty) => {
                 let block = self.dereference(base)?;
                 self.field(block, field, span)
@@ -83,13 +84,7 @@ impl<'a> Checker<'a, '_> {
         Some(self.node(ExprKind::Member(base, place.index), ty, span, constant))
     }
 
-    fn swizzle(
-        &mut self,
-        base: &'a Expr<'a>,
-        shape: base::Shape,
-        field: Identifier,
-        span: Span,
-    ) -> Option<&'a Expr<'a>> {
+    fn swizzle(&mut self, base: &'a Expr<'a>, rows: u8, field: Identifier, span: Span) -> Option<&'a Expr<'a>> {
         let name = self.name(field);
         let letters = name.as_bytes();
         let set = LANES[usize::from(letters[0])] / 4;
@@ -98,12 +93,13 @@ impl<'a> Checker<'a, '_> {
         for (lane, &letter) in lanes.iter_mut().zip(letters) {
             let code = LANES[usize::from(letter)];
             *lane = code % 4;
-            is_valid &= code != u8::MAX && code / 4 == set && *lane < shape.rows;
+            is_valid &= code != u8::MAX && code / 4 == set && *lane < rows;
         }
         if !is_valid {
-            return self.invalid_swizzle(base.ty, shape.rows, field);
+            return self.invalid_swizzle(base.ty, rows, field);
         }
         let picked = &lanes[..letters.len()];
+        let Type::Numeric(shape) = base.ty else { return self.long_swizzle(base, picked, span) };
         if let (Some(parts), &[lane]) = (self.workgroup_size_parts(base), picked) {
             return Some(self.arena.alloc(Expr {
                 span,
@@ -145,6 +141,9 @@ impl<'a> Checker<'a, '_> {
             return self.read(base).and_then(|base| self.reference_arithmetic(base::BinaryOp::Add, base, index, span));
         }
         let index = self.scalar_from_long(index, base::Scalar::U32);
+        if self.is_long_vector(base.ty) {
+            return self.long_index(base, index, span);
+        }
         if self.non_uniform_uses > earlier_uses && self.is_resource(base.ty) {
             self.mark_non_uniform(base);
         }
@@ -171,7 +170,7 @@ impl<'a> Checker<'a, '_> {
         Some(self.node(ExprKind::Index(base, index), ty, span, constant))
     }
 
-    fn check_bounds(&mut self, base: &'a Expr<'a>, at: i64, span: Span) -> Option<()> {
+    pub(super) fn check_bounds(&mut self, base: &'a Expr<'a>, at: i64, span: Span) -> Option<()> {
         let count = match self.as_array(base.ty) {
             Some((_, length)) if length.is_specialized() => None,
             Some((_, ArrayLength::Runtime)) if at >= 0 => return self.note_index_of_unsized(base, at as u32, span),
@@ -189,11 +188,9 @@ impl<'a> Checker<'a, '_> {
         self.variables[id].is_indexed_dynamically = true;
         let Some((_, length)) = self.as_array(base.ty) else { return Some(()) };
         let (storage, is_builtin) = (self.variables[id].storage, self.variables[id].is_builtin());
-        if length == ArrayLength::Runtime
-            && matches!(base.kind, ExprKind::Variable(_))
-            && self.implicitly_sized.contains_key(&id)
-        {
-            return self.leave_unsized(id).or_else(|| self.index_of_unsized_is_dynamic(span));
+        if length == ArrayLength::Runtime && self.awaiting_size(base).is_some() {
+            let resources = Some(id).filter(|_| matches!(base.kind, ExprKind::Variable(_)));
+            return resources.and_then(|id| self.leave_unsized(id)).or_else(|| self.index_of_unsized_is_dynamic(span));
         }
         let newer = feature::GPU_SHADER_5;
         let what = match self.types.innermost(base.ty) {
@@ -242,7 +239,11 @@ impl<'a> Checker<'a, '_> {
         };
         match length {
             ArrayLength::Fixed(count) => Some(self.literal(Type::INT, count, span)),
-            ArrayLength::Runtime if self.storage_of(base) != Some(Storage::Buffer) => self.still_unsized(base.span),
+            ArrayLength::Runtime
+                if self.storage_of(base) != Some(Storage::Buffer) || self.awaiting_size(base).is_some() =>
+            {
+                self.still_unsized(base.span)
+            }
             ArrayLength::Runtime if base.root_variable().is_some_and(|id| self.variables[id].is_referenced()) => {
                 self.error(Code::Array, span, "a buffer that a reference points to has no known length").fail()
             }

@@ -1,8 +1,8 @@
 //! Interface blocks.
 
 use base::{
-    ArrayLength, BufferRules, Code, Dialect, Member, MemoryAccess, Packing, Qualifiers, Span, Stage, Storage, StructId,
-    Type, feature,
+    ArrayLength, BufferRules, Code, Dialect, Layout, Member, MemoryAccess, Packing, Qualifiers, Span, Stage, Storage,
+    StructId, Type, feature,
 };
 use syntax::ast::{self, Identifier, QualifierWord as Word};
 
@@ -49,9 +49,24 @@ pub(super) struct Header {
 }
 
 impl Header {
+    pub fn pixel_local(word: Word, qualifiers: Qualifiers) -> Self {
+        let defaults = BlockDefaults { packing: Packing::Std430, row_major: false };
+        Self { word, storage: Storage::Buffer, qualifiers, defaults, reference: None }
+    }
+
+    fn is_pixel_local(&self) -> bool {
+        self.qualifiers.is_pixel_local(self.storage)
+    }
+
     fn is_varying(&self) -> bool {
         matches!(self.storage, Storage::Input | Storage::Output)
     }
+}
+
+/// Whether `member` is a vector whose scalars are aligned at `offset`, and that stays within 16 aligned bytes there.
+fn suits_vector(member: &base::PlacedMember<'_>, offset: u32) -> bool {
+    let is_aligned = |ty: base::VectorType| offset.is_multiple_of(ty.scalar.bits() / 8);
+    member.member.ty.as_vector().is_some_and(is_aligned) && offset % 16 + member.extent.size <= 16
 }
 
 impl<'a> Checker<'a, '_> {
@@ -92,6 +107,7 @@ impl<'a> Checker<'a, '_> {
         match written.storage() {
             Some(word @ (Word::Uniform | Word::Buffer)) => self.memory_block_header(&written, word, span),
             Some(word @ (Word::In | Word::Out)) => self.varying_block_header(&written, word, span),
+            Some(word) if written.words.meets(Words::PIXEL_LOCAL) => self.pixel_local_header(&written, word, block),
             _ => self.error(Code::Block, span, "a block must be `uniform`, `buffer`, `in` or `out`").fail(),
         }
     }
@@ -231,12 +247,17 @@ impl<'a> Checker<'a, '_> {
         let (words, what) = match storage {
             Storage::Input => (self.varying_words(storage, inherited.patch), "a member of this `in` block"),
             Storage::Output => (self.varying_words(storage, inherited.patch), "a member of this `out` block"),
+            _ if header.is_pixel_local() => (Words::COMMON.and(Words::LAYOUT), "a member of pixel local storage"),
             Storage::Buffer => (Words::COMMON.and(Words::LAYOUT).and(Words::MEMORY), "a member of a buffer block"),
-            _ => (Words::COMMON.and(Words::LAYOUT), "a member of a uniform block"),
+            _ => {
+                let memory = Words::MEMORY.when(self.has(feature::QUALIFIED_UNIFORM_BLOCKS));
+                (Words::COMMON.and(Words::LAYOUT).and(memory), "a member of a uniform block")
+            }
         };
         self.allow_only(written, words.with(&[header.word]), what);
         let items = match header.is_varying() {
             true => self.varying_layout(written, storage),
+            false if header.is_pixel_local() => self.layout_items(written, &[Key::PixelFormat], what),
             false => self.layout_items(written, &[Key::RowMajor, Key::Offset, Key::Align], what),
         };
         if let Some(offset) = items.get(Key::Offset).filter(|_| !self.is_vulkan()) {
@@ -246,7 +267,9 @@ impl<'a> Checker<'a, '_> {
         let mut qualifiers = Qualifiers { layout: items.resolve(), ..written.resolve() };
         qualifiers.layout.row_major = header.defaults.overridden(&items).row_major;
         qualifiers.layout.align = qualifiers.layout.align.or(inherited.layout.align).filter(|it| it.is_power_of_two());
-        qualifiers.memory |= inherited.memory;
+        qualifiers.layout.format = qualifiers.layout.format.or(inherited.layout.format);
+        qualifiers.memory =
+            if storage == Storage::Buffer { qualifiers.memory | inherited.memory } else { MemoryAccess::empty() };
         qualifiers.patch = inherited.patch;
         qualifiers.precise |= inherited.precise;
         qualifiers.invariant |= inherited.invariant;
@@ -278,25 +301,44 @@ impl<'a> Checker<'a, '_> {
                     .help_if(help)
                     .fail();
             }
+            self.keep_yuv_standard_private(base, line.ty.span)?;
             self.resolve_precision(&mut qualifiers, written.precision, base, line.ty.span);
             Some(base)
         });
         for (index, declarator) in line.declarators.iter().enumerate() {
             let span = declarator.name.span;
             let may_be_unsized = header.storage == Storage::Buffer && is_last && index + 1 == line.declarators.len();
-            let ty = base.and_then(|base| self.with_dimensions(base, declarator.dimensions)).filter(|&ty| {
-                let (sized, what) = match self.as_array(ty) {
-                    Some((element, ArrayLength::Runtime)) if may_be_unsized => (element, "the element of an array"),
-                    _ if header.storage == Storage::Buffer => (ty, "every member of a buffer block but the last"),
-                    _ => (ty, "a member of this block"),
-                };
-                self.require_sized(sized, span, what).is_some()
-            });
+            let ty = base.and_then(|base| self.with_dimensions(base, declarator.dimensions));
+            let ty = ty.and_then(|ty| self.member_with_size(ty, declarator, header, may_be_unsized));
+            if let Some((ty, format)) = ty.zip(qualifiers.layout.format) {
+                self.check_pixel_format(ty, format, span);
+            }
             if let Some(ty) = ty.filter(|_| header.is_varying()) {
                 self.check_varying_scalars(header.storage, &qualifiers, ty, span);
             }
             members.push(self.member(declarator, ty, qualifiers, (DeclarationKind::BlockMember, block)));
         }
+    }
+
+    fn member_with_size(
+        &mut self,
+        ty: Type,
+        declarator: &ast::Declarator<'a>,
+        header: &Header,
+        may_be_unsized: bool,
+    ) -> Option<Type> {
+        let span = declarator.name.span;
+        let what = match self.as_array(ty) {
+            Some((element, ArrayLength::Runtime)) if may_be_unsized => {
+                return self.require_sized(element, span, "the element of an array").and(Some(ty));
+            }
+            _ if header.is_varying() => return self.require_sized(ty, span, "a member of this block"),
+            _ if header.storage == Storage::Buffer => "every member of a buffer block but the last",
+            _ => "a member of this block",
+        };
+        let (ty, awaits_size) = self.with_implicit_size(ty, declarator.site, span, what)?;
+        self.implicitly_sized_members.extend(awaits_size.then_some((span, declarator.site)));
+        Some(ty)
     }
 
     /// Checks the array dimensions of a block and what it takes up, and gives its final type.
@@ -331,9 +373,9 @@ impl<'a> Checker<'a, '_> {
     fn claim_block_locations(&mut self, id: StructId, own: Type, header: &Header, span: Span) -> Option<()> {
         let members = &self.types[id].members;
         let mut next = header.qualifiers.layout.location;
-        let Some(located) = members.iter().find(|member| member.qualifiers.layout.location.is_some()) else {
-            self.claim_locations(header.storage, None, next?, self.types.leaf_count(own), span);
-            return Some(());
+        let is_placed = |layout: &Layout| layout.location.or(layout.component).is_some();
+        let Some(located) = members.iter().find(|member| is_placed(&member.qualifiers.layout)) else {
+            return self.claim_locations(header.storage, &header.qualifiers.layout, own, span);
         };
         if own != Type::Struct(id) {
             let span = located.span;
@@ -348,22 +390,27 @@ impl<'a> Checker<'a, '_> {
                 let message = "this member needs a `location`, since another has one and the block has none";
                 return self.error(Code::Layout, span, message).fail();
             };
-            let count = self.types.leaf_count(ty);
-            self.claim_locations(header.storage, None, location, count, span);
-            next = Some(location.saturating_add(count as u32));
+            self.claim_locations(header.storage, &Layout { location: Some(location), ..qualifiers.layout }, ty, span);
+            next = Some(location.saturating_add(self.types.leaf_count(ty) as u32));
         }
         Some(())
     }
 
     /// Vulkan's `layout(offset = N)`.
     pub(super) fn check_offsets(&mut self, id: StructId, storage: Storage) -> Option<()> {
-        self.types[id].members.iter().find(|member| member.qualifiers.layout.offset.is_some())?;
+        let members = &self.types[id].members;
+        members.iter().find(|member| member.qualifiers.layout.offset.is_some())?;
+        if members.iter().any(|member| self.implicitly_sized_members.contains_key(&member.span)) {
+            // The next walk knows the sizes.
+            return Some(());
+        }
         let mut placed: Vec<_> =
             BufferRules::of(&self.types, Type::Struct(id), storage).members(&self.types, id).collect();
         placed.sort_by_key(|it| it.offset);
         let misaligned = placed.iter().find_map(|it| {
             let (offset, align) = (it.member.qualifiers.layout.offset?, it.extent.align);
-            (offset % align != 0).then(|| {
+            let is_relaxed = self.has(feature::RELAXED_OFFSETS) && suits_vector(it, offset);
+            (offset % align != 0 && !is_relaxed).then(|| {
                 (it.member.span, format!("the offset {offset} is not a multiple of this member's alignment, {align}"))
             })
         });

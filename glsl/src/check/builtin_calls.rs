@@ -33,10 +33,16 @@ impl<'a> Checker<'a, '_> {
         let Some(arguments) = arguments else {
             return builtins::overloads(self.name(name)).is_empty().then(|| self.undeclared(name, "function"))?;
         };
-        if self.has(feature::LONG_INTEGERS)
-            && let Some(call) = self.long_builtin(self.name(name), arguments, span)
-        {
-            return Some(call);
+        if self.has(feature::LONG_INTEGERS) {
+            if arguments.iter().any(|argument| self.is_long_vector(argument.ty)) {
+                return self.long_vector_builtin(self.name(name), arguments, span);
+            }
+            if let Some(call) = self.long_builtin(self.name(name), arguments, span) {
+                return Some(call);
+            }
+        }
+        if self.has(feature::YUV) {
+            self.number_yuv_standard(self.name(name), arguments)?;
         }
         let types: SmallVec<[Type; 8]> = arguments.iter().map(|argument| argument.ty).collect();
         let call = match builtins::resolve(self.name(name), &types, self.language, &self.types) {
@@ -145,9 +151,10 @@ impl<'a> Checker<'a, '_> {
         }
         let variable = argument.root_variable().map(|id| &self.variables[id]);
         let wanted = match demand {
-            Demand::Memory if !variable.is_some_and(|it| matches!(it.storage, Storage::Buffer | Storage::Shared)) => {
-                "a `buffer` or `shared` variable"
-            }
+            Demand::Memory => match variable.filter(|it| !it.is_pixel_local()).map(|it| it.storage) {
+                Some(Storage::Buffer | Storage::Shared) => return Some(()),
+                _ => "a `buffer` or `shared` variable",
+            },
             Demand::Interpolant if !self.is_interpolant(argument) => "an input or an element of one, without a swizzle",
             Demand::AtomicImage => match variable.and_then(|it| it.qualifiers.layout.format) {
                 Some(ImageFormat::R32i | ImageFormat::R32ui | ImageFormat::R32f) => return Some(()),

@@ -89,7 +89,12 @@ impl<'a> Checker<'a, '_> {
 
     pub(super) fn add_builtin(&mut self, name: Identifier, declaration: builtins::Declaration) -> VariableId {
         let builtins::Declaration { name: text, ty, storage, mut qualifiers, constant } = declaration;
-        qualifiers.layout.input_attachment = (qualifiers.system == Some(SystemValue::LastFragColor)).then_some(0);
+        qualifiers.layout.input_attachment =
+            (qualifiers.system == Some(SystemValue::LastFragColor)).then_some(match text {
+                "gl_LastFragDepthARM" => base::Layout::DEPTH_ATTACHMENT,
+                "gl_LastFragStencilARM" => base::Layout::STENCIL_ATTACHMENT,
+                _ => 0,
+            });
         let ty = self.with_late_sizes(ty, storage, &qualifiers);
         let is_color = storage == Storage::Output && qualifiers.layout.location.is_some();
         let is_specialized = text == WORKGROUP_SIZE && self.layout.workgroup_size_ids != [None; 3];

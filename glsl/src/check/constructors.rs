@@ -26,6 +26,12 @@ impl<'a> Checker<'a, '_> {
                 self.require(feature::REFERENCES_AS_VECTORS, span, "a `uvec2` made from a reference")?;
                 self.halves_of(only, base::Scalar::U32)
             }
+            _ if self.has(feature::LONG_INTEGERS)
+                && self.lanes_of_type(ty).is_some()
+                && arguments.iter().map(|it| it.ty).chain([ty]).any(|ty| self.is_long_vector(ty)) =>
+            {
+                self.construct_by_lanes(ty, arguments, span)
+            }
             Type::Struct(_) if self.types.is_64_bit(ty) => self.construct_64_bits(ty, arguments, span),
             Type::Numeric(shape) => {
                 arguments.iter_mut().for_each(|argument| *argument = self.scalar_from_long(argument, shape.scalar));
@@ -71,7 +77,7 @@ impl<'a> Checker<'a, '_> {
         Some(())
     }
 
-    fn aggregate_construction(
+    pub(super) fn aggregate_construction(
         &mut self,
         mut ty: Type,
         arguments: &'a mut [&'a Expr<'a>],

@@ -86,6 +86,7 @@ impl<'a> Checker<'a, '_> {
     pub(super) fn named_value(&mut self, name: Identifier) -> Option<&'a Expr<'a>> {
         let entity = match self.scopes.get(name.symbol) {
             Some(binding) => binding.entity,
+            None if let Some(standard) = self.yuv_standard(name) => return Some(standard),
             None => Entity::Variable(self.builtin_variable(name)?),
         };
         match entity {
@@ -150,6 +151,9 @@ impl<'a> Checker<'a, '_> {
                 self.note_conversion(expr.ty, expr.span);
                 let arguments = self.arena.alloc([expr]);
                 self.numeric_construction(shape, arguments, expr.span)
+            }
+            Type::Struct(_) if to != expr.ty && self.is_long_vector(to) => {
+                self.construct_by_lanes(to, &[expr], expr.span).unwrap_or(expr)
             }
             Type::Struct(_) if to != expr.ty => self.long_from(expr, to, expr.span),
             _ => expr,

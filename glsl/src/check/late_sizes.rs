@@ -44,10 +44,20 @@ impl<'a> Checker<'a, '_> {
         distance_kind(self.storage_of(array)?, qualifiers.system)
     }
 
+    /// The declaration of `array`, if its indices have yet to give it a size.
+    pub(super) fn awaiting_size(&self, array: &Expr<'a>) -> Option<Site> {
+        match array.kind {
+            ExprKind::Variable(id) => self.implicitly_sized.get(&id).copied(),
+            ExprKind::Member(&Expr { ty: Type::Struct(id), .. }, index) => {
+                self.implicitly_sized_members.get(&self.types[id].members[index as usize].span).copied()
+            }
+            _ => None,
+        }
+    }
+
     pub(super) fn note_index_of_unsized(&mut self, array: &Expr<'a>, index: u32, span: Span) -> Option<()> {
-        if let ExprKind::Variable(id) = array.kind
-            && let Some(site) = self.implicitly_sized.get(&id)
-            && let Some(Some(size)) = self.found_sizes.implicit.get_mut(site)
+        if let Some(site) = self.awaiting_size(array)
+            && let Some(Some(size)) = self.found_sizes.implicit.get_mut(&site)
         {
             *size = index.saturating_add(1).max(*size);
         }

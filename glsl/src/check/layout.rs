@@ -11,6 +11,7 @@ use super::qualifiers::Written;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Key {
     Location,
+    Component,
     Index,
     Binding,
     Set,
@@ -24,6 +25,8 @@ pub(super) enum Key {
     Packing,
     RowMajor,
     Format,
+    /// What [`Key::Format`] becomes in pixel local storage.
+    PixelFormat,
     Primitive,
     /// What [`Key::Primitive`] becomes on `out`.
     OutputPrimitive,
@@ -40,6 +43,7 @@ pub(super) enum Key {
     BlendSupport,
     DepthChange,
     NonCoherent,
+    Yuv,
     /// What Vulkan always does.
     OriginUpperLeft,
 }
@@ -48,6 +52,7 @@ pub(super) enum Key {
 fn meaning(name: &str) -> Option<(Key, Option<u32>)> {
     Some(match name {
         "location" => (Key::Location, None),
+        "component" => (Key::Component, None),
         "index" => (Key::Index, None),
         "binding" => (Key::Binding, None),
         "set" => (Key::Set, None),
@@ -72,6 +77,7 @@ fn meaning(name: &str) -> Option<(Key, Option<u32>)> {
         "column_major" => (Key::RowMajor, Some(0)),
         "origin_upper_left" => (Key::OriginUpperLeft, Some(1)),
         "noncoherent" => (Key::NonCoherent, Some(1)),
+        "yuv" => (Key::Yuv, Some(1)),
         "point_mode" => (Key::PointMode, Some(1)),
         "early_fragment_tests" => (Key::EarlyFragmentTests, Some(1)),
         _ => {
@@ -91,7 +97,6 @@ fn meaning(name: &str) -> Option<(Key, Option<u32>)> {
 fn unsupported(name: &str) -> Option<&'static str> {
     match name {
         "xfb_buffer" | "xfb_offset" | "xfb_stride" => Some("transform feedback layouts"),
-        "component" => Some("several variables in one location"),
         "stream" => Some("several vertex streams"),
         "pixel_center_integer" => Some("integer pixel centres, which Vulkan lacks"),
         _ => None,
@@ -133,6 +138,7 @@ impl<'a> Items<'a> {
         for &Item { key, value, .. } in &self.0 {
             match key {
                 Key::Location => layout.location = Some(value),
+                Key::Component => layout.component = Some(value),
                 Key::Index => layout.index = Some(value),
                 Key::Binding => layout.binding = Some(value),
                 Key::Set => layout.set = Some(value),
@@ -140,7 +146,7 @@ impl<'a> Items<'a> {
                 Key::Align => layout.align = Some(value),
                 Key::InputAttachment => layout.input_attachment = Some(value),
                 Key::ConstantId => layout.constant_id = Some(value),
-                Key::Format => layout.format = Some(ImageFormat::ALL[value as usize]),
+                Key::Format | Key::PixelFormat => layout.format = Some(ImageFormat::ALL[value as usize]),
                 _ => {}
             }
         }
@@ -187,6 +193,7 @@ impl<'a> Checker<'a, '_> {
                 )
                 .fail();
         };
+        let key = if key == Key::Format && allowed.contains(&Key::PixelFormat) { Key::PixelFormat } else { key };
         let value = match (implied, item.value) {
             (Some(value), None) => value,
             (None, Some(value)) => self.layout_value(name, value)?,
@@ -214,6 +221,8 @@ impl<'a> Checker<'a, '_> {
             Key::EarlyFragmentTests => Some(feature::EARLY_FRAGMENT_TESTS),
             Key::Packing if value == Packing::Scalar as u32 => Some(feature::SCALAR_LAYOUT),
             Key::Reference | Key::ReferenceAlign => Some(feature::REFERENCES),
+            Key::Component => Some(feature::COMPONENTS),
+            Key::Yuv => Some(feature::YUV),
             Key::DepthChange => Some(feature::DEPTH_LAYOUTS),
             Key::Index => Some(feature::DUAL_SOURCE_BLENDING),
             Key::NonCoherent => Some(feature::with(base::Extension::NonCoherentFetch)),

@@ -30,12 +30,11 @@ impl<'a> Checker<'a, '_> {
         (is_vector || matches!(name, "int64_t" | "uint64_t")) && self.has(feature::LONG_INTEGERS)
     }
 
-    pub(super) fn named_long_type(&mut self, name: &str, span: Span) -> Option<Type> {
-        if name.ends_with("_t") {
-            return Some(self.long_type(name == "int64_t"));
+    pub(super) fn named_long_type(&mut self, name: &str) -> Type {
+        match *name.as_bytes() {
+            [sign, .., lanes @ b'2'..=b'4'] => self.long_vector_type(sign == b'i', lanes - b'0'),
+            _ => self.long_type(name == "int64_t"),
         }
-        let message = format!("`{name}` needs support for vectors of 64-bit integers; this compiler has none");
-        self.error(Code::Unsupported, span, message).fail()
     }
 
     pub(super) fn long_literal(&mut self, is_signed: bool, value: u64, span: Span) -> &'a Expr<'a> {
@@ -47,6 +46,10 @@ impl<'a> Checker<'a, '_> {
     #[inline]
     pub(super) fn rank(&self, argument: Type, parameter: Type, direction: Direction) -> Option<Rank> {
         builtins::rank_argument(argument, parameter, direction, self.language).or_else(|| {
+            if self.is_long_vector(parameter) {
+                let ((from, given), (to, wanted)) = (self.lanes_of_type(argument)?, self.lanes_of_type(parameter)?);
+                return self.rank(from, to, direction).filter(|_| given == wanted);
+            }
             let is_signed = self.types.long_sign(parameter).filter(|_| direction == Direction::In)?;
             let keeps_sign = argument.shape().is_some_and(|shape| shape.scalar.is_signed_int() == is_signed);
             let fits = is_integer(argument) || self.types.long_sign(argument) == Some(true);
@@ -117,8 +120,11 @@ impl<'a> Checker<'a, '_> {
 
     /// The type that both convert to, if either has 64 bits.
     pub(super) fn common_long_type(&self, left: Type, right: Type) -> Option<Type> {
-        let is_common =
-            |&ty: &Type| self.types.long_sign(ty).is_some() && self.converts(left, ty) && self.converts(right, ty);
+        let is_common = |&ty: &Type| {
+            (self.types.long_sign(ty).is_some() || self.is_long_vector(ty))
+                && self.converts(left, ty)
+                && self.converts(right, ty)
+        };
         [left, right].into_iter().find(is_common)
     }
 
@@ -179,6 +185,20 @@ impl<'a> Checker<'a, '_> {
                     is_less.and_then(|it| if (it[0] != 0) == (name == "min") { a.constant } else { b.constant });
                 let function = builtins::overloads(name).iter().find(|row| row.parameters.len() == 2)?;
                 Some(self.node(ExprKind::Builtin(function, self.arena.alloc([a, b])), ty, span, constant))
+            }
+            ("clamp", &[x, least, most]) => {
+                let raised = self.long_builtin("max", &[x, least], span)?;
+                self.long_builtin("min", &[raised, most], span)
+            }
+            ("sign", &[x]) if self.types.long_sign(x.ty) == Some(true) => {
+                let [least, most] = [u64::MAX, 1].map(|bound| self.long_literal(true, bound, span));
+                self.long_builtin("clamp", &[x, least, most], span)
+            }
+            ("abs", &[x]) if self.types.long_sign(x.ty) == Some(true) => {
+                let x = self.read(x)?;
+                let magnitude = vector_of(x).map(|it| Vector::from_long(it.long().cast_signed().unsigned_abs()));
+                let call = ExprKind::Builtin(builtins::overloads(name).first()?, self.arena.alloc([x]));
+                Some(self.node(call, x.ty, span, magnitude.map(|it| self.keep(it.as_slice()))))
             }
             _ => None,
         }

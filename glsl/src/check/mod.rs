@@ -18,9 +18,11 @@ mod initializer_lists;
 mod late_sizes;
 mod layout;
 mod long_integers;
+mod long_vectors;
 mod non_uniform;
 mod operators;
 mod permissions;
+mod pixel_local;
 mod precision;
 mod printing;
 mod qualifiers;
@@ -35,6 +37,7 @@ mod types;
 mod uniforms;
 mod variables;
 mod varyings;
+mod yuv;
 
 use base::{
     Code, Diagnostics, Dialect, Extension, IdVec, Language, Span, Stage, StageLayout, Storage, StructId, Types, feature,
@@ -101,9 +104,12 @@ struct Checker<'a, 'c> {
     function_facts: IdVec<FunctionId, FunctionFacts>,
     struct_holds: IdVec<StructId, Holds>,
     members: FxHashMap<(StructId, Symbol), MemberPlace>,
-    /// `uint64_t` and `int64_t`, once they are used.
-    long_types: [Option<StructId>; 2],
+    /// `uint64_t`, `int64_t`, `u64vec2`, `i64vec2` and so on, once they are used.
+    long_types: [Option<StructId>; 8],
     referents: FxHashMap<StructId, references::Referent>,
+    /// `yuvCscStandardEXT`, once it is used.
+    yuv_standard: Option<StructId>,
+    pixel_local: pixel_local::Facts,
     call_sites: Vec<CallSite>,
     /// Whether the function being checked has had a `return`.
     has_returned: bool,
@@ -138,6 +144,8 @@ struct Checker<'a, 'c> {
     found_sizes: LateSizes,
     /// The declarator of each variable whose size its indices are still deciding.
     implicitly_sized: FxHashMap<VariableId, Site>,
+    /// The same for the members of blocks, by where they are declared.
+    implicitly_sized_members: FxHashMap<Span, Site>,
     /// Whether an array was used before it had its size.
     has_late_use: bool,
 }
@@ -174,8 +182,10 @@ impl<'a, 'c> Checker<'a, 'c> {
             function_facts: IdVec::with_capacity(functions),
             struct_holds: IdVec::default(),
             members: FxHashMap::default(),
-            long_types: [None; 2],
+            long_types: [None; 8],
             referents: FxHashMap::default(),
+            yuv_standard: None,
+            pixel_local: pixel_local::Facts::default(),
             call_sites: Vec::new(),
             has_returned: false,
             constant_scalars: 0,
@@ -198,6 +208,7 @@ impl<'a, 'c> Checker<'a, 'c> {
             known_sizes,
             found_sizes: LateSizes::default(),
             implicitly_sized: FxHashMap::default(),
+            implicitly_sized_members: FxHashMap::default(),
             has_late_use: false,
         }
     }
@@ -214,6 +225,8 @@ impl<'a, 'c> Checker<'a, 'c> {
         }
         self.check_call_graph();
         self.finish_fragment_outputs();
+        self.finish_yuv_output();
+        self.finish_pixel_local();
         self.finish_non_uniform();
         self.check_claims();
         let all_outputs_invariant = self.apply_invariant_pragma();
@@ -262,8 +275,13 @@ impl<'a, 'c> Checker<'a, 'c> {
 
     fn check_claims(&mut self) {
         let mut claims = std::mem::take(&mut self.claims);
+        // Two vectors may overlap in several lanes.
+        let mut reported = rustc_hash::FxHashSet::default();
         for [first, second] in overlaps(&mut claims) {
             let (earlier, later) = (first.owner.min(second.owner), first.owner.max(second.owner));
+            if !reported.insert((earlier, later)) {
+                continue;
+            }
             self.error(Code::Overlap, later, format!("{} is already taken", second.space.describe(second.range.start)))
                 .label(earlier, "taken here");
         }

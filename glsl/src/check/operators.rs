@@ -73,6 +73,9 @@ impl<'a> Checker<'a, '_> {
             UnaryOp::BitNot => shape.scalar.is_int(),
         });
         if !fits {
+            if self.is_long_vector(operand.ty) {
+                return self.long_vector_unary(op, operand, span);
+            }
             if let Some(result) = self.long_unary(op, operand, span) {
                 return Some(result);
             }
@@ -95,6 +98,11 @@ impl<'a> Checker<'a, '_> {
         span: Span,
     ) -> Option<&'a Expr<'a>> {
         if matches!((left.ty, right.ty), (Type::Struct(_), _) | (_, Type::Struct(_))) {
+            let is_vector = |it: &Expr<'a>| self.lanes_of_type(it.ty).is_some_and(|(_, lanes)| lanes > 1);
+            let has_long_lanes = |it: &Expr<'a>| it.ty.shape().is_none() && self.lanes_of_type(it.ty).is_some();
+            if (is_vector(left) || is_vector(right)) && (has_long_lanes(left) || has_long_lanes(right)) {
+                return self.long_vector_binary(op, left, right, span);
+            }
             if let Some(result) = self.long_binary(op, left, right, span) {
                 return Some(result);
             }
@@ -171,7 +179,7 @@ impl<'a> Checker<'a, '_> {
         self.error(Code::Operator, span, message).help_if(help).fail()
     }
 
-    fn aggregate_comparison(
+    pub(super) fn aggregate_comparison(
         &mut self,
         op: BinaryOp,
         left: &'a Expr<'a>,
@@ -285,6 +293,10 @@ impl<'a> Checker<'a, '_> {
             Some(BinaryOp::Add | BinaryOp::Subtract) if self.is_reference(target.ty) => {
                 self.read(target).and_then(|target| self.reference_step(target, value?, span))?
             }
+            Some(op) if self.is_long_vector(target.ty) => {
+                let value = self.long_vector_update(op, target, value?, span)?;
+                return Some(self.node(ExprKind::Assign { op: None, target, value }, target.ty, span, None));
+            }
             Some(op) if self.types.long_sign(target.ty).is_some() => {
                 let (target, value) = (self.read(target)?, value?);
                 match self.long_binary(op, target, value, span) {
@@ -293,7 +305,7 @@ impl<'a> Checker<'a, '_> {
                 }
             }
             Some(op) => {
-                self.read(target)?;
+                self.read_to_update(target)?;
                 let (shape, (_, value)) = self.binary_operands(op, (target, value?), span)?;
                 if Type::Numeric(shape) != target.ty {
                     let message =
@@ -313,7 +325,7 @@ impl<'a> Checker<'a, '_> {
         target: &'a ast::Expr<'a>,
         span: Span,
     ) -> Option<&'a Expr<'a>> {
-        let target = self.value(target)?;
+        let target = self.place(target).and_then(|target| self.read_to_update(target))?;
         if target.ty.shape().is_none_or(|shape| shape.scalar == Scalar::Bool)
             && self.types.long_sign(target.ty).is_none()
         {

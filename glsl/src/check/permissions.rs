@@ -1,6 +1,6 @@
 //! What may be read, and what may be written.
 
-use base::{ArrayLength, Code, MemoryAccess, Storage, SystemValue, Type};
+use base::{ArrayLength, Code, MemoryAccess, Storage, SystemValue, Type, feature};
 
 use super::Checker;
 use crate::tree::{Expr, ExprKind, VariableId};
@@ -67,6 +67,10 @@ impl<'a> Checker<'a, '_> {
             Storage::Input => "it is an input",
             Storage::Uniform | Storage::UniformBlock | Storage::PushConstant => "it is a uniform",
             Storage::Buffer if self.memory_of(target).contains(MemoryAccess::READONLY) => "it is `readonly`",
+            Storage::Buffer if variable.is_pixel_local() => {
+                self.pixel_local.write = Some(target.span);
+                return Some(());
+            }
             _ if self.types.contains_opaque(target.ty) => "it is or holds an opaque value",
             Storage::Output => return self.check_output_write(target, id, outermost_index),
             _ => return Some(()),
@@ -81,6 +85,9 @@ impl<'a> Checker<'a, '_> {
         let variable = &self.variables[id];
         if variable.qualifiers.system == Some(SystemValue::FragDepth) {
             self.depth_write = Some(target.span);
+        }
+        if variable.qualifiers.system.is_none() {
+            self.pixel_local.colour_write = Some(target.span);
         }
         let is_own = |index: &Expr<'a>| match index.kind {
             ExprKind::Variable(id) => self.variables[id].qualifiers.system == Some(SystemValue::InvocationId),
@@ -100,6 +107,23 @@ impl<'a> Checker<'a, '_> {
                 .fail();
         }
         Some(())
+    }
+
+    /// The target of `+=` and the like is read too. Where that is allowed, a buffer stops being `writeonly`.
+    pub(super) fn read_to_update(&mut self, target: &'a Expr<'a>) -> Option<&'a Expr<'a>> {
+        if self.has_write_only && self.has(feature::UPDATED_WRITE_ONLY_BUFFERS) {
+            for step in selection_path(target) {
+                let qualifiers = match step.kind {
+                    ExprKind::Variable(id) => &mut self.variables[id].qualifiers,
+                    ExprKind::Member(&Expr { ty: Type::Struct(id), .. }, index) => {
+                        &mut self.types[id].members[index as usize].qualifiers
+                    }
+                    _ => continue,
+                };
+                qualifiers.memory.remove(MemoryAccess::WRITEONLY);
+            }
+        }
+        self.read(target)
     }
 
     /// The rules for reading an aggregate or a buffer variable as a whole.

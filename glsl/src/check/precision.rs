@@ -92,6 +92,7 @@ impl<'a> Checker<'a, '_> {
             (Type::Opaque(sampler), Some(Precision::Low)),
             (Type::Opaque(Opaque { dimension: Dimension::Cube, ..sampler }), Some(Precision::Low)),
             (Type::Opaque(Opaque { dimension: Dimension::External, ..sampler }), Some(Precision::Low)),
+            (Type::Opaque(Opaque { dimension: Dimension::ExternalYuv, ..sampler }), Some(Precision::Low)),
             (
                 Type::Opaque(Opaque { shadow: true, ..sampler }),
                 self.has(feature::LOWP_SHADOW_SAMPLERS).then_some(Precision::Low),

@@ -14,8 +14,10 @@ impl Words {
     pub const PRECISION: Self = Self(1 << 30);
     pub const LAYOUT: Self = Self(1 << 31);
     pub const DIRECTION: Self = Self::of(&[Word::In, Word::Out, Word::InOut]);
-    pub const STORAGE: Self =
-        Self::DIRECTION.with(&[Word::Const, Word::Attribute, Word::Varying, Word::Uniform, Word::Buffer, Word::Shared]);
+    pub const PIXEL_LOCAL: Self = Self::of(&[Word::PixelLocal, Word::PixelLocalIn, Word::PixelLocalOut]);
+    pub const STORAGE: Self = Self::DIRECTION
+        .with(&[Word::Const, Word::Attribute, Word::Varying, Word::Uniform, Word::Buffer, Word::Shared])
+        .and(Self::PIXEL_LOCAL);
     pub const SAMPLING: Self = Self::of(&[Word::Centroid, Word::Sample]);
     const AUXILIARY: Self = Self::SAMPLING.with(&[Word::Patch]);
     pub const INTERPOLATION: Self = Self::of(&[Word::Smooth, Word::Flat, Word::NoPerspective]);

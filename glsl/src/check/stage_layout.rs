@@ -67,6 +67,7 @@ impl<'a> Checker<'a, '_> {
                 }
                 self.set_workgroup_size(&items);
             }
+            Some(word) if written.words.meets(Words::PIXEL_LOCAL) => self.default_pixel_format(&written, word),
             _ => {
                 return self
                     .error(Code::Layout, span, "expected `in`, `out`, `uniform` or `buffer`, or else a type")

@@ -29,6 +29,7 @@ bitflags::bitflags! {
         const INT8 = 1 << 9;
         /// A 64-bit integer or a reference.
         const LONG = 1 << 10;
+        const YUV_STANDARD = 1 << 11;
     }
 }
 
@@ -111,7 +112,8 @@ impl<'a> Checker<'a, '_> {
                     .label(binding.span, "declared here")
                     .fail(),
             },
-            None if self.names_long_type(text) => self.named_long_type(text, name.span),
+            None if self.names_long_type(text) => Some(self.named_long_type(text)),
+            None if text == super::yuv::STANDARD && self.has(feature::YUV) => Some(self.yuv_standard_type()),
             None if !self.is_vulkan() && is_vulkan_type(text) => self.needs_vulkan(name.span, text).fail(),
             None => self.undeclared(name, "type"),
         }

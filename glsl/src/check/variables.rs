@@ -119,6 +119,7 @@ impl<'a> Checker<'a, '_> {
             Word::Shared if stage == Stage::Compute => return Some(Storage::Shared),
             Word::Shared => ("exists only in compute shaders", None),
             Word::Buffer => ("can qualify only a block", Some("write `buffer Name { ... };`")),
+            _ if written.words.meets(Words::PIXEL_LOCAL) => ("can qualify only a block", None),
             _ => ("can qualify only a parameter", None),
         };
         self.error(Code::Qualifier, span, format!("`{word}` {problem}")).help_if(help).fail()
@@ -174,6 +175,9 @@ impl<'a> Checker<'a, '_> {
         if ty == Type::Void {
             return self.error(Code::TypeMismatch, span, format!("the variable `{name}` cannot be `void`")).fail();
         }
+        if !shared.storage.is_private() {
+            self.keep_yuv_standard_private(ty, span)?;
+        }
         qualifiers.declaration = self.add_variable_declaration(declarator, ty, shared.storage, &qualifiers);
         if let Some(value) = initializer {
             if !shared.storage.is_private() {
@@ -196,6 +200,17 @@ impl<'a> Checker<'a, '_> {
         }
         let awaits_size;
         (ty, awaits_size) = match shared.storage {
+            Storage::Input | Storage::Output
+                if base::is_per_vertex(self.language.stage, shared.storage, &qualifiers) =>
+            {
+                (self.varying(shared.storage, &qualifiers, ty, span)?, false)
+            }
+            Storage::Input | Storage::Output if self.has(feature::IMPLICIT_ARRAY_SIZES) => {
+                match self.with_implicit_size(ty, declarator.site, span, "an input or output")? {
+                    (ty, true) => (ty, true),
+                    (ty, false) => (self.varying(shared.storage, &qualifiers, ty, span)?, false),
+                }
+            }
             Storage::Input | Storage::Output => (self.varying(shared.storage, &qualifiers, ty, span)?, false),
             _ => self.with_implicit_size(ty, declarator.site, span, "a variable without an initialiser")?,
         };

@@ -1,6 +1,10 @@
 //! Inputs and outputs: which qualifiers and types each stage allows, their sizes and their locations.
 
-use base::{ArrayLength, Code, Interpolation, Qualifiers, Scalar, Span, Stage, Storage, Type, feature, is_per_vertex};
+use std::ops::Range;
+
+use base::{
+    ArrayLength, Code, Interpolation, Layout, Qualifiers, Scalar, Span, Stage, Storage, Type, feature, is_per_vertex,
+};
 use syntax::ast::QualifierWord as Word;
 
 use super::Checker;
@@ -83,11 +87,12 @@ impl<'a> Checker<'a, '_> {
     pub(super) fn varying_layout(&mut self, written: &Written<'a>, storage: Storage) -> Items<'a> {
         let is_color = (self.language.stage, storage) == (Stage::Fragment, Storage::Output);
         let keys = match is_color {
-            true if written.has(Word::InOut) => &[Key::Location, Key::NonCoherent][..],
-            true => &[Key::Location, Key::Index],
-            false => &[Key::Location],
+            true if written.has(Word::InOut) => &[Key::Location, Key::NonCoherent, Key::Yuv][..],
+            true => &[Key::Location, Key::Component, Key::Index, Key::Yuv],
+            false => &[Key::Location, Key::Component],
         };
         let items = self.layout_items(written, keys, varying_name(self.language.stage, storage));
+        self.note_yuv_output(&items);
         match (items.get(Key::Location), items.get(Key::Index)) {
             (Some(location), _) if !self.faces_application(storage) => {
                 self.require(feature::VARYING_LOCATIONS, location.span, "a `location` between two stages");
@@ -108,9 +113,7 @@ impl<'a> Checker<'a, '_> {
         } else {
             self.check_varying_scalars(storage, qualifiers, vertex, span);
         }
-        if let Some(location) = qualifiers.layout.location {
-            self.claim_locations(storage, qualifiers.layout.index, location, self.types.leaf_count(vertex), span);
-        }
+        self.claim_locations(storage, &qualifiers.layout, vertex, span);
         Some(ty)
     }
 
@@ -204,15 +207,39 @@ impl<'a> Checker<'a, '_> {
         declared.or_else(|| self.known_sizes.as_ref()?.vertices)
     }
 
-    pub(super) fn claim_locations(&mut self, storage: Storage, index: Option<u32>, first: u32, count: u64, span: Span) {
-        let (limits, index) = (self.options.limits, index.unwrap_or(0));
+    /// Claims the lanes that an input, an output or a member of type `ty` takes, if it has a location.
+    pub(super) fn claim_locations(&mut self, storage: Storage, layout: &Layout, ty: Type, span: Span) -> Option<()> {
+        let lanes = self.lanes_in_location(layout, ty, span)?;
+        let (first, count) = (layout.location?, self.types.leaf_count(ty));
+        let (limits, index) = (self.options.limits, layout.index.unwrap_or(0));
         let limit = match index {
             0 => location_limit(limits, self.language.stage, storage),
             _ => limits.max_dual_source_draw_buffers,
         };
         self.check_range("location", first, count, limit, span);
-        let space = if storage == Storage::Input { Space::InputLocation } else { Space::OutputLocation(index) };
-        self.claim(space, first, count, span);
+        for lane in lanes {
+            let space = if storage == Storage::Input {
+                Space::InputLocation { lane }
+            } else {
+                Space::OutputLocation { index, lane }
+            };
+            self.claim(space, first, count, span);
+        }
+        Some(())
+    }
+
+    /// Without `component`, whatever shares a location shares its first lane, so that one stands for all.
+    fn lanes_in_location(&mut self, layout: &Layout, ty: Type, span: Span) -> Option<Range<u32>> {
+        let vector = self.types.innermost(ty).as_vector();
+        let lanes = vector.map_or(4, |it| it.lanes.into());
+        let problem = match layout.component {
+            None => return Some(if self.has(feature::COMPONENTS) { 0..lanes } else { 0..1 }),
+            Some(_) if layout.location.is_none() => "needs a `location` beside it",
+            Some(_) if vector.is_none() => "is only for scalars, vectors and arrays of them",
+            Some(first) if first + lanes > 4 => "must leave room for every lane within the location's four",
+            Some(first) => return Some(first..first + lanes),
+        };
+        self.error(Code::Layout, span, format!("`component` {problem}")).fail()
     }
 
     pub(super) fn finish_fragment_outputs(&mut self) {

@@ -85,7 +85,7 @@ fn used<'s, 'a>(shader: &'s Shader<'a>, storage: Storage) -> impl Iterator<Item 
     shader
         .variables
         .iter()
-        .filter(move |variable| variable.storage == storage && variable.is_used && !variable.is_referenced())
+        .filter(move |variable| variable.storage == storage && variable.is_used && !variable.is_unbound_buffer())
 }
 
 impl Linker<'_> {
@@ -162,7 +162,7 @@ impl Linker<'_> {
         for variable in shader.variables.iter() {
             let limit = match variable.storage {
                 Storage::UniformBlock => limits.max_uniform_block_size,
-                Storage::Buffer if !variable.is_referenced() => limits.max_storage_block_size,
+                Storage::Buffer if !variable.is_unbound_buffer() => limits.max_storage_block_size,
                 _ => continue,
             };
             let Type::Struct(id) = types.innermost(variable.ty) else { continue };

@@ -19,7 +19,7 @@ type Declared<'s, 'a> = (&'s Shader<'a>, &'s Variable<'a>);
 /// Every uniform and block that the program's stages share. Each stage has its own view of the push constants.
 fn declarations<'s, 'a>(stages: &[&'s Shader<'a>]) -> impl Iterator<Item = Declared<'s, 'a>> {
     let is_shared = |it: &&Variable<'_>| {
-        matches!(it.storage, Storage::Uniform | Storage::UniformBlock | Storage::Buffer) && !it.is_referenced()
+        matches!(it.storage, Storage::Uniform | Storage::UniformBlock | Storage::Buffer) && !it.is_unbound_buffer()
     };
     stages
         .iter()

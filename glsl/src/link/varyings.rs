@@ -38,6 +38,11 @@ fn varyings<'s>(shader: &'s Shader<'_>, storage: Storage) -> Vec<Varying<'s>> {
 }
 
 impl Varying<'_> {
+    /// Its location and component.
+    fn place(&self) -> Option<(u32, u32)> {
+        Some((self.location?, self.side.qualifiers.layout.component.unwrap_or(0)))
+    }
+
     fn kind(&self) -> &'static str {
         if self.is_block { "block" } else { "variable" }
     }
@@ -61,11 +66,10 @@ impl Linker<'_> {
         let by_name: FxHashMap<_, _> =
             outputs.iter().enumerate().map(|(index, it)| ((it.is_block, it.name), index)).collect();
         let by_location: FxHashMap<_, _> =
-            outputs.iter().enumerate().filter_map(|(index, it)| Some((it.location?, index))).collect();
+            outputs.iter().enumerate().filter_map(|(index, it)| Some((it.place()?, index))).collect();
         let mut is_consumed = vec![false; outputs.len()];
         for input in &inputs {
-            let located =
-                input.location.filter(|_| vulkan || !input.is_block).and_then(|location| by_location.get(&location));
+            let located = input.place().filter(|_| vulkan || !input.is_block).and_then(|place| by_location.get(&place));
             let Some(&index) = located.or_else(|| by_name.get(&(input.is_block, input.name))) else {
                 if input.is_used || exact {
                     self.report_unmatched(input, "output", producer);

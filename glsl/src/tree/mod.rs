@@ -73,6 +73,16 @@ impl Variable<'_> {
         self.qualifiers.reference_alignment(self.storage).is_some()
     }
 
+    /// See [`Qualifiers::is_pixel_local`].
+    pub fn is_pixel_local(&self) -> bool {
+        self.qualifiers.is_pixel_local(self.storage)
+    }
+
+    /// Whether it is a buffer variable that the application does not bind.
+    pub fn is_unbound_buffer(&self) -> bool {
+        self.is_referenced() || self.is_pixel_local()
+    }
+
     pub fn is_builtin(&self) -> bool {
         self.span.is_none()
     }

@@ -34,6 +34,7 @@ fn qualifiers(qualifiers: Qualifiers) -> impl Display {
         let layout = qualifiers.layout;
         let numbers = [
             ("location", layout.location),
+            ("component", layout.component),
             ("index", layout.index),
             ("set", layout.set),
             ("binding", layout.binding),

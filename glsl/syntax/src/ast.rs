@@ -207,6 +207,9 @@ named_enum! {
         ReadOnly = "readonly",
         WriteOnly = "writeonly",
         NonUniform = "nonuniformEXT",
+        PixelLocal = "__pixel_localEXT",
+        PixelLocalIn = "__pixel_local_inEXT",
+        PixelLocalOut = "__pixel_local_outEXT",
     }
 }
 

@@ -88,7 +88,7 @@ const RECTANGLES: &str = "rectangle textures, which Vulkan lacks";
 /// The entry for `name`, if any language gives it a meaning.
 pub fn find(name: &str) -> Option<Keyword> {
     let bytes = name.as_bytes();
-    if bytes.len() < 2 || !bytes[0].is_ascii_lowercase() {
+    if bytes.len() < 2 || !bytes[0].is_ascii_lowercase() && !name.starts_with("__") {
         return None;
     }
     numeric_type(name).or_else(|| plain(name)).or_else(|| opaque_type(name))
@@ -156,6 +156,9 @@ fn plain(name: &str) -> Option<Keyword> {
             .or_with(&[GpuShader5, DesktopGpuShader5])
             .reserved_since(Es310),
         "nonuniformEXT" => Keyword::with(&[Extension::NonUniform], Word::Qualifier(NonUniform)),
+        "__pixel_localEXT" => Keyword::with(&[PixelLocalStorage], Word::Qualifier(PixelLocal)),
+        "__pixel_local_inEXT" => Keyword::with(&[PixelLocalStorage], Word::Qualifier(PixelLocalIn)),
+        "__pixel_local_outEXT" => Keyword::with(&[PixelLocalStorage], Word::Qualifier(PixelLocalOut)),
         "noperspective" => Keyword::with(&[Extension::NoPerspective], Word::Qualifier(NoPerspective))
             .core_since(Core140)
             .reserved_since(Es300),
@@ -233,6 +236,10 @@ fn opaque_type(name: &str) -> Option<Keyword> {
         b"atomic_uint" => {
             let counter = Word::Type(Type::Opaque(Opaque::of(AtomicCounter)));
             return Some(Keyword::since(Es310, counter).reserved_since(Es300));
+        }
+        b"__samplerExternal2DY2YEXT" => {
+            let sampler = Opaque { dimension: Dimension::ExternalYuv, ..Opaque::of(Combined) };
+            return Some(Keyword::with(&[YuvTarget], Word::Type(Type::Opaque(sampler))));
         }
         b"sampler" => return Some(vulkan(Opaque::of(Sampler))),
         b"samplerShadow" => return Some(vulkan(Opaque { shadow: true, ..Opaque::of(Sampler) })),

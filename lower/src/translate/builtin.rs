@@ -16,7 +16,7 @@ impl<'a> Translator<'_, '_, 'a> {
             _ if self.shader.types.is_64_bit(expr.ty) => {
                 let operands = self.values(arguments)?;
                 self.at(expr);
-                return Ok(one(self.long_extreme(function.name == "min", expr.ty, operands[0], operands[1])));
+                return Ok(one(self.long_builtin(function.name, expr.ty, &operands)));
             }
             Action::Expand(expansion) => return self.expand(expr, function, arguments, expansion, InstFlags::empty()),
             Action::ExpandFragile(expansion) => {

@@ -168,6 +168,12 @@ impl<'a> Translator<'_, '_, 'a> {
         let mut parts = SmallVec::<[Leaves; 4]>::new();
         for (argument, position) in arguments.iter().zip(0..) {
             let mut leaves = self.leaves(argument)?;
+            if expr.ty.shape().is_some_and(|shape| !shape.scalar.is_small())
+                && let Some(ty) = argument.ty.as_vector()
+                && !builtins::allows_arithmetic(ty.scalar, self.shader.language.extensions)
+            {
+                leaves[0] = self.builder.widen_before_shuffling(leaves[0]);
+            }
             if let Type::Struct(owner) = expr.ty {
                 let member = self.origins.member(owner, position);
                 self.adopt(&mut leaves, None, member, argument.span);

@@ -12,8 +12,14 @@ impl Translator<'_, '_, '_> {
         self.builder.instruction(Op::Long(op), op.signature().1, operands)
     }
 
-    pub(super) fn long_extreme(&mut self, is_least: bool, ty: Type, a: Value, b: Value) -> Value {
-        let op = if is_least { BinaryOp::Less } else { BinaryOp::Greater };
+    /// `min`, `max` or `abs`, which is the greater of a number and its negation.
+    pub(super) fn long_builtin(&mut self, name: &str, ty: Type, operands: &[Value]) -> Value {
+        let a = operands[0];
+        let b = operands.get(1).copied().unwrap_or_else(|| {
+            let zero = self.builder.number_like(a, 0.0);
+            self.long_operation(LongKind::Binary(BinaryOp::Subtract), ty, &[zero, a])
+        });
+        let op = if name == "min" { BinaryOp::Less } else { BinaryOp::Greater };
         let is_first = self.long_operation(LongKind::Binary(op), ty, &[a, b]);
         self.builder.alu(Alu::Select, &[is_first, a, b])
     }

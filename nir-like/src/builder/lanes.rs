@@ -96,6 +96,17 @@ impl Builder {
         self.numbered(Op::Shuffle(shuffle), ty, &operands, self.precision_of_move(&operands))
     }
 
+    /// `value` at 32 bits, for a device that can store 8- or 16-bit numbers but not pick their lanes.
+    pub fn widen_before_shuffling(&mut self, value: Value) -> Value {
+        let ty = self.type_of(value).wide();
+        let widened = |lane| {
+            let (source, lane) = self.trace((value, lane));
+            (self.convert(source, ty.scalar), lane)
+        };
+        let picks: SmallVec<[Lane; 4]> = (0..ty.lanes).map(widened).collect();
+        self.gather_lanes(&picks)
+    }
+
     /// A lane-wise operation computes each distinct lane once, and no lane that is constant.
     #[inline(never)]
     pub(super) fn without_redundant_lanes(&mut self, op: Alu, ty: VectorType, operands: &[Value]) -> Option<Value> {

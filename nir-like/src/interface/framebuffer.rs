@@ -1,8 +1,8 @@
 //! Framebuffer fetch. Vulkan reads an attachment as a subpass input, and Metal as an input of the fragment shader.
 
 use base::{
-    Arithmetic, Opaque, OpaqueKind, Qualifiers, Scalar, Storage, SystemValue, TextureKind, TextureOp, Type, Value,
-    Vector, VectorType,
+    Arithmetic, Layout, Opaque, OpaqueKind, Qualifiers, Scalar, Storage, SystemValue, TextureKind, TextureOp, Type,
+    Value, Vector, VectorType,
 };
 
 use crate::{Builder, Module, Op, Variable, VariableId, Workspace, rewrite};
@@ -29,34 +29,42 @@ pub(super) fn fetch_from_subpass_inputs(module: &mut Module, workspace: &mut Wor
         let variable = &mut module.variables[id];
         let Variable { ty, span, qualifiers: Qualifiers { precision, .. }, .. } = *variable;
         (variable.qualifiers.layout.input_attachment, variable.qualifiers.memory) = Default::default();
+        let is_depth_or_stencil = variable.storage == Storage::Input && first >= Layout::DEPTH_ATTACHMENT;
         if variable.storage == Storage::Input {
             (variable.storage, variable.qualifiers.system) = (Storage::Private, None);
         }
         let Some(colour) = module.types.innermost(ty).as_vector() else { continue };
+        // Vulkan's view of a stencil is unsigned.
+        let texel = if is_depth_or_stencil && colour.scalar.is_int() { Scalar::U32 } else { colour.scalar.wide() };
         let count = module.types.child_count(ty).filter(|_| matches!(ty, Type::Array(_)));
         for element in 0..count.unwrap_or(1) {
             let mut qualifiers = Qualifiers { precision, ..Qualifiers::default() };
             qualifiers.layout.input_attachment = Some(first + element);
             let input = module.variables.add(Variable {
-                name: format!("gl_LastFragData_{}", first + element).into(),
-                ty: Type::Opaque(Opaque { texel: colour.scalar.wide(), ..Opaque::of(OpaqueKind::SubpassInput) }),
+                name: match first + element {
+                    _ if is_depth_or_stencil => {
+                        format!("gl_LastFrag{}", if colour.scalar.is_float() { "Depth" } else { "Stencil" }).into()
+                    }
+                    attachment => format!("gl_LastFragData_{attachment}").into(),
+                },
+                ty: Type::Opaque(Opaque { texel, ..Opaque::of(OpaqueKind::SubpassInput) }),
                 storage: Storage::Uniform,
                 qualifiers,
                 initializer: None,
                 is_used: true,
                 span,
             });
-            copies.push((input, id, count.map(|_| element), colour));
+            copies.push((input, texel, id, count.map(|_| element), colour));
         }
     }
     if copies.is_empty() {
         return;
     }
     crate::rewrite::prepend(module, workspace, |builder| {
-        for &(input, variable, element, colour) in &copies {
+        for &(input, texel, variable, element, colour) in &copies {
             let handle = builder.instruction(Op::Handle(input), VectorType::NONE, &[]);
             let load = Op::Texture(TextureOp::new(TextureKind::Load));
-            let texel = builder.instruction(load, colour.wide().with_lanes(4), &[handle]);
+            let texel = builder.instruction(load, VectorType::new(texel, 4), &[handle]);
             let mut operands = vec![fit(builder, texel, colour)];
             operands.extend(element.map(|element| builder.index(element)));
             builder.instruction(Op::Store(variable), VectorType::NONE, &operands);
@@ -64,14 +72,17 @@ pub(super) fn fetch_from_subpass_inputs(module: &mut Module, workspace: &mut Wor
     });
 }
 
-/// Metal wants an attachment read with the type that it is written with.
+/// Metal wants an attachment read with the type that it is written with, which always has four lanes.
 fn colour_type(module: &Module, attachment: u32, texel: Scalar) -> VectorType {
     let outputs = module.variables.iter().filter(|it| it.storage == Storage::Output && it.qualifiers.system.is_none());
     let mut written = outputs.filter(|output| {
         let first = output.qualifiers.layout.location.unwrap_or(0);
         (first..first + module.types.leaf_count(output.ty) as u32).contains(&attachment)
     });
-    written.find_map(|output| module.types.innermost(output.ty).as_vector()).unwrap_or(VectorType::new(texel, 4))
+    VectorType::new(
+        written.find_map(|output| module.types.innermost(output.ty).shape()).map_or(texel, |it| it.scalar),
+        4,
+    )
 }
 
 /// Turns the subpass inputs that framebuffer fetch made, or `all` that are single and have one sample, into inputs.
@@ -80,7 +91,8 @@ pub(super) fn read_as_colour_inputs(module: &mut Module, all: bool, workspace: &
     for id in module.variables.ids() {
         let Variable { ty, ref name, qualifiers, .. } = module.variables[id];
         let (Some(opaque), Some(attachment)) = (ty.opaque(), qualifiers.layout.input_attachment) else { continue };
-        if opaque.multisampled || !all && !name.starts_with("gl_") {
+        let is_wanted = if name.starts_with("gl_") { name.starts_with("gl_LastFragData") } else { all };
+        if opaque.multisampled || !is_wanted {
             continue;
         }
         let (colour, variable) = (colour_type(module, attachment, opaque.texel), &mut module.variables[id]);

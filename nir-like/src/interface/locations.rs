@@ -74,15 +74,16 @@ pub(crate) fn first_location(module: &Module, variable: &Variable) -> Option<u32
 
 /// Each output of `producer` with the input of `consumer` that reads it: by location if both have one, else by name.
 pub fn connections(producer: &Module, consumer: &Module) -> Vec<(VariableId, VariableId)> {
+    let place = |location, it: &Variable| (location, it.qualifiers.layout.component.unwrap_or(0), it.qualifiers.patch);
     let (mut by_location, mut by_name) = (FxHashMap::default(), FxHashMap::default());
     for (id, output) in located(producer, Storage::Output) {
-        by_location.extend(first_location(producer, output).map(|location| ((location, output.qualifiers.patch), id)));
+        by_location.extend(first_location(producer, output).map(|location| (place(location, output), id)));
         by_name.insert(producer.interface_name(output), id);
     }
     let (mut connections, mut rest) = (Vec::new(), Vec::new());
     for (id, input) in located(consumer, Storage::Input) {
         let location = first_location(consumer, input);
-        match location.and_then(|location| by_location.get(&(location, input.qualifiers.patch))) {
+        match location.and_then(|location| by_location.get(&place(location, input))) {
             Some(&output) => {
                 connections.push((output, id));
                 by_name.remove(producer.interface_name(&producer.variables[output]));
@@ -128,7 +129,8 @@ fn locate_members(module: &mut Module) {
         let variable = &module.variables[id];
         let is_varying = matches!(variable.storage, Storage::Input | Storage::Output);
         let Some(block) = module.block_of(variable).filter(|_| is_varying) else { continue };
-        if module.types[block].members.iter().all(|member| member.qualifiers.layout.location.is_none()) {
+        let mut layouts = module.types[block].members.iter().map(|member| &member.qualifiers.layout);
+        if layouts.all(|layout| layout.location.or(layout.component).is_none()) {
             continue;
         }
         let mut next = module.variables[id].qualifiers.layout.location.take().unwrap_or(0);

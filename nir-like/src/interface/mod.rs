@@ -13,6 +13,7 @@ mod lay_out;
 mod locations;
 mod lookup;
 mod orientation;
+mod pixel_local;
 mod reflect;
 mod reflection;
 mod storage_width;
@@ -30,6 +31,7 @@ pub(crate) use lay_out::in_pipeline_order;
 pub use lay_out::{Options, lay_out};
 pub use locations::{PORTABLE_LOCATIONS, connections};
 pub(crate) use locations::{first_location, located, location_total};
+pub use pixel_local::keep_in_attachments;
 pub use reflect::reflect;
 pub use reflection::{
     ArrayDimension, BufferPlace, FeedbackPlace, Field, Reflection, Resource, ResourceKind, SpecConstant, StageVariable,
@@ -81,6 +83,16 @@ impl Module {
         }
     }
 
+    /// Whether an input, an output or one of their members has a `component`.
+    pub fn has_components(&self) -> bool {
+        self.variables.iter().any(|variable| self.has_component(variable))
+    }
+
+    pub fn has_component(&self, variable: &Variable) -> bool {
+        let members = self.block_of(variable).map_or(&[][..], |block| &self.types[block].members);
+        members.iter().map(|it| &it.qualifiers).chain([&variable.qualifiers]).any(|it| it.layout.component.is_some())
+    }
+
     /// Where transform feedback puts an output.
     pub fn feedback_place(&self, output: &Variable) -> Option<FeedbackPlace> {
         let layout = &output.qualifiers.layout;
@@ -99,6 +111,7 @@ impl Module {
             Storage::UniformBlock => ResourceKind::UniformBlock,
             Storage::PushConstant => ResourceKind::PushConstants,
             _ if variable.qualifiers.reference_alignment(variable.storage).is_some() => return None,
+            _ if variable.qualifiers.is_pixel_local(variable.storage) => return None,
             Storage::Buffer if self.interface_name(variable).starts_with(COUNTER_BLOCK_PREFIX) => {
                 ResourceKind::AtomicCounters
             }

@@ -55,6 +55,7 @@ fn field(types: &Types, name: &str, ty: Type, qualifiers: &Qualifiers, place: Op
         matrix_stride: matrix.map(|(rules, shape)| rules.matrix_stride(shape)),
         row_major: matrix.is_some_and(|(rules, _)| rules.row_major),
         location: qualifiers.layout.location,
+        component: qualifiers.layout.component,
         members: if let Type::Struct(id) = inner { members(types, id, rules) } else { Vec::new() },
     }
 }

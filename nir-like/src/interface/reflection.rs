@@ -43,6 +43,7 @@ pub struct Field {
     pub matrix_stride: Option<u32>,
     pub row_major: bool,
     pub location: Option<u32>,
+    pub component: Option<u32>,
     pub members: Vec<Field>,
 }
 

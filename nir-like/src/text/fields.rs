@@ -50,6 +50,7 @@ pub fn of_stage_layout(layout: &mut StageLayout) -> Fields<'_> {
         winding,
         point_mode,
         blend_equations,
+        yuv_output,
         views,
     } = layout;
     vec![
@@ -67,6 +68,7 @@ pub fn of_stage_layout(layout: &mut StageLayout) -> Fields<'_> {
         ("", winding),
         ("point_mode", point_mode),
         ("advanced_blending", blend_equations),
+        ("yuv_output", yuv_output),
         ("views", views),
     ]
 }
@@ -88,6 +90,7 @@ pub fn of_qualifiers(qualifiers: &mut Qualifiers) -> Fields<'_> {
         layout:
             Layout {
                 location,
+                component,
                 index,
                 set,
                 binding,
@@ -114,6 +117,7 @@ pub fn of_qualifiers(qualifiers: &mut Qualifiers) -> Fields<'_> {
         ("", memory),
         ("system", system),
         ("location", location),
+        ("component", component),
         ("index", index),
         ("set", set),
         ("binding", binding),

@@ -110,14 +110,18 @@ pub fn descriptors(stages: &[CompiledStage]) -> impl Iterator<Item = (&Resource,
 
 /// The type of the fragment output at each location, at 32 bits. There is an entry for location 0 even if nothing is there.
 pub fn colour_types(stages: &[CompiledStage]) -> Vec<Option<VectorType>> {
-    let mut types = vec![None];
+    let mut types: Vec<Option<VectorType>> = vec![None];
     let outputs =
         stages.iter().filter(|stage| stage.reflection.stage == Stage::Fragment).flat_map(|it| &it.reflection.outputs);
     for output in outputs.filter(|output| output.index == 0 && output.is_used) {
         let Some((first, shape)) = output.field.location.zip(output.field.shape) else { continue };
         let locations = first as usize..(first + output.location_count) as usize;
         types.resize(types.len().max(locations.end), None);
-        types[locations].fill(Some(shape.column().wide()));
+        // Several outputs may share a location.
+        let lanes = output.field.component.unwrap_or(0) as u8 + shape.rows;
+        for ty in &mut types[locations] {
+            *ty = Some(VectorType::new(shape.scalar.wide(), ty.map_or(lanes, |it| it.lanes.max(lanes))));
+        }
     }
     types
 }

@@ -22,10 +22,25 @@ pub struct Fragment<'w> {
 impl Fragment<'_> {
     /// Each output that the shader has a store to, with its location.
     pub fn outputs(&self) -> impl Iterator<Item = (u32, Vector)> {
-        self.wave.program.outputs.iter().filter_map(|port| match port.place {
+        let ports = &self.wave.program.outputs;
+        let has_components = ports.iter().any(|port| port.component > 0);
+        ports.iter().filter_map(move |port| match port.place {
+            Place::Location(location) if has_components => Some((location, self.whole_location(port))),
             Place::Location(location) => Some((location, self.wave.output(port, self.invocation))),
             Place::System(_) => None,
         })
+    }
+
+    /// The lanes of all the outputs that share the location of `port`.
+    fn whole_location(&self, port: &Port) -> Vector {
+        let mut whole = Vector { ty: port.ty, lanes: [0; 4] };
+        for part in self.wave.program.outputs.iter().filter(|it| it.place == port.place) {
+            let end = part.component + part.ty.lanes;
+            whole.lanes[part.component.into()..end.into()]
+                .copy_from_slice(self.wave.output(part, self.invocation).as_slice());
+            whole.ty.lanes = whole.ty.lanes.max(end);
+        }
+        whole
     }
 
     pub fn output(&self, location: u32) -> Option<Vector> {
@@ -146,7 +161,7 @@ fn varying(shape: &Shape<'_>, port: &Port, location: u32, samples: &[Sample; 4])
         if port.interpolation == Interpolation::NoPerspective {
             weights = [0, 1, 2].map(|at| weights[at] * f64::from(shape.vertices[at].position[3]) / sample.w);
         }
-        for lane in 0..port.ty.lanes.into() {
+        for lane in usize::from(port.component)..usize::from(port.component + port.ty.lanes) {
             lanes[lane] = (mix([a[lane], b[lane], c[lane]], weights) as f32).to_bits();
         }
     }

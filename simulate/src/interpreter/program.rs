@@ -24,6 +24,8 @@ pub(super) enum Place {
 pub(super) struct Port {
     pub place: Place,
     pub ty: VectorType,
+    /// The first lane that it takes in its location.
+    pub component: u8,
     pub interpolation: Interpolation,
     pub first_row: u32,
 }
@@ -117,6 +119,7 @@ impl<'m> Program<'m> {
         let first_row = take(&mut self.row_count, scalars)?;
         if matches!(variable.storage, Storage::Input | Storage::Output) && variable.qualifiers.layout.index != Some(1) {
             let mut next = Port {
+                component: 0,
                 place: Place::Location(0),
                 ty: VectorType::NONE,
                 interpolation: Interpolation::Smooth,
@@ -171,6 +174,7 @@ fn take(counter: &mut u32, count: u64) -> Result<u32, Trap> {
 /// Lists the ports of a variable or member. `next` describes the first of them, unless `qualifiers` say otherwise.
 fn add_ports(module: &Module, ty: Type, qualifiers: &Qualifiers, next: &mut Port, ports: &mut Vec<Port>) {
     let outer_interpolation = next.interpolation;
+    let component = qualifiers.layout.component.unwrap_or(0) as u8;
     if qualifiers.interpolation != Interpolation::Smooth {
         next.interpolation = qualifiers.interpolation;
     }
@@ -178,7 +182,7 @@ fn add_ports(module: &Module, ty: Type, qualifiers: &Qualifiers, next: &mut Port
         next.place = place;
     }
     if let Some(ty) = ty.as_vector() {
-        ports.push(Port { ty, ..*next });
+        ports.push(Port { ty, component, ..*next });
         next.first_row += u32::from(ty.lanes);
         if let Place::Location(location) = &mut next.place {
             *location = location.saturating_add(1);
@@ -188,8 +192,10 @@ fn add_ports(module: &Module, ty: Type, qualifiers: &Qualifiers, next: &mut Port
             add_ports(module, member.ty, &member.qualifiers, next, ports);
         }
     } else if let Some(child) = module.types.child(ty, 0) {
+        let mut of_element = Qualifiers::default();
+        of_element.layout.component = qualifiers.layout.component;
         for _ in 0..module.types.child_count(ty).unwrap_or(0) {
-            add_ports(module, child, &Qualifiers::default(), next, ports);
+            add_ports(module, child, &of_element, next, ports);
         }
     }
     next.interpolation = outer_interpolation;

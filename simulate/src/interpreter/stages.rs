@@ -195,7 +195,8 @@ impl Program<'_> {
                 Place::System(SystemValue::CullDistance) => vertex.cull_distances.push(f32::from_bits(lanes[0])),
                 Place::Location(location @ ..MOST_LOCATIONS) => {
                     vertex.varyings.resize(vertex.varyings.len().max(location as usize + 1), [0; 4]);
-                    vertex.varyings[location as usize] = lanes;
+                    let (shared, count) = (&mut vertex.varyings[location as usize], usize::from(port.ty.lanes));
+                    shared[port.component.into()..][..count].copy_from_slice(&lanes[..count]);
                 }
                 _ => {}
             }

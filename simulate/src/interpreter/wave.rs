@@ -109,7 +109,10 @@ impl<'p> Wave<'p> {
 
     /// Sets an input from 32-bit lanes, which are rounded if the input has 16 bits.
     #[inline]
-    pub fn set_input(&mut self, port: &Port, invocation: usize, lanes: Lanes) {
+    pub fn set_input(&mut self, port: &Port, invocation: usize, mut lanes: Lanes) {
+        if port.component > 0 {
+            lanes.rotate_left(port.component.into());
+        }
         let wide = Vector { ty: port.ty.wide(), lanes };
         let lanes = if port.ty.scalar.is_16_bit() { self.program.rounding.narrow(wide).lanes } else { lanes };
         for (row, &lane) in (port.first_row..).zip(&lanes[..port.ty.lanes.into()]) {

@@ -8,6 +8,7 @@ const ROWS: &[(u32, &[&str])] = &[
     (0x8B5E, &["sampler2D", "sampler3D", "samplerCube"]),
     (0x8B62, &["sampler2DShadow"]),
     (0x8B65, &["mat2x3", "mat2x4", "mat3x2", "mat3x4", "mat4x2", "mat4x3"]),
+    (0x8BE7, &["__samplerExternal2DY2YEXT"]),
     (0x8D66, &["samplerExternalOES"]),
     (0x8DC1, &["sampler2DArray", "samplerBuffer"]),
     (0x8DC4, &["sampler2DArrayShadow", "samplerCubeShadow", "uvec2", "uvec3", "uvec4"]),

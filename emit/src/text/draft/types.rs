@@ -93,7 +93,9 @@ impl Draft<'_> {
             }
             Type::Struct(id) => self.struct_name(id, home).into(),
             Type::Opaque(mut opaque) => {
-                if opaque.dimension == Dimension::External && !self.profile.has_external_samplers {
+                if matches!(opaque.dimension, Dimension::External | Dimension::ExternalYuv)
+                    && !self.profile.has_external_samplers
+                {
                     opaque.dimension = Dimension::D2;
                 }
                 opaque.to_string().into()

@@ -108,8 +108,11 @@ impl<'d> Declaration<'d> {
     fn members(&self, draft: &mut Draft, block: StructId) -> String {
         let mut text = String::new();
         for (member, name) in draft.module.types[block].members.iter().zip(draft.member_names(block).to_vec()) {
-            let Layout { location, offset, align, row_major, .. } = member.qualifiers.layout;
-            let layout = layout_words(&Layout { location, offset, align, row_major, ..Layout::default() }, None);
+            let Layout { location, component, offset, align, row_major, format, .. } = member.qualifiers.layout;
+            let layout = layout_words(
+                &Layout { location, component, offset, align, row_major, format, ..Layout::default() },
+                None,
+            );
             let patch = member.qualifiers.patch && !self.variable.qualifiers.patch;
             let words = self.qualifier_words(draft, &Qualifiers { patch, ..member.qualifiers });
             let precision = draft.precision_word(member.ty, member.qualifiers.precision);
@@ -132,8 +135,9 @@ impl<'d> Declaration<'d> {
             (qualifiers.sampling == Sampling::Sample, "sample "),
             (qualifiers.patch, "patch "),
         ];
-        let memory =
-            MEMORY_WORDS.map(|(flag, word)| (qualifiers.memory.contains(flag) && storage != Storage::Output, word));
+        // For these, the storage word and the layout say the same.
+        let is_in_attachment = storage == Storage::Output || self.variable.qualifiers.is_pixel_local(storage);
+        let memory = MEMORY_WORDS.map(|(flag, word)| (qualifiers.memory.contains(flag) && !is_in_attachment, word));
         words.into_iter().chain(memory).filter_map(|(holds, word)| holds.then_some(word)).collect()
     }
 }
@@ -142,6 +146,7 @@ impl<'d> Declaration<'d> {
 fn layout_words(layout: &Layout, packing: Option<&str>) -> String {
     let numbers = [
         ("location", layout.location),
+        ("component", layout.component),
         ("index", layout.index),
         ("input_attachment_index", layout.input_attachment),
         ("set", layout.set),

@@ -178,9 +178,20 @@ fn declaration<'m>(draft: &Draft<'m>, id: VariableId) -> Declaration<'m> {
             let is_coherent = declaration.variable.qualifiers.memory.contains(base::MemoryAccess::COHERENT);
             declaration.packing = (!is_coherent).then_some("noncoherent");
         }
+        Storage::Buffer if declaration.variable.qualifiers.is_pixel_local(Storage::Buffer) => {
+            (declaration.packing, declaration.layout.format) = (None, None);
+            declaration.storage_word = match declaration.variable.qualifiers.memory {
+                base::MemoryAccess::READONLY => "__pixel_local_inEXT",
+                base::MemoryAccess::WRITEONLY => "__pixel_local_outEXT",
+                _ => "__pixel_localEXT",
+            };
+        }
         Storage::Input if version == Version::Es100 && stage == Stage::Vertex => declaration.storage_word = "attribute",
         Storage::Input | Storage::Output if version == Version::Es100 => declaration.storage_word = "varying",
         _ => {}
+    }
+    if draft.module.layout.yuv_output && declaration.variable.storage == Storage::Output {
+        declaration.packing = Some("yuv");
     }
     declaration
 }

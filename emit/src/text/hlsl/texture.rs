@@ -21,7 +21,7 @@ pub(super) fn type_name(draft: &Draft, opaque: Opaque, format: Option<ImageForma
         Dimension::Cube if is_image => ("Texture2D", true),
         Dimension::Cube => ("TextureCube", opaque.arrayed),
         _ if opaque.multisampled => ("Texture2DMS", opaque.arrayed),
-        Dimension::D2 | Dimension::External => ("Texture2D", opaque.arrayed),
+        Dimension::D2 | Dimension::External | Dimension::ExternalYuv => ("Texture2D", opaque.arrayed),
     };
     let range = match format {
         Some(format) if format.normalized_minimum() == Some(0.0) => "unorm ",

@@ -1,4 +1,4 @@
-//! A texture is declared with 16-bit texels if all that is read from it goes on at 16 bits, so no value changes.
+//! A mediump texture is declared with 16-bit texels, unless something that is highp, or held at 32 bits, reads it.
 
 use std::borrow::Cow;
 
@@ -13,45 +13,58 @@ fn source_of(body: &Body, value: Value) -> Option<VariableId> {
     }
 }
 
-/// The values that something needs at 32 bits. A shuffle passes on the needs of its own users.
-fn used_wide(body: &Body) -> IdVec<Value, bool> {
-    let mut is_wide = IdVec::filled(false, body.len());
+/// The values that something highp uses. A shuffle passes on the needs of its own users.
+fn used_as_highp(body: &Body) -> IdVec<Value, bool> {
+    let mut is_highp = IdVec::filled(false, body.len());
     for of_shuffles in [false, true] {
         for (user, inst) in body.insts().filter(|(_, inst)| matches!(inst.op, Op::Shuffle(_)) == of_shuffles) {
-            let needs = if of_shuffles { is_wide[user] } else { inst.op != Op::Alu(Alu::Narrow) };
-            body.operands(user).iter().for_each(|&operand| is_wide[operand] |= needs);
+            let needs = if of_shuffles {
+                is_highp[user]
+            } else {
+                !inst.precision.is_relaxed() && inst.op != Op::Alu(Alu::Narrow)
+            };
+            body.operands(user).iter().for_each(|&operand| is_highp[operand] |= needs);
         }
     }
-    is_wide
+    is_highp
 }
 
-pub(super) fn declare(module: &mut Cow<'_, Module>) {
-    let (body, mut is_half) = (&module.body, IdVec::filled(None, module.variables.len()));
-    let is_wide = used_wide(body);
-    for (value, inst) in body.insts() {
-        let Some(id) = source_of(body, value) else { continue };
-        let (variable, compares) =
-            (&module.variables[id], matches!(inst.op, Op::Texture(it) if it.has(TextureOperand::Reference)));
+/// The mediump textures of floats that are read, and only by reads that `fit`.
+fn read_only_by(module: &Module, fit: impl Fn(Value) -> bool) -> IdVec<VariableId, bool> {
+    let mut all_fit = IdVec::filled(None, module.variables.len());
+    for (value, inst) in module.body.insts() {
+        let Some(id) = source_of(&module.body, value) else { continue };
+        let variable = &module.variables[id];
+        let compares = matches!(inst.op, Op::Texture(it) if it.has(TextureOperand::Reference));
         let is_texture = variable.ty.opaque().is_some_and(|it| it.kind != OpaqueKind::Image && it.texel == Scalar::F32);
-        let fits = is_texture
-            && !compares
-            && variable.qualifiers.may_narrow()
-            && (inst.ty.scalar.is_16_bit() || !is_wide[value]);
-        is_half[id] = Some(fits && is_half[id] != Some(false));
+        let fits = is_texture && !compares && variable.qualifiers.may_narrow() && fit(value);
+        all_fit[id] = Some(fits && all_fit[id] != Some(false));
     }
-    if !is_half.contains(&Some(true)) {
+    all_fit.iter().map(|it| *it == Some(true)).collect()
+}
+
+/// After widths are chosen, makes 16 bits wide the reads of each texture that may be declared so.
+pub fn read_half_texels(module: &mut Module) {
+    let (body, is_highp) = (&module.body, used_as_highp(&module.body));
+    let may_be_half =
+        |read: Value| body[read].ty.scalar.is_16_bit() || body[read].precision.is_relaxed() && !is_highp[read];
+    let is_half = read_only_by(module, may_be_half);
+    if !is_half.contains(&true) {
         return;
     }
-    let module = module.to_mut();
     nir::rewrite(module, &mut Workspace::default(), |rewriter, value| {
         let inst = rewriter.old[value];
-        source_of(rewriter.old, value).filter(|&id| is_half[id] == Some(true) && !inst.ty.scalar.is_16_bit())?;
+        source_of(rewriter.old, value).filter(|&id| is_half[id] && !inst.ty.scalar.is_16_bit())?;
         let operands = rewriter.mapped_operands(value);
         let texel = rewriter.builder.instruction(inst.op, inst.ty.narrow(), &operands);
         Some(rewriter.builder.alu_typed(Alu::Widen, inst.ty, &[texel]))
     });
-    for (variable, _) in module.variables.iter_mut().zip(is_half.iter()).filter(|(_, is_half)| **is_half == Some(true))
-    {
+}
+
+pub(super) fn declare(module: &mut Cow<'_, Module>) {
+    let is_half = read_only_by(module, |read| module.body[read].ty.scalar.is_16_bit());
+    for (id, _) in is_half.entries().filter(|(_, is_half)| **is_half) {
+        let variable = &mut module.to_mut().variables[id];
         variable.ty = variable.ty.opaque().map_or(variable.ty, |it| Type::Opaque(Opaque { texel: Scalar::F16, ..it }));
     }
 }

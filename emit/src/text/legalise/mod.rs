@@ -14,6 +14,7 @@ use base::{Precision, Qualifiers, Span, Storage, SystemValue, Type};
 use nir::{Module, Variable, VariableId};
 
 use super::profile::{Profile, SplitArrays};
+pub use half_textures::read_half_texels;
 pub use operands::written_constant;
 pub use picks::{MOST_SPLIT_ELEMENTS, is_split};
 

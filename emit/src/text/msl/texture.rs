@@ -10,7 +10,7 @@ use crate::text::walker::Call;
 
 fn dimension_name(dimension: Dimension) -> &'static str {
     match dimension {
-        Dimension::D2 | Dimension::External => "2d",
+        Dimension::D2 | Dimension::External | Dimension::ExternalYuv => "2d",
         Dimension::D1 => "1d",
         Dimension::D3 => "3d",
         Dimension::Cube => "cube",

@@ -128,8 +128,8 @@ const fn punctuator_class(kind: Kind) -> Class {
 
 fn meaning(spelling: &str, language: &Language) -> Word {
     match spelling.as_bytes()[0] {
-        b'a'..=b'z' => keywords::find(spelling).map_or(Word::Name, |keyword| keyword.meaning(language)),
-        b'A'..=b'Z' | b'_' => Word::Name,
+        b'a'..=b'z' | b'_' => keywords::find(spelling).map_or(Word::Name, |keyword| keyword.meaning(language)),
+        b'A'..=b'Z' => Word::Name,
         b'0'..=b'9'
             if language.has(base::feature::LONG_INTEGERS)
                 && let Some((is_signed, halves)) = literal::long(spelling) =>

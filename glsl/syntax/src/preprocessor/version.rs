@@ -9,6 +9,29 @@ use crate::lexer::Kind;
 
 const VERSIONS: &str = "the versions are `100`, `300 es`, `310 es` and `320 es`, and for Vulkan `140` to `460`";
 
+/// Extensions that we lack, and that only add names. An engine's common header requires them for all its shaders, so in
+/// desktop GLSL a shader that uses none of the names still compiles.
+const ONLY_ADD_NAMES: &[&str] = &[
+    "GL_ARB_gpu_shader_fp64",
+    "GL_ARB_shader_ballot",
+    "GL_ARB_shader_clock",
+    "GL_ARB_sparse_texture2",
+    "GL_ARB_sparse_texture_clamp",
+    "GL_ARB_texture_rectangle",
+    "GL_EXT_device_group",
+    "GL_EXT_expect_assume",
+    "GL_EXT_fragment_shader_barycentric",
+    "GL_EXT_integer_dot_product",
+    "GL_EXT_shader_atomic_float",
+    "GL_EXT_shader_atomic_float2",
+    "GL_EXT_shader_atomic_int64",
+    "GL_EXT_shader_explicit_arithmetic_types_float64",
+    "GL_EXT_shader_image_int64",
+    "GL_EXT_shader_realtime_clock",
+    "GL_EXT_shader_subgroup_extended_types_int64",
+    "GL_KHR_memory_scope_semantics",
+];
+
 impl Preprocessor<'_, '_> {
     /// Finds the `#version` of the main file, ahead of everything else.
     pub(super) fn read_version(&mut self) {
@@ -144,6 +167,8 @@ impl Preprocessor<'_, '_> {
                 return self.report(make(Code::UnsupportedExtension, span, format!("{lacking} lacks `{name}`")));
             }
             Some(extension) if extension.exists_in(version) => ExtensionSet::of(&[extension]),
+            // As in glslang, a desktop shader may name an extension of GLSL ES, since core GLSL has nearly all they bring.
+            Some(_) if !version.is_es() => ExtensionSet::NONE,
             // No code can be made without knowing what it changes, but the tokens are right.
             None if is_on_device == Some(true) => {
                 self.harmless_errors += usize::from(!self.stopped);
@@ -163,7 +188,9 @@ impl Preprocessor<'_, '_> {
                     Some(_) => format!("`{name}` does not exist in {}", version.title()),
                     None => format!("`{name}` is not supported"),
                 };
-                let make = if behavior == "require" { Diagnostic::error } else { Diagnostic::warning };
+                let may_go_unused = !version.is_es() && ONLY_ADD_NAMES.contains(&name);
+                let make =
+                    if behavior == "require" && !may_go_unused { Diagnostic::error } else { Diagnostic::warning };
                 return self.report(make(Code::UnsupportedExtension, span, message));
             }
         };

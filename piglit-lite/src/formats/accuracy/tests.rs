@@ -59,7 +59,9 @@ fn every_float_builtin_is_in_the_table() {
     ];
     let computing = all_functions()
         .filter(|row| matches!(row.action, Action::Alu(_) | Action::Expand(_) | Action::ExpandFragile(_)));
-    for name in computing.map(|row| row.name).filter(|name| !is_exact(name) && !tests.contains(name)) {
+    // `GL_EXT_YUV_target` states no bounds.
+    let bounded = computing.filter(|row| row.availability != base::feature::YUV);
+    for name in bounded.map(|row| row.name).filter(|name| !is_exact(name) && !tests.contains(name)) {
         assert!(OPERATIONS.iter().any(|operation| operation.expression.contains(&format!("{name}("))), "{name}");
     }
 }
