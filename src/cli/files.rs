@@ -38,6 +38,10 @@ pub fn is_dash(path: &Path) -> bool {
     path.as_os_str() == "-"
 }
 
+pub fn is_device(path: &Path) -> bool {
+    system().kind(path) == Some(FileKind::Other)
+}
+
 /// Reads a file or standard input, but only far enough to know that an endless one is over the limit.
 pub fn read(path: &Path) -> io::Result<Vec<u8>> {
     // UTF-16 takes two bytes for a character.

@@ -115,6 +115,10 @@ impl Plan {
                 "--also-32-bit writes two outputs, so they cannot go to standard output",
             ),
             (
+                args.also_32_bit && args.output.as_deref().is_some_and(files::is_device),
+                "--also-32-bit writes two outputs, so they cannot go to a device",
+            ),
+            (
                 args.also_32_bit && args.code.lower.uniforms,
                 "--also-32-bit cannot go with `uniforms` in --lower, which changes the interface",
             ),

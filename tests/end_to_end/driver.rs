@@ -176,3 +176,18 @@ fn a_back_end_reads_all_it_needs_from_the_instructions() {
         Some((7, "sin(gain)".into()))
     );
 }
+
+#[test]
+fn robust_glsl_keeps_to_what_its_version_and_stage_allow() {
+    let skinned = "attribute vec4 p; attribute float bone; uniform mat4 bones[20], steps[40];
+        void main() { gl_Position = bones[int(bone)] * p; for (int i = 0; i < 40; i++) gl_Position *= steps[i]; }";
+    let patch = "#version 320 es\nlayout(vertices = 3) out;
+        void main() { gl_out[gl_InvocationID].gl_Position = gl_in[gl_InvocationID].gl_Position; }";
+    let folder = Folder::with(&[("a.vert", skinned), ("b.tesc", patch)]);
+    for (file, environment) in [("a.vert", "webgl1"), ("b.tesc", "opengles")] {
+        assert_eq!(folder.outcome(&format!("--robust --target-env={environment} {file}")), (0, String::new()));
+        assert!(text(&folder.read(&format!("{file}.glsl"))).contains("clamp("));
+        let again = format!("--check --no-neighbours --target-env={environment} {file}.glsl");
+        assert_eq!(folder.outcome(&again), (0, String::new()));
+    }
+}

@@ -103,3 +103,21 @@ fn a_link_and_the_permissions_survive() {
     assert_eq!(text(&folder.read("real.txt")), raised(OVERFLOWS));
     assert_eq!(fs::metadata(folder.path("real.txt")).unwrap().permissions().mode() & 0o777, 0o640);
 }
+
+#[test]
+fn a_prototype_that_a_skipped_definition_needs_is_not_edited() {
+    let source = |prototype: &str| {
+        format!(
+            "precision mediump float; uniform float time;\n{prototype}
+#ifdef CHEAP\nfloat hash(float x) {{ return fract(x * 91.3); }}
+#else\nfloat hash(float x) {{ return fract(sin(x) * 43758.5); }}\n#endif
+void main() {{ gl_FragColor = vec4(hash(time)); }}"
+        )
+    };
+    for (prototype, is_cured) in [("", true), ("float hash(float x);", false)] {
+        let folder = Folder::with(&[("a.frag", &source(prototype))]);
+        let (status, report) = folder.outcome("--fix a.frag");
+        assert_eq!((status, report.contains("warning[")), (0, !is_cured), "{report}");
+        assert_eq!(folder.outcome("--check -w -DCHEAP a.frag"), (0, String::new()));
+    }
+}

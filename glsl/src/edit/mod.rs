@@ -3,14 +3,14 @@
 mod together;
 
 use base::{DeclarationId, IdVec, Precision, Replacement, SourceMap, Span, Stage};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use syntax::Preprocessed;
 use syntax::ast::Site;
 use syntax::edit::Sites;
 
 pub use self::together::{Raised, Together};
 use self::together::{SharedName, shared_names};
-use crate::declarations::{Changes, Mention};
+use crate::declarations::{Changes, DeclarationKind, Mention};
 use crate::tree::Shader;
 
 /// What is needed to edit one shader. It outlives the tree.
@@ -22,6 +22,8 @@ pub struct Editor {
     declarations: IdVec<DeclarationId, (Precision, Vec<Mention>)>,
     declaration_at: FxHashMap<Site, DeclarationId>,
     shared_names: Vec<(SharedName, DeclarationId)>,
+    /// The parameters and results that must go on agreeing with text that an `#if` left out.
+    pinned: FxHashSet<DeclarationId>,
 }
 
 /// Why no edit gives the precisions that were asked for.
@@ -47,6 +49,7 @@ impl Editor {
             sites: Sites::find(tokens, sources),
             declaration_at: sites.collect(),
             shared_names: shared_names(tree, sources),
+            pinned: pinned(tree, &tokens.skipped_functions(sources)),
             declarations,
         }
     }
@@ -79,6 +82,12 @@ impl Editor {
             let wanted = changes.get(&id).copied().unwrap_or(unedited(&mentions[0]));
             qualifiers.extend(mentions.iter().filter(|it| unedited(it) != wanted).map(|it| (it.site, wanted)));
         }
+        let is_edited = |&id: &DeclarationId| self.declarations[id].1.iter().any(|it| qualifiers.contains_key(&it.site));
+        let mut stuck: Vec<_> = self.pinned.iter().copied().filter(is_edited).collect();
+        if !stuck.is_empty() {
+            stuck.sort_unstable();
+            return Err(Refusal { stuck, tied: Vec::new() });
+        }
         self.sites.edits(&qualifiers).map_err(|obstacles| {
             let ids = |sites: Vec<&Site>| {
                 let mut ids: Vec<_> = sites.iter().filter_map(|site| self.declaration_at.get(site).copied()).collect();
@@ -93,4 +102,19 @@ impl Editor {
             Refusal { stuck, tied }
         })
     }
+}
+
+/// Two definitions on different sides of an `#if` may differ, unless a prototype serves both.
+fn pinned(tree: &Shader<'_>, skipped: &[(&str, bool)]) -> FxHashSet<DeclarationId> {
+    let skipped: FxHashSet<_> = skipped.iter().copied().collect();
+    let with_prototypes: FxHashSet<_> = tree.declarations.prototypes.iter().map(|&(id, _)| id).collect();
+    let pinned = tree.declarations.table.entries().filter(|(id, declaration)| {
+        let function = match declaration.kind {
+            DeclarationKind::Parameter => declaration.owner,
+            DeclarationKind::Result => declaration.name,
+            _ => return false,
+        };
+        skipped.contains(&(function, true)) || skipped.contains(&(function, false)) && with_prototypes.contains(id)
+    });
+    pinned.map(|(id, _)| id).collect()
 }

@@ -16,6 +16,9 @@ const MOST_UNROLLED_LEAVES: u64 = 16;
 impl<'a> Translator<'_, '_, 'a> {
     /// The nearest index that `whole`, which is at `place`, has.
     pub(super) fn clamp_index(&mut self, index: Value, place: &Place<'a>, whole: &Expr<'a>) -> Value {
+        if self.is_own_vertex(index, place) {
+            return index;
+        }
         let types = &self.shader.types;
         self.at_span(whole.span, Inferred::NONE);
         let last = match (whole.ty, &place.root) {
@@ -33,6 +36,18 @@ impl<'a> Translator<'_, '_, 'a> {
         }
         let first = self.builder.index(0);
         self.builder.alu(Alu::Clamp, &[index, first, last])
+    }
+
+    /// `gl_InvocationID` is always a vertex of the output patch, and GLSL lets no other expression stand for it.
+    fn is_own_vertex(&self, index: Value, place: &Place<'a>) -> bool {
+        let (Root::Memory(array, path), Op::Load(loaded)) = (&place.root, self.builder.body()[index].op) else {
+            return false;
+        };
+        let array = &self.variables[*array];
+        path.is_empty()
+            && array.storage == Storage::Output
+            && is_per_vertex(self.shader.language.stage, array.storage, &array.qualifiers)
+            && self.variables[loaded].qualifiers.system == Some(SystemValue::InvocationId)
     }
 
     /// Clears the outputs that are in memory, and the shared variables. `held` lists the outputs that are in values.

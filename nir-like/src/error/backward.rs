@@ -4,13 +4,13 @@ use base::{Alu, IdVec, Scalar, Storage, Value};
 use rustc_hash::FxHashMap;
 
 use super::demands::Site;
-use super::estimate::{LARGEST, SMALLEST, Traits};
+use super::estimate::{LARGEST, ROUNDING, SMALLEST, Traits};
 use super::formulas::{self, Formula};
 use super::forward::Forward;
 use super::risk::{self, Arrival, Confidence, Fault, Risk};
 use super::rounds::Rounds;
 use super::sinks;
-use super::tolerance::{Cause, Consumer, Doubt, Tolerance};
+use super::tolerance::{COLOUR_ERROR, Cause, Consumer, Doubt, Tolerance};
 use crate::analysis::{Cycle, CycleKind, Loops};
 use crate::{Body, Module, Op, VariableId};
 
@@ -20,6 +20,8 @@ const MOST_TIGHTENINGS: u8 = 4;
 const MOST_SWEEPS: usize = 16;
 /// Rounding errors in a sum partly cancel, and the early terms are small.
 const SHARE_OF_ROUNDINGS: f32 = 1.0 / 4.0;
+/// The roundings of this many rounds add up to what a colour bears.
+const MOST_PLAIN_ROUNDS: f32 = COLOUR_ERROR / ROUNDING / SHARE_OF_ROUNDINGS;
 
 #[derive(Clone, Copy)]
 struct State {
@@ -242,6 +244,9 @@ impl Backward {
                 if !self.is_awaited[id] {
                     let estimate = &forward.estimates[operands[0]];
                     demand.tighten(&sinks::of_write(module, variable, access, estimate).for_size(estimate.size()));
+                }
+                if forward.rounds_of_store(access) > MOST_PLAIN_ROUNDS {
+                    demand = demand.doubting(Doubt::Any, Consumer { cause: Cause::Sum, at: access });
                 }
                 self.variables[id].is_pending = true;
                 self.ask(stage, access, 0, demand);

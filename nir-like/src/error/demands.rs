@@ -7,7 +7,7 @@ use base::{Alu, Scalar, Value};
 use super::estimate::{Estimate, Traits};
 use super::forward::Forward;
 use super::tolerance::{Cause, Consumer, Doubt, Tolerance};
-use crate::Body;
+use crate::{Body, Op};
 
 /// An arithmetic instruction, seen from its result.
 pub(super) struct Site<'s> {
@@ -129,7 +129,9 @@ impl Site<'_> {
 
     fn of_factor(&self, product: Tolerance, position: usize) -> Tolerance {
         let other = self.operand(position ^ 1);
-        let mut factor = product.with_errors(product.absolute / other.size(), product.relative);
+        // Both factors of a square have the same error, so repeated squaring is a high power.
+        let copies = if self.is_square() && self.body[self.value].op == Op::Alu(Alu::Mul) { 2.0 } else { 1.0 };
+        let mut factor = product.with_errors(product.absolute / other.size() / copies, product.relative / copies);
         // Infinity times zero is NaN.
         factor.ceiling = match self.is_square() {
             true => product.ceiling.sqrt(),

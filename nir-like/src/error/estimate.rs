@@ -37,6 +37,9 @@ bitflags::bitflags! {
         /// It may carry a 16-bit rounding: its own, an operand's, or one from memory or an earlier round.
         const DOWNSTREAM = 1 << 13;
 
+        /// It comes from an array of the shader's own, or from shared memory, which an earlier round may have written.
+        const REMEMBERED = 1 << 14;
+
         /// Its name says that it grows for as long as the program runs.
         const CLOCK = 1 << 8;
         const PERHAPS_CLOCK = 1 << 9;

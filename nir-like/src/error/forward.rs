@@ -26,6 +26,8 @@ pub(super) struct Forward {
     rounds: FxHashMap<Value, Rounds>,
     /// For each phi of a loop whose end has been seen: what a round does to each lane, and its estimate then.
     carried: FxHashMap<Value, ([Growth; 4], Estimate)>,
+    /// The innermost loop around each loop, and around each store of something that was computed from memory.
+    enclosing_loops: FxHashMap<Value, Value>,
     pub contents: IdVec<VariableId, Option<Contents>>,
     /// Whether this sweep has passed a load of each variable.
     pub is_loaded: IdVec<VariableId, bool>,
@@ -52,6 +54,7 @@ impl Forward {
     ) {
         self.rounds.clear();
         self.carried.clear();
+        self.enclosing_loops.clear();
         self.contents.clear();
         self.contents.resize(module.variables.len(), None);
         arriving.iter().for_each(|&(input, contents)| self.contents[input] = Some(contents));
@@ -71,6 +74,12 @@ impl Forward {
         self.rounds.get(&top).copied().unwrap_or(Rounds::UNKNOWN)
     }
 
+    /// How often a store may build on what it has stored before, as `sums[bin] += weight` does.
+    pub fn rounds_of_store(&self, store: Value) -> f32 {
+        let tops = std::iter::successors(self.enclosing_loops.get(&store), |top| self.enclosing_loops.get(top));
+        tops.map(|&top| self.rounds_of(top).most).product()
+    }
+
     fn sweep(&mut self, module: &Module, loops: &Loops, hint_of: &dyn Fn(Value) -> Hint) {
         let (body, mut open_loops) = (&module.body, Vec::new());
         self.estimates.clear();
@@ -87,6 +96,9 @@ impl Forward {
             self.proven.push([Interval::UNIT; 4]);
             self.typical.push([Interval::UNIT; 4]);
             self.estimates.push(Estimate { grain: 1.0, traits: Traits::DOWNSTREAM, ..Estimate::NONE });
+            if let Some(&top) = open_loops.last().filter(|_| inst.op == Op::Loop || self.is_update(body, value)) {
+                self.enclosing_loops.insert(value, top);
+            }
             match inst.op {
                 Op::Store(variable) => self.store(module, variable, value),
                 Op::Alu(Alu::Less | Alu::LessEqual) => self.note_comparison(body, loops, value),
@@ -95,6 +107,12 @@ impl Forward {
                 _ => {}
             }
         }
+    }
+
+    fn is_update(&self, body: &Body, store: Value) -> bool {
+        let (Op::Store(_), &[stored, ..]) = (body[store].op, body.operands(store)) else { return false };
+        let is_copy = matches!(body[body.unrelaxed(stored)].op, Op::Load(_));
+        self.estimates[stored].traits.contains(Traits::REMEMBERED) && !is_copy
     }
 
     /// A value that is compared with a constant may be used only on one side of it, which ranges do not follow.
@@ -148,6 +166,8 @@ impl Forward {
             Op::Load(variable) => {
                 let storage = module.variables[variable].storage;
                 let is_varying = storage == Storage::Input && self.contents[variable].is_some();
+                let is_own = storage.is_private() || storage == Storage::Shared;
+                draft.traits.set(Traits::REMEMBERED, is_own && module.variables[variable].initializer.is_none());
                 let is_indexed = body.path(value).iter().any(|&step| body.as_constant(step).is_none());
                 !storage.is_read_only() || is_varying || is_indexed
             }

@@ -5,6 +5,7 @@ use base::Alu;
 use super::demands::Site;
 use super::estimate::{Estimate, LARGEST, ROUNDING, Traits};
 use super::extreme::HIGHEST_GROWING_POWER;
+use super::terms::may_be_far;
 use super::tolerance::{COLOUR_ERROR, Cause, Doubt, Signs, Tolerance};
 use crate::Op;
 use crate::ranges::Interval;
@@ -49,6 +50,9 @@ impl Site<'_> {
         let dividend = result.with_errors(result.absolute * least, result.relative);
         let dividend =
             dividend.with_ceiling(result.ceiling * divisor.proven.magnitude()).with_signs(self.ratio_signs());
+        let is_area = divisor.traits & (Traits::PRODUCT | Traits::TUNABLE | Traits::VARYING | Traits::SAMPLED)
+            == Traits::PRODUCT | Traits::TUNABLE;
+        let dividend = if is_area { dividend.with_signs(Signs::OVER_AREA) } else { dividend };
         match divisor.proven.least_magnitude() < SAFE_DIVISOR && !self.is_constant(1) {
             // A quotient is off only where its divisor is small, and the range does not say how often that is.
             true => dividend.guessed_if(true).doubting(doubt_of_quotient(divisor.traits), self.here(Cause::Difference)),
@@ -251,7 +255,11 @@ impl Site<'_> {
         // The error is largest in the middle of the ramp, where nothing that follows is at its steepest.
         let error = self.slack().max(COLOUR_ERROR / 4.0) * width / RAMP_SLOPE;
         let farthest = low.size().max(high.size());
-        let demand = self.result.without_scaling().magnified_by(here).with_errors(error, error / farthest);
+        // Nobody puts an edge at 1000 for something that stays below 1.
+        let own = self.operand(position);
+        let share = if position == 2 && may_be_far(own) { (own.size() / farthest).min(1.0) } else { 1.0 };
+        let demand = self.result.without_scaling().magnified_by(here).with_errors(error * share, error / farthest);
+        let demand = demand.guessed_if(share < 1.0);
         let ceiling = if position == 2 { farthest } else { f32::INFINITY };
         let demand = demand.with_ceiling(ceiling).guessed_if(is_guess || low.is_guessed() || high.is_guessed());
         let starts_at_zero = low.proven == Interval::point(0.0) || high.proven == Interval::point(0.0);

@@ -14,6 +14,9 @@ const CERTAIN_LOCAL_HARM: f32 = 64.0;
 /// A float that comes from a default-mediump integer narrows if it is proven to stay below this.
 const WHOLE_NUMBERS: f32 = 1.0 / ROUNDING;
 
+/// A value in which an error of this size is harmless is expected to be in the thousands.
+const SLACK_OF_A_HUGE_VALUE: f32 = 64.0;
+
 /// In the order in which they are preferred as the explanation of a value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Fault {
@@ -111,6 +114,9 @@ pub(super) fn of_number(scalar: Scalar, estimate: &Estimate, tolerance: &Toleran
     let mut risk = is_unvouched.then(|| Risk::possible(Fault::Unvouched, tolerance.consumer));
     if estimate.extreme.size > LARGEST {
         risk = Risk::graver(risk, overflow(estimate, tolerance, arrival));
+    } else if is_scaled_down(estimate, tolerance) {
+        let confidence = if tolerance.signs.contains(Signs::OVER_AREA) { Confidence::Likely } else { Confidence::Possible };
+        risk = Risk::graver(risk, Some(Risk::possible(Fault::Overflow, tolerance.consumer).with_confidence(confidence)));
     }
     if tolerance.absolute < SMALLEST || tolerance.doubt >= Doubt::Relative {
         risk = Risk::graver(risk, underflow(estimate, tolerance));
@@ -119,6 +125,16 @@ pub(super) fn of_number(scalar: Scalar, estimate: &Estimate, tolerance: &Toleran
         risk = Risk::graver(risk, rounding(estimate, tolerance));
     }
     risk
+}
+
+/// Whether what becomes of a product says that several of its factors are large at once.
+#[inline]
+fn is_scaled_down(estimate: &Estimate, tolerance: &Tolerance) -> bool {
+    let is_shrunk = (SLACK_OF_A_HUGE_VALUE..f32::INFINITY).contains(&tolerance.absolute);
+    (is_shrunk || tolerance.signs.contains(Signs::OVER_AREA))
+        && estimate.traits.contains(Traits::PRODUCT)
+        && estimate.proven.magnitude() > LARGEST
+        && tolerance.ceiling > LARGEST
 }
 
 fn overflow(estimate: &Estimate, tolerance: &Tolerance, arrival: Arrival) -> Option<Risk> {

@@ -1,9 +1,12 @@
 //! The rows for sums and differences. A term keeps the relative tolerance of its sum only if nothing cancels.
 
+use base::{Alu, Value};
+
 use super::demands::Site;
 use super::estimate::{Estimate, Traits};
 use super::magnifiers::PRESUMED_SHARE;
 use super::tolerance::{Cause, Consumer, Doubt, Signs, Tolerance};
+use crate::Op;
 use crate::ranges::Interval;
 
 /// How finely a constant must be resolved that is added to one side of a finite difference, or to a coordinate.
@@ -19,7 +22,7 @@ fn may_cancel(a: Interval, b: Interval) -> bool {
 }
 
 /// Whether it may be a place or a moment, which is far from zero although what matters about it is small.
-fn may_be_far(estimate: &Estimate) -> bool {
+pub(super) fn may_be_far(estimate: &Estimate) -> bool {
     let is_size_unknown = !estimate.proven.is_finite() && estimate.size() <= LARGEST_PRESUMED;
     is_size_unknown && !estimate.traits.intersects(Traits::SAMPLED | Traits::COSINE)
 }
@@ -39,6 +42,9 @@ impl Site<'_> {
             if result.doubt == Doubt::Relative && may_hide_signs && may_cancel(a.proven, signed(b.proven)) {
                 term = term.doubting(Doubt::Any, Consumer { cause: Cause::Difference, ..result.doubter });
             }
+            if self.is_distance_to_an_edge(a, b) || self.is_distance_to_an_edge(b, a) {
+                term = term.doubting(Doubt::Any, self.here(Cause::Difference));
+            }
             return if self.is_constant(position ^ 1) { self.behind_guard(term, position) } else { term };
         }
         if result.consumer.cause == Cause::Colour {
@@ -50,6 +56,33 @@ impl Site<'_> {
             term = term.with_errors(result.absolute * own.size() / size, 0.0).guessed_if(true);
         }
         self.where_it_cancels(term, is_subtraction)
+    }
+
+    /// For `x * scale + bias` where only what lies near zero counts, as for a cone or a clipping plane. The bias is there
+    /// to cancel the product, and both may be large.
+    fn is_distance_to_an_edge(&self, scaled: &Estimate, bias: &Estimate) -> bool {
+        let is_cut_off = self.result.ceiling <= 1.0 || self.result.consumer.cause == Cause::Edge;
+        is_cut_off
+            && self.body[self.value].ty.lanes == 1
+            && scaled.traits.contains(Traits::VARYING | Traits::PRODUCT)
+            && !bias.traits.contains(Traits::VARYING)
+            && may_be_far(scaled)
+            && may_be_far(bias)
+    }
+
+    /// Whether it is a `dot` with a point such as `vec3(p, 1.0)`, which is the same thing in one operation.
+    fn is_plane_equation(&self) -> bool {
+        let ends_in_one = |&operand: &Value| {
+            let point = self.body.unrelaxed(operand);
+            let last = usize::from(self.body[point].ty.lanes) - 1;
+            self.forward.proven[point][last] == Interval::point(1.0)
+                && self.forward.estimates[point].traits.contains(Traits::VARYING)
+                && may_be_far(&self.forward.estimates[point])
+        };
+        self.body[self.value].op == Op::Alu(Alu::Dot)
+            && !self.is_constant(0)
+            && !self.is_constant(1)
+            && self.body.operands(self.value).iter().any(ends_in_one)
     }
 
     fn where_it_cancels(&self, term: Tolerance, is_subtraction: bool) -> Tolerance {
@@ -64,7 +97,8 @@ impl Site<'_> {
             Doubt::Scaled => is_subtraction && !is_weight && !is_colour,
             Doubt::Relative => true,
         };
-        let is_offset = is_subtraction && self.body[self.value].ty.scalar.is_float() && may_be_far(a) && may_be_far(b);
+        let is_difference = is_subtraction || a.extreme.shares_input(b.extreme);
+        let is_offset = is_difference && self.body[self.value].ty.scalar.is_float() && may_be_far(a) && may_be_far(b);
         let mut term = match (is_magnified, is_offset) {
             (true, _) => term.doubting(Doubt::Any, Consumer { cause: Cause::Difference, ..result.doubter }),
             (false, true) => term.doubting(Doubt::Any, self.here(Cause::Difference)),
@@ -99,6 +133,7 @@ impl Site<'_> {
         let (result, cancels) = (self.result, self.own().typical.low < 0.0 && self.own().typical.high > 0.0);
         let term = result.with_errors(self.slack(), if cancels { 0.0 } else { result.relative });
         match result.doubt {
+            _ if self.is_plane_equation() => term.doubting(Doubt::Any, self.here(Cause::Difference)),
             Doubt::Relative if self.own().proven.low < 0.0 => {
                 term.doubting(Doubt::Any, Consumer { cause: Cause::Difference, ..result.doubter })
             }

@@ -62,6 +62,8 @@ bitflags::bitflags! {
         const DIFFERENCED = 1 << 1;
         /// The use that doubts it is of a kind that often goes wrong, which is enough for a likely warning.
         const SUSPECT = 1 << 2;
+        /// It is divided by a product of uniforms, such as the area of the screen, and so may be as large as one.
+        const OVER_AREA = 1 << 3;
     }
 }
 

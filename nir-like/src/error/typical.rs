@@ -50,6 +50,7 @@ pub(super) fn transfer(table: &RangeTable, body: &Body, value: Value) -> (Lanes,
         Bitcast => (hull(0), Basis::Operands),
         PackUnorm2x16 | PackSnorm2x16 | PackHalf2x16 | PackUnorm4x8 | PackSnorm4x8 => (ALL_BITS, Basis::Opcode),
         Sin | Cos | Fract | Normalize => return (table.transfer(body, value), Basis::Opcode),
+        Floor | Ceil | Trunc | RoundEven => return (table.transfer(body, value).map(over_a_step), Basis::Operands),
         Exp | Exp2 => return (table.transfer(body, value).map(|lane| lane.clamp(around_zero(HUGE))), Basis::Operands),
         _ => {
             let lanes = table.transfer(body, value);
@@ -79,6 +80,11 @@ fn ordinary_quotient(dividend: Interval, divisor: Interval) -> Interval {
 /// Nobody wraps a value that stays below the modulus.
 fn wrapped(body: &Body, modulus: Value, range: Interval) -> (Interval, Basis) {
     (range.hull(Interval::point(0.0)), if is_constant(body, modulus) { Basis::Opcode } else { Basis::Guess })
+}
+
+/// Nobody takes the whole part of a value that stays between two whole numbers.
+fn over_a_step(range: Interval) -> Interval {
+    if range.is_point() { Interval::new(range.low, range.low + 1.0) } else { range }
 }
 
 /// A finite range for `log(x)`, `1.0 / x` or `tan(x)`, and for bit operations of which nothing is known.

@@ -102,6 +102,7 @@ fn write(draft: &mut Draft) -> Result<String, Diagnostic> {
         can_mix: |draft, scalar| {
             draft.module.language.version >= if scalar.is_float() { Version::Es300 } else { Version::Es310 }
         },
+        clamps_integers: draft.module.language.version > Version::Es100,
         counter_barrier: "memoryBarrierAtomicCounter()",
         has_samplerless_call: false,
     };

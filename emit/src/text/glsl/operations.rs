@@ -14,6 +14,8 @@ pub(super) struct GlslOperations {
     pub sample_name: SampleName,
     /// Whether `mix` takes a vector of bools to choose between vectors of this scalar.
     pub can_mix: fn(&Draft, Scalar) -> bool,
+    /// Whether `clamp` takes integers.
+    pub clamps_integers: bool,
     /// The function that orders atomic counters.
     pub counter_barrier: &'static str,
     /// Whether the body has used a separate texture without a sampler.
@@ -29,6 +31,7 @@ impl Operations for GlslOperations {
         match op {
             Rem if ty.scalar.is_float() => Formula("a - b * trunc(a / b)"),
             Mod => Function("mod"),
+            Clamp if ty.scalar.is_int() && !self.clamps_integers => Template("$T(clamp($F($0), $F($1), $F($2)))"),
             Saturate => Custom(saturate),
             RoundEven => Function("roundEven"),
             InverseSqrt => Function("inversesqrt"),

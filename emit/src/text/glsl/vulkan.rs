@@ -73,6 +73,7 @@ fn write(draft: &mut Draft) -> Result<String, Diagnostic> {
         sample_name: overloaded_sample_name,
         can_mix: |_, _| true,
         // Once laid out, the counters are in a storage buffer.
+        clamps_integers: true,
         counter_barrier: "memoryBarrierBuffer()",
         has_samplerless_call: false,
     };

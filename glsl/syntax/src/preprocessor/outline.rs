@@ -57,6 +57,31 @@ impl<'a> Preprocessed<'a> {
     pub fn may_skip_unqualified_floats(&self, sources: &SourceMap) -> bool {
         self.skipped.iter().any(|&span| may_declare_a_float(sources.text(span).unwrap_or_default()))
     }
+
+    /// The functions that text which an `#if` left out seems to declare, each with whether that is only a prototype.
+    pub fn skipped_functions<'s>(&self, sources: &'s SourceMap) -> Vec<(&'s str, bool)> {
+        self.skipped.iter().flat_map(|&span| declared_functions(sources.text(span).unwrap_or_default())).collect()
+    }
+}
+
+fn declared_functions(text: &str) -> Vec<(&str, bool)> {
+    let tokens = Kind::lexer(text).spanned().filter_map(|(kind, at)| Some((kind.ok()?, &text[at])));
+    let tokens: Vec<(Kind, &str)> = tokens.filter(|token| token.0 != Kind::Newline).collect();
+    let (mut functions, mut open) = (Vec::new(), None);
+    for window in tokens.array_windows() {
+        match *window {
+            [(Kind::Name | Kind::CloseBracket, ty), (Kind::Name, name), (Kind::OpenParen, _)]
+                if !["return", "else", "do", "define"].contains(&ty) =>
+            {
+                open = Some(name)
+            }
+            [_, (Kind::CloseParen, _), (end @ (Kind::Semicolon | Kind::OpenBrace), _)] => {
+                functions.extend(open.take().map(|name| (name, end == Kind::Semicolon)))
+            }
+            _ => {}
+        }
+    }
+    functions
 }
 
 fn may_declare_a_float(text: &str) -> bool {
