@@ -60,8 +60,9 @@ fn write(draft: &mut Draft) -> Result<String, Diagnostic> {
     let stands_alone = |variable: &Variable| is_interface(variable) && !module.is_loose_uniform(variable);
     draft.for_each_variable(stands_alone, |draft, id| {
         let variable = &module.variables[id];
-        // What has a location in Vulkan is an ordinary variable there.
-        if variable.name.starts_with("gl_") && variable.qualifiers.layout.location.is_none() {
+        // What has a location or a binding in Vulkan is an ordinary variable there.
+        let layout = &variable.qualifiers.layout;
+        if variable.name.starts_with("gl_") && layout.location.is_none() && layout.input_attachment.is_none() {
             declare_builtin(draft, id, &mut extensions);
         } else if variable.is_used || variable.storage == Storage::Output {
             declare_variable(draft, id);
