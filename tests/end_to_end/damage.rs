@@ -8,7 +8,14 @@ use std::fs;
 use crate::support::{Folder, in_repository, succeeded, text};
 
 /// These look no different from harmless shaders, until their inputs are known.
-const WITHOUT_WARNING: [&str; 6] = ["atlas-coordinate.frag", "clipping-plane.frag", "cone-scale-offset.frag", "edge-equation.frag", "squared-fog.frag", "sum-in-array.frag"];
+const WITHOUT_WARNING: [&str; 6] = [
+    "atlas-coordinate.frag",
+    "clipping-plane.frag",
+    "cone-scale-offset.frag",
+    "edge-equation.frag",
+    "squared-fog.frag",
+    "sum-in-array.frag",
+];
 /// The percentage of pixels that may be off by over 8/255 in a right picture.
 const CLEAN: f64 = 0.5;
 

@@ -82,7 +82,8 @@ impl Editor {
             let wanted = changes.get(&id).copied().unwrap_or(unedited(&mentions[0]));
             qualifiers.extend(mentions.iter().filter(|it| unedited(it) != wanted).map(|it| (it.site, wanted)));
         }
-        let is_edited = |&id: &DeclarationId| self.declarations[id].1.iter().any(|it| qualifiers.contains_key(&it.site));
+        let is_edited =
+            |&id: &DeclarationId| self.declarations[id].1.iter().any(|it| qualifiers.contains_key(&it.site));
         let mut stuck: Vec<_> = self.pinned.iter().copied().filter(is_edited).collect();
         if !stuck.is_empty() {
             stuck.sort_unstable();

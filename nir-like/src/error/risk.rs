@@ -115,8 +115,10 @@ pub(super) fn of_number(scalar: Scalar, estimate: &Estimate, tolerance: &Toleran
     if estimate.extreme.size > LARGEST {
         risk = Risk::graver(risk, overflow(estimate, tolerance, arrival));
     } else if is_scaled_down(estimate, tolerance) {
-        let confidence = if tolerance.signs.contains(Signs::OVER_AREA) { Confidence::Likely } else { Confidence::Possible };
-        risk = Risk::graver(risk, Some(Risk::possible(Fault::Overflow, tolerance.consumer).with_confidence(confidence)));
+        let confidence =
+            if tolerance.signs.contains(Signs::OVER_AREA) { Confidence::Likely } else { Confidence::Possible };
+        risk =
+            Risk::graver(risk, Some(Risk::possible(Fault::Overflow, tolerance.consumer).with_confidence(confidence)));
     }
     if tolerance.absolute < SMALLEST || tolerance.doubt >= Doubt::Relative {
         risk = Risk::graver(risk, underflow(estimate, tolerance));
