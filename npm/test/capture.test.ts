@@ -35,7 +35,7 @@ async function run(page: Page, options: Options = {}, frames = [1, 2]): Promise<
   return { pictures, scene: Uint8Array.from(scene) };
 }
 
-function describe(scene: Uint8Array): { programs: unknown[]; frames: unknown[]; left_out: string[] } {
+function describe(scene: Uint8Array): { programs: unknown[]; frames: { steps: object[] }[]; left_out: string[] } {
   return JSON.parse(strFromU8(unzipSync(scene)['scene.json'] ?? new Uint8Array()));
 }
 
@@ -84,6 +84,12 @@ test('a new program is recorded without waiting for the interval, or else its lo
   };
   assert.deepEqual(await outline([1, 2, 3, 4, 5, 4]), [2, 2, []]);
   assert.deepEqual(await outline([1, 3, 5]), [1, 2, ['programs that drew only between the frames that it kept']]);
+});
+
+test('an upload of the canvas itself is a copy, unless the browser converts its alpha', async () => {
+  const { scene } = await run(await open(browser, 'mirror', CAPTURE));
+  replay(scene, path.join(folder, 'mirror.scene'));
+  assert.deepEqual(describe(scene).frames.map(({ steps }) => steps.filter(step => 'copy' in step).length), [2, 0]);
 });
 
 test('the button records and saves', async () => {

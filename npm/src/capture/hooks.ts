@@ -109,9 +109,20 @@ function changed(tracker: Tracker, target: number, level: number, [x, y, z]: Siz
   if (surface && Math.min(x, y, z) >= 0) textures.changed(surface, { level, offset: whole([x, y, z + splitFace(target)[1]]), size: whole(size) });
 }
 
-function defineLevel(tracker: Tracker, target: number, level: number, format: string, size: Size): void {
+/** The `source` may be the context's own canvas. Recorded as a copy, that passes on the errors of what drew there. */
+function uploaded(tracker: Tracker, target: number, level: number, [x, y]: [number, number], size: Size, source: unknown): void {
+  const surface = source === tracker.context.real.canvas ? current.session && tracker.bound(target) : undefined;
+  let isCopied = false;
+  if (surface) {
+    const to = { surface, level, layer: splitFace(target)[1] };
+    record(tracker, recorder => (isCopied = recorder.copyCanvas(to, [x | 0, y | 0], whole(size))));
+  }
+  if (!isCopied) changed(tracker, target, level, [x, y, 0], size);
+}
+
+function defineLevel(tracker: Tracker, target: number, level: number, format: string, size: Size, source?: unknown): void {
   tracker.define(target, format, level, 1, whole(size));
-  changed(tracker, target, level, [0, 0, 0], size);
+  uploaded(tracker, target, level, [0, 0], size, source);
 }
 
 /** Records what the GPU does to a texture or, in a frame that is passed over, has the texture read again. */
@@ -149,7 +160,7 @@ const AFTER: Hooks = {
     tracker.define(target, texelFormat(format), 0, levels, whole([width, height, depth])),
   texImage2D(tracker, target: number, level: number, format: number, ...rest: [number, number, TexImageSource, ...number[]]) {
     const [width, height, type] = rest.length < 6 ? [...sizeOfSource(rest[2]), rest[1]] : [rest[0], rest[1], rest[4]];
-    defineLevel(tracker, target, level, texelFormat(format, type), [width, height, 1]);
+    defineLevel(tracker, target, level, texelFormat(format, type), [width, height, 1], rest.at(-1));
   },
   texImage3D(tracker, target: number, level: number, format: number, width: number, height: number, depth: number, ...rest: number[]) {
     defineLevel(tracker, target, level, texelFormat(format, rest[2]), [width, height, depth]);
@@ -160,7 +171,7 @@ const AFTER: Hooks = {
     defineLevel(tracker, target, level, texelFormat(format), [width, height, depth]),
   texSubImage2D(tracker, target: number, level: number, x: number, y: number, ...rest: [number, number, TexImageSource, ...unknown[]]) {
     const [width, height] = rest.length < 5 ? sizeOfSource(rest[2]) : rest;
-    changed(tracker, target, level, [x, y, 0], [width, height, 1]);
+    uploaded(tracker, target, level, [x, y], [width, height, 1], rest.at(-1));
   },
   compressedTexSubImage2D: (tracker, target: number, level: number, x: number, y: number, width: number, height: number) =>
     changed(tracker, target, level, [x, y, 0], [width, height, 1]),

@@ -7,7 +7,7 @@ import { boundFramebuffer, Canvas, type Framebuffer, type View } from './framebu
 import { type Context, GL } from './gl';
 import { type Call, Inputs } from './inputs';
 import { Reader } from './readback';
-import type { Attachment, Command, Image, Scene, Step, Target } from './scene';
+import type { Attachment, Command, Image, Scene, Size, Step, Target } from './scene';
 import { drawState, finite, MODES, scissor, unrecorded } from './state';
 import { hasLevel, Textures } from './textures';
 import type { Tracker } from './tracker';
@@ -117,6 +117,20 @@ export class Recorder {
     if (from?.isCanvas) this.useCanvas(false);
     if (!from?.colors[0] || !hasLevel(to.surface, to.level) || !(to.layer >= 0 && to.layer < (to.surface.levels[to.level]?.[2] ?? 0))) return;
     this.copy(from.colors[0], to, [x, y, x + width, y + height], [left, bottom, left + width, bottom + height], {});
+  }
+
+  /** For an upload of the canvas. It does nothing, and says so, unless the browser has made a plain copy of it all. */
+  copyCanvas(to: View, [left, bottom]: [number, number], size: Size): boolean {
+    const { gl } = this.context;
+    const [width, height] = this.canvas.size;
+    if (String(size) !== String([width, height, 1]) || !/^rgba?8$/.test(to.surface.format) || !hasLevel(to.surface, to.level)) return false;
+    const convertsAlpha = gl.getContextAttributes()?.premultipliedAlpha !== gl.getParameter(GL.UNPACK_PREMULTIPLY_ALPHA_WEBGL);
+    if (convertsAlpha && this.reader.readCanvas(width, height).some((byte, at) => at % 4 === 3 && byte < 255)) return false;
+    this.useCanvas(false);
+    // An upload starts with the top row.
+    const from: Corners = gl.getParameter(GL.UNPACK_FLIP_Y_WEBGL) ? [0, 0, width, height] : [0, height, width, 0];
+    this.copy(this.canvas.framebuffer().colors[0], to, from, [left, bottom, left + width, bottom + height], {});
+    return true;
   }
 
   /** A call is not recorded, and may have drawn to the framebuffer that is bound. */
