@@ -5,10 +5,11 @@ use base::{Interpolation, SystemValue, Value, Vector};
 use super::program::{Place, Port};
 use super::wave::{Watcher, Wave};
 use super::{Lanes, Memory, Observer, Program, Trap};
-use crate::raster::{PixelQuad, Region, Sample, Shape, mix};
+use crate::raster::{PixelQuad, PrimitiveId, Region, Sample, Shape, mix};
 
 /// A covered pixel whose shader has run, and did not discard it.
 pub struct Fragment<'w> {
+    pub primitive: PrimitiveId,
     pub pixel: [u32; 2],
     /// How many quads were pushed before its own.
     pub quad: usize,
@@ -90,6 +91,7 @@ impl<'f> Fragments<'f> {
             let (shape, quad) = &waiting[invocation / 4];
             let written = depth_port.map(|port| wave.output(port, invocation).float(0) as f32);
             sink(Fragment {
+                primitive: shape.id,
                 pixel: wave.pixels[invocation],
                 quad: first_quad + invocation / 4,
                 is_front_facing: shape.is_front_facing,

@@ -125,6 +125,11 @@ impl Sampler {
         texture.levels.get(self.levels[0] as usize..end).unwrap_or_default()
     }
 
+    /// Whether the level of detail changes what it reads of these levels.
+    pub(super) fn needs_level_of_detail(&self, levels: &[Level]) -> bool {
+        self.magnify != self.minify || self.mipmap.is_some() && levels.len() > 1
+    }
+
     #[inline]
     pub(super) fn passes(&self, reference: f32, depth: f32) -> bool {
         let reference = if self.clamps_reference { reference.clamp(0.0, 1.0) } else { reference };

@@ -51,7 +51,7 @@ fn wrap(mode: Wrap, index: i32, size: u32) -> i32 {
     wrapped as i32
 }
 
-#[inline]
+#[inline(always)]
 fn mix(from: [f32; 4], to: [f32; 4], weight: f32) -> [f32; 4] {
     if weight == 0.0 { from } else { std::array::from_fn(|lane| from[lane] * (1.0 - weight) + to[lane] * weight) }
 }
@@ -66,6 +66,46 @@ pub(super) struct Lookup<'t> {
     pub coordinate: [f32; 4],
     pub offset: [i32; 3],
     pub reference: Option<f32>,
+}
+
+/// Reads one level of a 2D texture that has no layers. That is by far the commonest read, so it has this short way.
+#[inline(always)]
+pub(super) fn filter_flat(
+    level: &Level,
+    (sampler, filter): (&Sampler, Filter),
+    place: [f32; 2],
+    offset: [i32; 2],
+    reference: Option<f32>,
+) -> [f32; 4] {
+    let along = |axis: usize| {
+        let (mode, size) = (sampler.wrap[axis], level.size[axis]);
+        let scaled = place[axis] * size as f32 - if filter == Filter::Linear { 0.5 } else { 0.0 };
+        let below = floor(scaled);
+        let first = (below as i32).wrapping_add(offset[axis]);
+        let weight = if scaled.is_finite() { scaled - below } else { 0.0 };
+        (wrap(mode, first, size) as usize, wrap(mode, first.wrapping_add(1), size) as usize, weight)
+    };
+    let ((left, right, across), (lower, upper, up)) = (along(0), along(1));
+    let read = |x: usize, y: usize| {
+        let texel = level.texels.get(y * level.size[0] as usize + x).copied().unwrap_or_default();
+        compared(sampler, texel, reference)
+    };
+    match filter {
+        Filter::Nearest => read(left, lower),
+        Filter::Linear => mix(
+            mix(read(left, lower), read(right, lower), across),
+            mix(read(left, upper), read(right, upper), across),
+            up,
+        ),
+    }
+}
+
+#[inline(always)]
+fn compared(sampler: &Sampler, [r, g, b, a]: Lanes, reference: Option<f32>) -> [f32; 4] {
+    match reference {
+        Some(reference) => [u8::from(sampler.passes(reference, f32::from_bits(r))).into(); 4],
+        None => [f32::from_bits(r), f32::from_bits(g), f32::from_bits(b), f32::from_bits(a)],
+    }
 }
 
 /// The first of the texels around a coordinate, and how far towards the next ones the coordinate lies.
@@ -118,11 +158,6 @@ impl Lookup<'_> {
         })
     }
 
-    /// Whether the level of detail changes what is read.
-    pub fn needs_level_of_detail(&self) -> bool {
-        self.sampler.magnify != self.sampler.minify || self.sampler.mipmap.is_some() && self.levels.len() > 1
-    }
-
     pub fn sample(&self, level_of_detail: f32) -> Lanes {
         let level_of_detail = level_of_detail.max(self.sampler.detail[0]).min(self.sampler.detail[1]);
         let allowed = |filter| if self.ty.texel.is_float() { filter } else { Filter::Nearest };
@@ -147,27 +182,19 @@ impl Lookup<'_> {
     }
 
     fn filter(&self, level: &Level, filter: Filter) -> [f32; 4] {
+        if self.ty.dimension == Dimension::D2 && !self.ty.arrayed {
+            let ([x, y, ..], [right, up, _]) = (self.coordinate, self.offset);
+            return filter_flat(level, (self.sampler, filter), [x, y], [right, up], self.reference);
+        }
         let footprint = self.footprint(level, filter);
         if filter == Filter::Nearest {
             return self.texel(level, &footprint, [0; 3]);
         }
         let [across, down, deep] = footprint.weights;
-        if !matches!(self.ty.dimension, Dimension::D3 | Dimension::Cube) {
-            return self.filter_flat(level, &footprint);
-        }
         let row =
             |y, z| mix(self.texel(level, &footprint, [0, y, z]), self.texel(level, &footprint, [1, y, z]), across);
         let slice = |z| mix(row(0, z), row(1, z), down);
         if deep == 0.0 { slice(0) } else { mix(slice(0), slice(1), deep) }
-    }
-
-    /// The commonest case, with each index wrapped only once.
-    fn filter_flat(&self, level: &Level, Footprint { corner, weights, .. }: &Footprint) -> [f32; 4] {
-        let wrapped =
-            |axis: usize, step| wrap(self.sampler.wrap[axis], corner[axis].wrapping_add(step), level.size[axis]);
-        let (left, right) = (wrapped(0, 0), wrapped(0, 1));
-        let row = |y| mix(self.read(level, [left, y, corner[2]]), self.read(level, [right, y, corner[2]]), weights[0]);
-        mix(row(wrapped(1, 0)), row(wrapped(1, 1)), weights[1])
     }
 
     fn footprint(&self, level: &Level, filter: Filter) -> Footprint {
@@ -224,7 +251,6 @@ impl Lookup<'_> {
 
     #[inline]
     fn read(&self, level: &Level, position: [i32; 3]) -> [f32; 4] {
-        let texel = level.texel(position).map(f32::from_bits);
-        self.reference.map_or(texel, |reference| [u8::from(self.sampler.passes(reference, texel[0])).into(); 4])
+        compared(self.sampler, level.texel(position), self.reference)
     }
 }

@@ -9,9 +9,9 @@ use base::{
 
 use super::address::Space;
 use super::memory::atomic_result;
-use super::sampling::Lookup;
+use super::sampling::{Lookup, filter_flat};
 use super::wave::Wave;
-use super::{Filter, Lanes, Memory, Resources, Sampler, Slot, Texture};
+use super::{Filter, Lanes, Level, Memory, Resources, Sampler, Slot, Texture};
 
 /// One instruction, with what its texture's declaration says.
 struct Access<'m> {
@@ -62,11 +62,48 @@ impl Wave<'_> {
         let is_fixed =
             |handle: &Value| self.program.addresses[*handle].as_ref().is_some_and(|it| it.indices.is_empty());
         let shared = handles.iter().all(is_fixed).then(|| find(self, 0));
+        if let Some(Some((texture, sampler))) = shared
+            && self.sample_one_level(access, result, sampler.levels_of(texture), sampler)
+        {
+            return;
+        }
         self.for_each_running(|wave, invocation| {
             let found = shared.unwrap_or_else(|| find(wave, invocation));
             let texel = found.and_then(|(texture, sampler)| wave.read_texture(access, texture, sampler, invocation));
             wave.set_texel(result, invocation, texel);
         });
+    }
+
+    /// Samples a flat texture for the whole wave, if no level of detail matters. Filters and shadows do little else.
+    fn sample_one_level(
+        &mut self,
+        access: &Access<'_>,
+        result: VectorType,
+        levels: &[Level],
+        sampler: &Sampler,
+    ) -> bool {
+        let Access { op, ty, .. } = *access;
+        let is_flat = ty.dimension == Dimension::D2 && !ty.arrayed && ty.texel.is_float();
+        let is_plain = op.kind == TextureKind::Sample && !op.has(Operand::Offset);
+        let rows = |operand| access.operand(operand).map(|value| self.program.rows[value]);
+        let (Some(level), Some([x, y, ..]), reference) =
+            (levels.first(), rows(Operand::Coordinate), rows(Operand::Reference))
+        else {
+            return false;
+        };
+        if !is_flat || !is_plain || sampler.needs_level_of_detail(levels) {
+            return false;
+        }
+        self.for_each_running(|wave, invocation| {
+            let float = |row| f32::from_bits(wave.rows.get(row, invocation));
+            let reference = reference.map(|rows| float(rows[0]));
+            let [r, g, b, a] = filter_flat(level, (sampler, sampler.magnify), [float(x), float(y)], [0; 2], reference);
+            wave.result.set_lanes(invocation, [r.to_bits(), g.to_bits(), b.to_bits(), a.to_bits()]);
+        });
+        if result.scalar.is_16_bit() {
+            self.round_result(result.wide());
+        }
+        true
     }
 
     #[inline]
@@ -158,7 +195,7 @@ impl Wave<'_> {
     }
 
     fn sample(&self, access: &Access<'_>, lookup: &Lookup<'_>, invocation: usize) -> Lanes {
-        if !lookup.needs_level_of_detail() {
+        if !lookup.sampler.needs_level_of_detail(lookup.levels) {
             return lookup.sample(0.0);
         }
         let float = |operand| f32::from_bits(self.operand(access, operand, invocation)[0]);

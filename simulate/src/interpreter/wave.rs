@@ -7,6 +7,7 @@ use base::{Alu, Derivative, Scalar, Value, Vector, VectorType};
 use nir::Op;
 
 use super::program::{MOST_WORDS, Port, Program, ZERO_ROW};
+use super::rounding::Round;
 use super::{Lanes, Memory, Trap};
 
 /// The place of an invocation that was discarded or never started.
@@ -287,7 +288,12 @@ impl<'p> Wave<'p> {
         self.commit(first_row, lanes);
     }
 
-    fn round_result(&mut self, ty: VectorType) {
+    pub fn round_result(&mut self, ty: VectorType) {
+        if ty.scalar == Scalar::F32 {
+            let (rounding, words) = (self.program.rounding, usize::from(ty.lanes) * self.width());
+            let round = |word: &mut u32| *word = rounding.single(f32::from_bits(*word)).to_bits();
+            return self.result.words[..words].iter_mut().for_each(round);
+        }
         self.for_each_running(|wave, invocation| {
             let wide = Vector::from_fn(ty, |lane| wave.result.get(lane as u32, invocation));
             wave.result.set_lanes(invocation, wave.program.rounding.narrow(wide).lanes);

@@ -154,6 +154,10 @@ impl Format {
         }
     }
 
+    pub fn is_srgb(self) -> bool {
+        self.number == Number::Srgb
+    }
+
     pub fn is_depth(self) -> bool {
         self.fields == Fields::Depth
     }

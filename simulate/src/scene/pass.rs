@@ -16,6 +16,8 @@ use crate::{Call, Site, Stopped, Workers, try_map};
 
 /// The rows of a band. No quad lies in two.
 const BAND: u32 = 16;
+/// The fragments with a NaN or an infinity that are noted of a draw, in each band.
+const MOST_NOT_FINITE: usize = 8;
 
 pub enum Job<'j> {
     Clear(&'j Clear),
@@ -37,6 +39,8 @@ pub struct Tally {
     pub fragments: u64,
     pub nan: usize,
     pub infinite: usize,
+    /// Some of those.
+    pub not_finite: Vec<Site>,
     /// Each with a random rank. The lowest are kept, so the choice does not depend on the order in which they come.
     pub picks: Vec<(u64, Site)>,
 }
@@ -46,6 +50,7 @@ impl Tally {
         self.fragments += other.fragments;
         self.nan += other.nan;
         self.infinite += other.infinite;
+        self.not_finite.extend(other.not_finite);
         self.picks.extend(other.picks);
     }
 
@@ -205,6 +210,12 @@ impl Painter<'_, '_> {
         for (location, output) in fragment.outputs() {
             if self.band.write(draw, fragment.pixel, location, output) && output.ty.scalar.is_float() {
                 let channels = output.lanes.map(f32::from_bits);
+                if channels.iter().all(|it| it.is_finite()) {
+                    continue;
+                }
+                if self.tally.not_finite.len() < MOST_NOT_FINITE {
+                    self.tally.not_finite.push(Site { primitive: fragment.primitive, pixel: fragment.pixel });
+                }
                 self.tally.nan += usize::from(channels.iter().any(|it| it.is_nan()));
                 self.tally.infinite += usize::from(channels.iter().any(|it| it.is_infinite()));
             }

@@ -69,6 +69,8 @@ pub struct SampledDraw<'s> {
     pub fragments: u64,
     /// A fair choice of them.
     pub sites: Vec<Site>,
+    /// Some at which it gave a NaN or an infinity.
+    pub not_finite: Vec<Site>,
     /// The format that each output is stored in, by location.
     pub formats: Vec<Option<Format>>,
     /// Whether a later shader may read what it draws, and so magnify its error.
@@ -219,6 +221,7 @@ impl<'r, 's: 'r> Replay<'r, 's> {
                     snapshot,
                     fragments: tally.fragments,
                     sites: tally.picks.into_iter().map(|(_, site)| site).collect(),
+                    not_finite: tally.not_finite,
                     formats: pass.colors.iter().map(|it| it.map(|it| descriptions[it.texture].format)).collect(),
                     is_read_later: need == Need::Read,
                 });
