@@ -108,7 +108,7 @@ impl<'s> Tunable<'s> {
         let widest = code_of(&vec![false; knobs.groups.len()])?;
         let mut bench = Bench::new([reference, &widest], samples, (setup.max_error, setup.samples), workers)
             .map_err(|stopped| self.unfinished(stopped))?;
-        bench.tightness = tightness;
+        bench.tighten(tightness);
         let evidence = Evidence::gather(&self.widest, reference, &bench, samples.knowledge());
         let mut search = Search::new((&compile, knobs.groups.len()), &bench, &evidence, workers);
 

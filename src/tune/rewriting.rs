@@ -103,7 +103,7 @@ impl Tunable<'_> {
         let reference = Code::new(numbered.clone(), LowerPrecision::None)?;
         let widest = on_phone(interface.modules(&vec![false; knobs.groups.len()])?)?;
         let mut bench = Bench::new([&reference, &widest], samples, (setup.max_error, setup.samples), workers).ok()?;
-        bench.tightness = tightness;
+        bench.tighten(tightness);
         let evidence = Evidence::gather(&numbered, &reference, &bench, samples.knowledge());
 
         let compile = |choice: &[bool]| interface.modules(choice);

@@ -1,12 +1,11 @@
 //! Tunes each program of some scenes on its own draws, and then holds them all to the frames.
 
-use std::cell::OnceCell;
 use std::collections::{BTreeSet, HashMap};
 
-use simulate::scene::{self, Halt, Replay, Request};
+use simulate::scene::{self, Halt, Replay, Request, SampledDraw};
 use simulate::{Pipeline, Workers};
 use tune::samples::RecordedSamples;
-use tune::{Code, Figures, Frames, PHONES};
+use tune::{Code, Drawn, Figures, Frames, PHONES};
 
 use super::program::{Outcome, Tunable};
 use super::{Error, Setup, Tuned, Tuning, pictures};
@@ -14,7 +13,7 @@ use crate::compare::Scene;
 use crate::{Compiler, Options};
 
 /// A program that spoils the frames is tuned again, to a bound so many times as tight. The last keeps it all but exact.
-const TIGHTENINGS: [f32; 3] = [4.0, 32.0, 4096.0];
+const TIGHTENINGS: [f32; 5] = [2.0, 4.0, 10.0, 50.0, 4096.0];
 
 /// The programs of all scenes. One that several have is there once.
 struct Programs<'s> {
@@ -84,54 +83,158 @@ struct Session<'s> {
     frames: &'s [Frames<'s>],
     setup: &'s Setup<'s>,
     workers: &'s dyn Workers,
-    /// For each scene and phone, the figures of each frame with every declaration highp.
-    floors: Vec<[OnceCell<Vec<Figures>>; PHONES.len()]>,
+    /// For each program.
+    objections: Vec<Objections<'s>>,
+    last_culprits: Vec<usize>,
+    /// By scene, phone and frame: the figures with every declaration highp.
+    floors: HashMap<[usize; 3], Figures>,
 }
 
-impl Session<'_> {
+/// What the frames have had against a program.
+#[derive(Clone, Default)]
+struct Objections<'s> {
+    /// How many of the tightenings it has been through.
+    tightenings: usize,
+    /// The draws in which it has given a NaN or an infinity.
+    not_finite: Vec<SampledDraw<'s>>,
+    /// Whether those alone have been tried as a cure.
+    has_seen_them: bool,
+}
+
+enum Verdict {
+    /// These programs must be tuned again.
+    Blamed(Vec<usize>),
+    /// No more can be done. The figures are those of the edited sources.
+    Final { figures: Figures, is_within_bound: bool },
+}
+
+impl<'s> Session<'s> {
     /// `None` if no draw of the program shows in any frame.
-    fn tune(&self, compiler: &mut Compiler, program: usize, tightness: f32) -> Result<Option<Outcome>, Error> {
+    fn tune(&self, compiler: &mut Compiler, program: usize) -> Result<Option<Outcome>, Error> {
         let mut draws = Vec::new();
         for (frames, indices) in self.frames.iter().zip(&self.programs.indices) {
             let own = frames.draws.iter().zip(indices).filter(|&(_, &index)| index == program);
             draws.extend(own.map(|(draws, _)| (frames.scene(), draws.as_slice())));
         }
-        let samples = RecordedSamples::new(&self.reference[program], &draws);
-        let tunable = &self.programs.list[program];
-        let tune = |samples: RecordedSamples<'_>| {
-            let rewrite = || tunable.rewrite(compiler, &samples, self.setup, tightness, self.workers);
-            match self.setup.makes_script.then(rewrite).flatten() {
-                Some(outcome) => Ok(outcome),
-                None => tunable.tune(compiler, &samples, self.setup, tightness, self.workers),
-            }
-        };
-        samples.map(tune).transpose()
+        let Some(mut samples) = RecordedSamples::new(&self.reference[program], &draws) else { return Ok(None) };
+        let (tunable, objections) = (&self.programs.list[program], &self.objections[program]);
+        samples.suspect(&self.reference[program], &objections.not_finite);
+        let tightness = objections.tightenings.checked_sub(1).map_or(1.0, |last| TIGHTENINGS[last]);
+        let rewrite = || tunable.rewrite(compiler, &samples, self.setup, tightness, self.workers);
+        match self.setup.makes_script.then(rewrite).flatten() {
+            Some(outcome) => Ok(Some(outcome)),
+            None => tunable.tune(compiler, &samples, self.setup, tightness, self.workers).map(Some),
+        }
     }
 
-    /// The figures of the edited sources, and the programs to blame if those or the tuning miss the bound.
-    fn judge(&self, outcomes: &[Option<Outcome>]) -> Result<(Figures, BTreeSet<usize>), Error> {
-        let (mut figures, mut culprits) = (Figures::default(), BTreeSet::new());
-        for (is_edited, pick) in
-            [(true, EDITED), (false, WITH_TUNING)].into_iter().filter(|it| it.0 || self.setup.makes_tuning)
-        {
-            for phone in 0..PHONES.len() {
-                let tuned = self.programs.tuned(outcomes, pick, phone)?;
-                for (scene, frames) in self.frames.iter().enumerate() {
-                    let [reference, tuned] = [self.reference, &tuned].map(|it| self.programs.in_scene(scene, it));
-                    let measure_widest = || {
-                        let Ok(widest) = self.programs.tuned(outcomes, WIDEST, phone) else { return Vec::new() };
-                        frames.measure(&self.programs.in_scene(scene, &widest), self.setup.max_error, self.workers)
-                    };
-                    let floor = |frame| {
-                        self.floors[scene][phone].get_or_init(measure_widest).get(frame).copied().unwrap_or_default()
-                    };
-                    let verdict = frames.judge([&reference, &tuned], &floor, self.setup.max_error, self.workers);
-                    figures.add(if is_edited { verdict.figures } else { Figures::default() });
-                    culprits.extend(verdict.culprits.iter().map(|&program| self.programs.indices[scene][program]));
+    /// The frames take long to draw, so it goes on tightening until some program has changed.
+    fn tune_again(
+        &mut self,
+        compiler: &mut Compiler,
+        mut culprits: Vec<usize>,
+        outcomes: &mut [Option<Outcome>],
+    ) -> Result<(), Error> {
+        let codes =
+            |outcome: &Option<Outcome>| [EDITED, WITH_TUNING].map(|pick| Some(pick(outcome.as_ref()?)?.fingerprint()));
+        while !culprits.is_empty() {
+            let mut has_changed = false;
+            for &program in &culprits {
+                let outcome = self.tune(compiler, program)?;
+                has_changed |= codes(&outcome) != codes(&outcomes[program]);
+                outcomes[program] = outcome;
+            }
+            culprits = if has_changed { Vec::new() } else { self.tighten(culprits) };
+        }
+        Ok(())
+    }
+
+    /// Draws the frames with the edited sources and with any tuning, up to the first for which programs are to blame.
+    fn judge(&mut self, outcomes: &[Option<Outcome>]) -> Result<Verdict, Error> {
+        let Self { programs, frames: scenes, setup, workers, .. } = *self;
+        let (mut figures, mut is_within_bound) = (Figures::default(), true);
+        for (is_edited, pick) in [(true, EDITED), (false, WITH_TUNING)] {
+            // The last phone is the likelier to fail.
+            for phone in (0..PHONES.len()).rev().filter(|_| is_edited || setup.makes_tuning) {
+                let all = programs.tuned(outcomes, pick, phone)?;
+                for (scene, frames) in scenes.iter().enumerate() {
+                    let (wanted, tuned) = (frames.for_phone(phone), programs.in_scene(scene, &all));
+                    for (frame, drawn) in wanted.clone().zip(frames.draw(wanted, &tuned, setup.max_error, workers)) {
+                        let culprits = match drawn {
+                            Ok(drawn) => {
+                                figures.add(if is_edited { drawn.figures } else { Figures::default() });
+                                if drawn.passes(|| self.floor(outcomes, [scene, phone, frame])) {
+                                    continue;
+                                }
+                                self.blame(outcomes, &all, [scene, frame], drawn)
+                            }
+                            Err(halt) => self.tighten(vec![programs.indices[scene][halt.program]]),
+                        };
+                        if !culprits.is_empty() {
+                            return Ok(Verdict::Blamed(culprits));
+                        }
+                        is_within_bound = false;
+                    }
                 }
             }
         }
-        Ok((figures, culprits))
+        Ok(Verdict::Final { figures, is_within_bound })
+    }
+
+    /// `None` if a shader does not get to its end.
+    fn draw(&self, [scene, frame]: [usize; 2], pipelines: &[&Pipeline<'_>]) -> Option<Drawn<'s>> {
+        self.frames[scene].draw(frame..frame + 1, pipelines, self.setup.max_error, self.workers).next()?.ok()
+    }
+
+    fn floor(&mut self, outcomes: &[Option<Outcome>], key @ [scene, phone, frame]: [usize; 3]) -> Figures {
+        let measure = || {
+            let widest = self.programs.tuned(outcomes, WIDEST, phone).ok()?;
+            Some(self.draw([scene, frame], &self.programs.in_scene(scene, &widest))?.figures)
+        };
+        let floor = self.floors.get(&key).copied().or_else(measure).unwrap_or_default();
+        self.floors.insert(key, floor);
+        floor
+    }
+
+    /// Notes what a failing frame has against the programs, and gives those that can be tuned again.
+    fn blame(
+        &mut self,
+        outcomes: &[Option<Outcome>],
+        tuned: &[Pipeline<'_>],
+        [scene, frame]: [usize; 2],
+        drawn: Drawn<'s>,
+    ) -> Vec<usize> {
+        let indices = &self.programs.indices[scene];
+        let can_change = |&program: &usize| {
+            let has_room = self.objections[program].tightenings < TIGHTENINGS.len();
+            has_room && outcomes[program].is_some() && tuned[program].is_narrow()
+        };
+        let suspects = Vec::from_iter(BTreeSet::from_iter(indices.iter().copied().filter(can_change)));
+        let likeliest: Vec<usize> = self.last_culprits.iter().copied().filter(|it| suspects.contains(it)).collect();
+        let with_only = |chosen: &[usize]| {
+            let pipeline = |&it: &usize| if chosen.contains(&it) { &tuned[it] } else { &self.reference[it] };
+            self.draw([scene, frame], &indices.iter().map(pipeline).collect::<Vec<_>>())
+        };
+        let culprits = drawn.culprits(&suspects, &likeliest, &with_only);
+        self.last_culprits.clone_from(&culprits);
+
+        // A rare NaN needs no tighter bound, but only to be among the samples.
+        let mut informed = Vec::new();
+        for draw in drawn.not_finite.into_iter().filter(|_| drawn.figures.not_finite > 0) {
+            let program = indices[draw.snapshot.draw.program];
+            if culprits.contains(&program) {
+                let objections = &mut self.objections[program];
+                objections.not_finite.push(draw);
+                informed.extend((!std::mem::replace(&mut objections.has_seen_them, true)).then_some(program));
+            }
+        }
+        if informed.is_empty() { self.tighten(culprits) } else { informed }
+    }
+
+    /// Gives those that could be tightened.
+    fn tighten(&mut self, mut programs: Vec<usize>) -> Vec<usize> {
+        programs.retain(|&program| self.objections[program].tightenings < TIGHTENINGS.len());
+        programs.iter().for_each(|&program| self.objections[program].tightenings += 1);
+        programs
     }
 
     fn last_frame(&self, pipelines: &[Pipeline<'_>]) -> Option<simulate::Drawing> {
@@ -162,20 +265,23 @@ impl Compiler {
                 .map_err(|halt| programs.unfinished(index, halt))
         };
         let frames: Vec<_> = scenes.iter().enumerate().map(record).collect::<Result<_, _>>()?;
-        let floors = vec![Default::default(); scenes.len()];
-        let session = Session { floors, programs: &programs, reference: &reference, frames: &frames, setup, workers };
+        let mut session = Session {
+            programs: &programs,
+            reference: &reference,
+            frames: &frames,
+            setup,
+            workers,
+            objections: vec![Objections::default(); reference.len()],
+            last_culprits: Vec::new(),
+            floors: HashMap::new(),
+        };
 
         let all = 0..programs.list.len();
-        let mut outcomes: Vec<_> = all.map(|program| session.tune(self, program, 1.0)).collect::<Result<_, _>>()?;
-        let mut tightenings = vec![TIGHTENINGS.iter(); outcomes.len()];
+        let mut outcomes: Vec<_> = all.map(|program| session.tune(self, program)).collect::<Result<_, _>>()?;
         let (figures, is_within_bound) = loop {
-            let (figures, culprits) = session.judge(&outcomes)?;
-            let tighter: Vec<_> = culprits.iter().filter_map(|&it| Some((it, *tightenings[it].next()?))).collect();
-            if tighter.is_empty() {
-                break (figures, culprits.is_empty());
-            }
-            for (program, tightness) in tighter {
-                outcomes[program] = session.tune(self, program, tightness)?;
+            match session.judge(&outcomes)? {
+                Verdict::Final { figures, is_within_bound } => break (figures, is_within_bound),
+                Verdict::Blamed(culprits) => session.tune_again(self, culprits, &mut outcomes)?,
             }
         };
 

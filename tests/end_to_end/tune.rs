@@ -2,6 +2,7 @@
 
 mod edits;
 mod scenes;
+mod script;
 mod tuning;
 
 use glsl_compile::compare::{self, Pair};

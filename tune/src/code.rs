@@ -51,7 +51,7 @@ impl Code {
     }
 
     /// Many choices give the same code, and this tells which.
-    pub(crate) fn fingerprint(&self) -> u64 {
+    pub fn fingerprint(&self) -> u64 {
         let mut hasher = DefaultHasher::new();
         for module in &self.modules {
             let body = &module.body;

@@ -30,6 +30,6 @@ pub use code::{Code, PHONES};
 pub use evidence::{Doubt, Evidence};
 pub use expressions::{Expressions, tune_expressions};
 #[cfg(feature = "scenes")]
-pub use frames::{Frames, Verdict};
+pub use frames::{Drawn, Frames};
 pub use operations::{Operations, number_operations, tune_operations};
 pub use search::{Choice, Compile, Obstacle, Search};

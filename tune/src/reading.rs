@@ -14,6 +14,8 @@ const UNKNOWN_VOLUME_SIDE: f32 = 256.0;
 const EXACT: f64 = 1e-6;
 /// One step of a 16-bit shadow map.
 const DEPTH_STEP: f64 = 1.0 / 65536.0;
+/// With this much added, the square root starts as steeply as sRGB's curve.
+const BLACK: f64 = 0.0015;
 /// A coordinate that jumps at a seam is no worse for jumping far: the colour shows whether that matters.
 const WORST_COORDINATE: f32 = 2.0;
 
@@ -52,6 +54,8 @@ pub enum Target {
     /// Nothing says, so every number counts.
     Unknown,
     Clamped([f32; 2]),
+    /// Linear light up to this much, which a screen shows as about its square root. So dark colours bear less error.
+    Light(f32),
     /// It has more than 16 bits, for a later pass to compute with.
     Exact,
     Dropped,
@@ -182,6 +186,11 @@ impl Scales {
             _ if !reading.value.ty.scalar.is_float() => (wide - narrow).abs() / EXACT,
             Target::Exact => relative / EXACT,
             Target::Unknown => relative / bound,
+            Target::Light(most) => {
+                let shown = |number: f64| (number.abs().min(most.into()) + BLACK).sqrt() - BLACK.sqrt();
+                let [wide, narrow] = [wide, narrow].map(|number| shown(number).copysign(number));
+                (wide - narrow).abs() / wide.abs().max(1.0) / bound
+            }
             Target::Clamped([low, high]) => {
                 let stored = |number: f64| number.clamp(low.into(), high.into());
                 (stored(wide) - stored(narrow)).abs() / bound

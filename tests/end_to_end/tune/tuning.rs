@@ -4,7 +4,7 @@ use std::fs;
 
 use serde_json::Value;
 
-use super::fragment;
+use super::{BLEND, fragment};
 use crate::support::{Folder, in_repository, text};
 
 /// Its coordinate must be highp, so no qualifier can narrow the arithmetic that also uses it.
@@ -36,6 +36,13 @@ fn a_tuning_goes_further_than_qualifiers_in_every_output() {
         let code = text(&folder.stdout(&format!("a.frag --tuning a.tuning -o - --emit {flags}")));
         assert!(code.contains(half), "{code}");
     }
+}
+
+#[test]
+fn a_tuning_narrows_a_shader_that_has_nothing_mediump() {
+    let folder = Folder::with(&[("a.frag", &fragment("in vec4 a, b;", &format!("color = {BLEND};")))]);
+    folder.stdout("tune a.frag --samples 1024 --range *=0..1 --tuning a.tuning");
+    assert!(float16(&folder, "--tuning a.tuning") >= 16);
 }
 
 #[test]

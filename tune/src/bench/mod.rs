@@ -146,8 +146,7 @@ pub struct Bench<'m> {
     searched: usize,
     bound: f32,
     most_far_off: f64,
-    /// A choice passes only within a bound that is so many times as tight. Figures are still of the bound itself.
-    pub tightness: f32,
+    tightness: f32,
     pub(crate) survey: Survey,
 }
 
@@ -211,6 +210,13 @@ impl<'m> Bench<'m> {
         add(&mut bench, FIRST_TRIALS..wanted)?;
         bench.searched = (wanted / CHECK_FACTOR).max(FIRST_TRIALS).min(bench.entries.len());
         Ok(bench)
+    }
+
+    /// A choice then passes only within a bound that is so many times as tight, and with so many times fewer samples far
+    /// off: no bound alone stops a threshold from flipping. Figures are still of the bound itself.
+    pub fn tighten(&mut self, times: f32) {
+        self.tightness *= times;
+        self.most_far_off /= f64::from(times);
     }
 
     /// The share of the samples that say something about a choice: they have finite results, which the widest one meets.

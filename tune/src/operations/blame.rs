@@ -14,8 +14,12 @@ const PARTS: usize = 4;
 /// A run does not matter if it causes less than this share of the witnesses' harm, and brings none half way to failing.
 const LEAST_SHARE: f32 = 0.03;
 const HALF_WAY: f32 = 0.25;
-/// If the parts of a run cause less than this share of its harm, they do the rest together.
+/// If the parts of a run cause less than this share of its harm, they do it together. The blame then goes to the
+/// operation with which it begins, which takes a search for each witness.
 const LEAST_EXPLAINED: f32 = 0.125;
+const MOST_SEARCHES: usize = 4;
+/// A witness with less harm left than this fails for a reason that has not been found.
+const LEAST_HARM: f32 = 0.05;
 
 /// For each witness, the square of the error that something adds. It fails above 1.
 pub type Harm = Vec<f32>;
@@ -58,11 +62,19 @@ impl Blame {
             let mut measured = map(workers, runs, &harm_of).into_iter();
             for (run, harm) in std::mem::take(&mut open) {
                 let parts: Vec<_> = parts(&run).zip(&mut measured).collect();
-                let unexplained = harm.iter().enumerate().map(|(witness, &harm)| {
+                let is_unexplained = |&witness: &usize| {
                     let explained: f32 = parts.iter().map(|(_, harm)| harm[witness]).sum();
-                    if explained < LEAST_EXPLAINED * harm { harm - explained } else { 0.0 }
-                });
-                blame.share(run, &unexplained.collect());
+                    harm[witness] > HALF_WAY && explained < LEAST_EXPLAINED * harm[witness]
+                };
+                let unexplained: Vec<usize> = (0..harm.len()).filter(is_unexplained).take(MOST_SEARCHES).collect();
+                let search = |witness: usize| {
+                    let harms = |end: usize| harm_of(run.start..end)[witness] > harm[witness] / 4.0;
+                    let ends = Vec::from_iter(run.start + 1..run.end);
+                    (witness, run.start + ends.partition_point(|&end| !harms(end)))
+                };
+                for (witness, last_straw) in map(workers, unexplained, &search) {
+                    blame.harms[last_straw][witness] += harm[witness];
+                }
                 for (part, harm) in parts {
                     if part.len() == 1 {
                         blame.spoiled_alone[part.start] = harm.iter().filter(|&&harm| harm > 1.0).count();
@@ -86,8 +98,10 @@ impl Blame {
         let mut scores = vec![0.0; self.harms.len()];
         for witness in (0..errors.len()).filter(|&witness| errors[witness] > 1.0) {
             let harms = || self.harms.iter().zip(is_narrow).map(|(harm, &is)| if is { harm[witness] } else { 0.0 });
-            let total = harms().sum::<f32>().max(f32::MIN_POSITIVE);
-            scores.iter_mut().zip(harms()).for_each(|(score, harm)| *score += harm / total);
+            let total: f32 = harms().sum();
+            if total > LEAST_HARM {
+                scores.iter_mut().zip(harms()).for_each(|(score, harm)| *score += harm / total);
+            }
         }
         scores
     }

@@ -21,6 +21,8 @@ use crate::trial::{Run, Trial};
 const HEADROOM: f32 = 8.0;
 /// A smaller texture may only stand in for one that has not loaded yet.
 const SMALLEST_SIDE: u32 = 256;
+/// So many trials of a program may be of fragments that have had a NaN.
+const MOST_SUSPECTS: usize = 8;
 /// Its multiples are spread evenly over 0..1, however few of them are taken.
 const GOLDEN_SHARE: f64 = 0.618_033_988_749_895;
 
@@ -34,6 +36,8 @@ struct Draw<'m> {
 
 pub struct RecordedSamples<'m> {
     draws: Vec<Draw<'m>>,
+    /// The fragments in which a frame has had a new NaN or infinity. Each of these is a trial on each phone.
+    suspects: Vec<Draw<'m>>,
     drift: Drift,
     knowledge: Knowledge,
 }
@@ -43,8 +47,10 @@ fn target(format: Option<Format>, is_read_later: bool) -> Target {
     let fine = [1.0_f32.next_up().to_bits(); 4];
     match format.map(|format| (format.range(), format.store(fine)[0] == fine[0])) {
         None => Target::Dropped,
+        Some(_) if format.is_some_and(Format::is_srgb) => Target::Light(1.0),
         Some((Some(range), _)) => Target::Clamped(range),
         Some((None, true)) if is_read_later => Target::Exact,
+        Some(_) if is_read_later => Target::Light(f32::MAX),
         Some(_) => Target::Unknown,
     }
 }
@@ -105,9 +111,22 @@ impl<'m> RecordedSamples<'m> {
         let drift = Drift::of(reference.shaders().map(|shader| &shader.interface), &recordings);
         (!draws.is_empty()).then_some(Self {
             draws,
+            suspects: Vec::new(),
             drift,
             knowledge: Knowledge { known: None, headroom: HEADROOM, most_far_off: MOST_FAR_OFF },
         })
+    }
+
+    /// Adds the fragments in which these draws have given a NaN or an infinity, which may be too few to be sampled.
+    pub fn suspect(&mut self, reference: &Pipeline<'m>, sampled: &'m [SampledDraw<'m>]) {
+        for draw in sampled {
+            let targets = draw.formats.iter().map(|&format| target(format, draw.is_read_later)).collect();
+            let (call, scales) = (draw.snapshot.call(reference), Arc::new(Scales { targets, ..Scales::default() }));
+            let trial = |sites| Draw { call: call.clone(), sites, scales: scales.clone(), reach: 0.0 };
+            self.suspects.extend(draw.not_finite.chunks(SITES).map(trial));
+        }
+        // The latest are those that no tuning has been held to yet.
+        self.suspects.drain(..self.suspects.len().saturating_sub(MOST_SUSPECTS));
     }
 }
 
@@ -138,6 +157,10 @@ fn enlarge(call: &mut Call<'_>, sites: &mut [Site]) {
 
 impl<'m> Samples<'m> for RecordedSamples<'m> {
     fn trial(&self, index: usize) -> Trial<'m> {
+        if let Some(Draw { call, sites, scales, .. }) = self.suspects.get(index / PHONES.len()) {
+            let run = Run::Draw(call.clone(), sites.to_vec());
+            return Trial { run, scales: scales.clone(), is_guess: true, is_as_given: false };
+        }
         let dice = &mut Dice::new(index as u64);
         let wanted = (index as f64 * GOLDEN_SHARE).fract() * self.draws[self.draws.len() - 1].reach;
         let draw = &self.draws[self.draws.partition_point(|draw| draw.reach < wanted)];
