@@ -45,6 +45,18 @@ fn functions(bencher: Bencher, count: usize) {
     bench(bencher, &functions, &repeated(count, |n| format!("x = f{n}(x);\n")));
 }
 
+/// As an engine assembles a shader: most of it is switched off, or is never called.
+#[divan::bench(args = [1_000, 10_000], sample_count = 20)]
+fn dead_chunks(bencher: Bencher, count: usize) {
+    let chunk = |n| {
+        format!(
+            "#ifdef USE_{n}\nuniform sampler2D map{n};\nvec4 read{n}(vec2 at) {{ return texture(map{n}, at); }}\n#endif\n\
+             vec3 tone{n}(vec3 c) {{ return mix(c, pow(c, vec3(0.{n})), step(0.5, c)); }}\n"
+        )
+    };
+    bench(bencher, &repeated(count, chunk), "x = tone1(vec3(x)).y;");
+}
+
 #[divan::bench(args = [2_000, 20_000], sample_count = 20)]
 fn macros(bencher: Bencher, count: usize) {
     let macros = repeated(count, |n| format!("#define M{n}(a) (sin(a) + 0.{n})\n"));

@@ -112,7 +112,7 @@ def differences(theirs: dict[str, Resource], listed: list[Resource]) -> list[tup
             found.append(("name", f"{name} is missing"))
             continue
         for key, wanted in resource.items():
-            own = -1 if ours[name][key] is None else ours[name][key]
+            own: Any = -1 if ours[name][key] is None else ours[name][key]
             if not (wanted <= set(own) if key == "stages" else wanted == own):
                 is_moved = key == "stages" and own == ["fragment"]
                 found.append(("moved" if is_moved else key, f"{name} has {key} {own}, and in Mesa {wanted}"))
