@@ -1,4 +1,4 @@
-//! A GLSL ES compiler that turns `mediump` into real 16-bit arithmetic.
+//! A GLSL compiler for mobile GPUs, which turns `mediump` into real 16-bit arithmetic.
 //!
 //! A driver compiles each stage, links them, and takes SPIR-V or walks the [SSA form](ssa):
 //!
@@ -54,6 +54,7 @@ mod inspect;
 pub mod internal;
 mod link;
 mod log;
+mod module;
 mod neighbours;
 mod options;
 mod precision;
@@ -69,10 +70,11 @@ mod warnings;
 pub use analysis::stats::Stats;
 pub use base::{Severity, Stage, Version, WebGl};
 pub use builtins::ResourceLimits;
-pub use compiler::{Compiler, Module, Program, Shader};
+pub use compiler::{Compiler, Program, Shader};
 pub use device::{Device, Extensions, PrecisionFormat};
 pub use link::{FeedbackMode, LinkOptions};
 pub use log::{Label, Log, Message, Place};
+pub use module::Module;
 pub use options::{
     BindingBase, BindingKind, Capabilities, Dialect, LowerPrecision, Options, OutputLanguage, Polyfills, SpirvVersion,
     Target,
