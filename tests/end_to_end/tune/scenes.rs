@@ -1,7 +1,7 @@
 //! Tuning scenes.
 
 use glsl_compile::compare::Scene;
-use glsl_compile::tune::Tuned;
+use glsl_compile::tune::{Reason, Tuned};
 use glsl_compile::{Compiler, Options};
 use serde_json::{Value, json};
 
@@ -71,4 +71,20 @@ fn a_pass_is_judged_by_what_a_later_pass_makes_of_it() {
         assert!(work_of_first_pass("d", makes_script) < 0.6);
         assert!(work_of_first_pass("sin(d * 900.0)", makes_script) > 0.9);
     }
+}
+
+#[test]
+fn a_highlight_that_is_in_no_frame_is_found() {
+    let mut scene = Builder::new(64, 64);
+    let body = "vec3 halfway = normalize(lamp - vec3(smoothly.xy * 2.0 - 1.0, 0.0));
+        float cosine = dot(halfway, normal);
+        color = vec4(vec3(0.05 + pow(cosine, 400.0) * 0.8), 1.0);";
+    let program = scene.program("uniform vec3 lamp; uniform vec3 normal;", body);
+    let frames = [[3.1, 0.1, 2.5], [0.1, 3.1, 2.5], [3.1, 3.1, 2.5]].map(|lamp| {
+        let draw = gradient(&mut scene, program, json!({"uniforms": {"lamp": lamp, "normal": [0, 0, 1]}}));
+        json!({"picture": 0, "steps": [{"pass": {"colors": [{"texture": 0}], "commands": [draw]}}]})
+    });
+    scene.description["frames"] = frames.into();
+    let program = tune_as(&scene, true).programs.remove(0);
+    assert!(matches!(reason(&program, "cosine"), Some(Reason::Error(_))), "{:?}", program.kept);
 }

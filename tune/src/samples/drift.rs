@@ -14,6 +14,8 @@ const LONGER: f64 = 1000.0;
 const HOUR: f64 = 3600.0;
 /// How far a setting is varied, so that no choice rests on its rounding well.
 const JITTER: f64 = 0.1;
+/// In another view, a place or a direction may be so many times as far from its mean as the frames have it.
+const FURTHER: f64 = 1.5;
 
 /// One lane of a uniform that is not a matrix.
 struct Lane {
@@ -93,6 +95,31 @@ impl Drift {
             // Any other number belongs to another object.
             lane.history.contains(&number).then(|| at(from) + (at(to) - at(from)) * progress)
         });
+    }
+
+    /// Moves each place or direction that changes from frame to frame to anywhere around its values.
+    pub fn roam(&self, resources: &mut Resources, dice: &mut Dice) {
+        for vector in self.0.chunk_by(|_, next| !next.is_first) {
+            let Some(lanes @ [first, ..]) = vector.first_chunk::<3>() else { continue };
+            let now = lanes.each_ref().map(|it| read(resources, it.slot, it.offset, it.scalar).unwrap_or(0.0));
+            if lanes.iter().zip(now).filter(|(lane, number)| lane.history.contains(number)).count() < 2 {
+                continue;
+            }
+            let mut moved = now;
+            for (number, lane) in moved.iter_mut().zip(lanes).filter(|(_, lane)| !lane.history.is_empty()) {
+                let mean = lane.history.iter().sum::<f64>() / lane.history.len() as f64;
+                let reach = lane.history.iter().fold(0.0, |most: f64, it| most.max((it - mean).abs()));
+                *number = mean + FURTHER * reach * (2.0 * dice.rng.f64() - 1.0);
+            }
+            let length = |vector: [f64; 3]| vector.iter().map(|it| it * it).sum::<f64>().sqrt();
+            let is_direction = (length(now) - 1.0).abs() < 1e-3;
+            let scale = if is_direction { length(moved).recip() } else { 1.0 };
+            let Some(bytes) = resources.buffers.get_mut(&first.slot) else { continue };
+            lanes
+                .iter()
+                .zip(moved)
+                .for_each(|(lane, number)| write_scalar(lane.scalar, number * scale, lane.offset, bytes));
+        }
     }
 
     /// Whole numbers stay, since they are counts and switches.

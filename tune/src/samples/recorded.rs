@@ -7,7 +7,7 @@ use simulate::interpreter::Resources;
 use simulate::raster::Topology;
 use simulate::scene::description::Step;
 use simulate::scene::{Format, SampledDraw, Scene};
-use simulate::{Call, Observers, Pipeline, Site};
+use simulate::{Call, Observers, Outcome, Pipeline, Site};
 
 use super::dice::Dice;
 use super::drift::Drift;
@@ -23,6 +23,10 @@ const HEADROOM: f32 = 8.0;
 const SMALLEST_SIDE: u32 = 256;
 /// So many trials of a program may be of fragments that have had a NaN.
 const MOST_SUSPECTS: usize = 8;
+/// One trial in so many seeks a highlight. It tries this many views, and is then of so many neighbours of its best site.
+const TRIALS_TO_A_HIGHLIGHT: usize = 16;
+const VIEWS: usize = 8;
+const NEIGHBOURS: usize = 128;
 /// Its multiples are spread evenly over 0..1, however few of them are taken.
 const GOLDEN_SHARE: f64 = 0.618_033_988_749_895;
 
@@ -145,6 +149,40 @@ fn vary(call: &mut Call<'_>, sites: &[Site], change: &mut dyn FnMut(&mut Resourc
     }
 }
 
+/// The site with the largest colour, and that colour's sum.
+fn brightest(call: &Call<'_>, sites: &[Site]) -> Option<(f64, Site)> {
+    let brightness = |outcome: &Outcome| Some(outcome.colours.as_ref()?.first()?.1.floats().take(3).sum::<f64>());
+    let outcomes = call.shade(sites, Observers::default()).ok()?;
+    let each = outcomes.iter().zip(sites).filter_map(|(outcome, &site)| Some((brightness(outcome)?, site)));
+    each.filter(|it| it.0.is_finite()).max_by(|a, b| a.0.total_cmp(&b.0))
+}
+
+fn choose(sites: &[Site], dice: &mut Dice) -> Vec<Site> {
+    (0..SITES).map(|_| sites[dice.rng.usize(..sites.len())]).collect()
+}
+
+impl<'m> Draw<'m> {
+    /// A highlight magnifies errors like nothing else, and on a flat surface it may be in none of the frames. So this
+    /// moves the lights and the eye about, and gathers around the brightest fragment that it finds.
+    fn highlight(&self, drift: &Drift, dice: &mut Dice) -> Option<(Call<'m>, Vec<Site>)> {
+        let view = |_| {
+            let (mut call, sites) = (self.call.clone(), choose(self.sites, dice));
+            vary(&mut call, &sites, &mut |resources| drift.roam(resources, dice));
+            Some((brightest(&call, &sites)?, call))
+        };
+        let ((_, site), call) = (0..VIEWS).filter_map(view).max_by(|a, b| a.0.0.total_cmp(&b.0.0))?;
+        let mut around = |centre: Site| {
+            let apart = |site: &Site, axis: usize| u64::from(site.pixel[axis].abs_diff(centre.pixel[axis])).pow(2);
+            let mut near = self.sites.to_vec();
+            near.sort_by_key(|site| apart(site, 0) + apart(site, 1));
+            choose(&near[..near.len().min(NEIGHBOURS)], dice)
+        };
+        let (_, site) = brightest(&call, &around(site))?;
+        let sites = around(site);
+        Some((call, sites))
+    }
+}
+
 /// The same places on the largest screen, where coordinates are larger and derivatives smaller.
 fn enlarge(call: &mut Call<'_>, sites: &mut [Site]) {
     let [.., width, height] = call.view.viewport;
@@ -165,9 +203,11 @@ impl<'m> Samples<'m> for RecordedSamples<'m> {
         let wanted = (index as f64 * GOLDEN_SHARE).fract() * self.draws[self.draws.len() - 1].reach;
         let draw = &self.draws[self.draws.partition_point(|draw| draw.reach < wanted)];
         let mut call = draw.call.clone();
-        let mut sites: Vec<Site> = (0..SITES).map(|_| draw.sites[dice.rng.usize(..draw.sites.len())]).collect();
+        let mut sites = choose(draw.sites, dice);
         let kind = index / PHONES.len() % 4;
+        let seeks_highlight = index / PHONES.len() % TRIALS_TO_A_HIGHLIGHT == 7;
         match kind {
+            _ if seeks_highlight => (call, sites) = draw.highlight(&self.drift, dice).unwrap_or((call, sites)),
             0 => {}
             1 => enlarge(&mut call, &mut sites),
             2 => vary(&mut call, &sites, &mut |resources| self.drift.jitter(resources, dice)),
