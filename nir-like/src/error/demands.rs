@@ -55,7 +55,7 @@ impl Site<'_> {
         match op {
             Neg | Abs | Relax | Narrow | Widen | Length => result,
             Convert if self.body[self.value].ty.scalar.is_float() || !self.is_float(0) => result,
-            Convert if self.body[self.value].ty.scalar == Scalar::Bool => self.of_threshold(0, 0.0),
+            Convert if self.body[self.value].ty.scalar == Scalar::Bool => self.of_zero_test(0),
             Select if position == 0 => Tolerance::ANYTHING,
             Select => result,
             Add => self.of_term(position, false),
@@ -96,7 +96,7 @@ impl Site<'_> {
             Fract => self.of_wrapped(1.0),
             Mod | Rem if self.is_float(0) => self.of_remainder(position),
             Step | Less | LessEqual | Equal | NotEqual => self.of_compared(op, position),
-            Sign => self.of_threshold(0, 0.0),
+            Sign => self.of_zero_test(0),
             SmoothStep => self.of_ramp(position),
             Bitcast | UnpackUnorm2x16 | UnpackSnorm2x16 | UnpackHalf2x16 | UnpackUnorm4x8 | UnpackSnorm4x8 => {
                 self.of_bits(op)

@@ -207,6 +207,7 @@ impl Site<'_> {
         let (own, other) = (self.operand(position), self.operand(position ^ 1));
         let is_equality = matches!(op, Alu::Equal | Alu::NotEqual);
         match (self.is_constant(position), self.is_constant(position ^ 1)) {
+            (false, true) if is_equality && other.size() == 0.0 => self.of_zero_test(position),
             (false, true) => self.of_threshold(position, other.size()),
             (true, _) => self.of_threshold(position ^ 1, own.size()).with_ceiling(other.extreme.size),
             (false, false) => {
@@ -235,6 +236,11 @@ impl Site<'_> {
         let error = margins.fold(size.max(threshold) * EDGE_SHIFT, |error, margin| error.min(margin * THRESHOLD_ERROR));
         let demand = self.at_edge(error).with_errors(error, (error / threshold).min(1.0));
         demand.with_ceiling(threshold)
+    }
+
+    /// To tell a value from exactly zero, nothing on the way to it may cancel or underflow.
+    pub fn of_zero_test(&self, position: usize) -> Tolerance {
+        self.of_threshold(position, 0.0).doubting(Doubt::Relative, self.here(Cause::Edge))
     }
 
     fn ends_loop(&self) -> bool {
