@@ -121,6 +121,10 @@ pub enum Reason {
     Invariant,
     /// Hardly any sample has a result to judge by.
     NoResults,
+    /// It is tested for equality with another computed float.
+    Equality,
+    /// The program spoils the frames of a scene, however tight its own bound is.
+    Frames,
     /// Mediump would save too little.
     NoSaving,
     /// No edit can change it alone.
@@ -144,6 +148,8 @@ impl Reason {
             Obstacle::Doubt(Doubt::Large) => Self::Large,
             Obstacle::Doubt(Doubt::Invariant) => Self::Invariant,
             Obstacle::Doubt(Doubt::NoResults) => Self::NoResults,
+            Obstacle::Doubt(Doubt::Equality) => Self::Equality,
+            Obstacle::Doubt(Doubt::Frames) => Self::Frames,
             Obstacle::NoSaving => Self::NoSaving,
         }
     }
@@ -167,6 +173,8 @@ impl Reason {
             Self::Large => ("large", "it comes close to overflowing"),
             Self::Invariant => ("invariant", "it feeds an invariant or precise result"),
             Self::NoResults => ("no-results", "hardly any sample has a result to judge by"),
+            Self::Equality => ("equality", "it is tested for equality with another computed float"),
+            Self::Frames => ("frames", "at any bound the program spoils a frame"),
             Self::NoSaving => ("no-saving", "mediump would save too little"),
             Self::NoEdit => ("no-edit", "no edit can change it alone"),
             Self::NotUsed => ("not-used", "the shader does not use it"),

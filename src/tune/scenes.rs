@@ -12,8 +12,8 @@ use super::{Error, Setup, Tuned, Tuning, pictures};
 use crate::compare::Scene;
 use crate::{Compiler, Options};
 
-/// A program that spoils the frames is tuned again, to a bound so many times as tight. The last keeps it all but exact.
-const TIGHTENINGS: [f32; 5] = [2.0, 4.0, 10.0, 50.0, 4096.0];
+/// A program that spoils the frames is tuned again, to a bound so many times as tight. The last leaves it all highp.
+const TIGHTENINGS: [f32; 5] = [2.0, 4.0, 10.0, 50.0, f32::INFINITY];
 
 /// The programs of all scenes. One that several have is there once.
 struct Programs<'s> {
@@ -121,7 +121,8 @@ impl<'s> Session<'s> {
         samples.suspect(&self.reference[program], &objections.not_finite);
         let tightness = objections.tightenings.checked_sub(1).map_or(1.0, |last| TIGHTENINGS[last]);
         let rewrite = || tunable.rewrite(compiler, &samples, self.setup, tightness, self.workers);
-        match self.setup.makes_script.then(rewrite).flatten() {
+        // In the end it keeps its own text too, which leaves nothing that could spoil a frame.
+        match (self.setup.makes_script && tightness.is_finite()).then(rewrite).flatten() {
             Some(outcome) => Ok(Some(outcome)),
             None => tunable.tune(compiler, &samples, self.setup, tightness, self.workers).map(Some),
         }

@@ -201,8 +201,8 @@ impl<'s> Search<'s> {
     fn first_doubt(&self, modules: &[Module]) -> (Option<Doubt>, bool) {
         let mut claims = self.evidence.claims(modules);
         claims.retain(|claim| !self.unavoidable.contains(&claim.rounding));
-        if claims.iter().any(|claim| claim.doubt == Doubt::Place) {
-            return (Some(Doubt::Place), false);
+        if let Some(claim) = claims.iter().find(|claim| claim.doubt.overrules_source()) {
+            return (Some(claim.doubt), false);
         }
         let is_vouched =
             |claim: &&Claim| [Some(claim.rounding), claim.holder].iter().flatten().any(|it| self.vouched.contains(it));

@@ -88,3 +88,42 @@ fn a_highlight_that_is_in_no_frame_is_found() {
     let program = tune_as(&scene, true).programs.remove(0);
     assert!(matches!(reason(&program, "cosine"), Some(Reason::Error(_))), "{:?}", program.kept);
 }
+
+#[test]
+fn a_pass_that_spoils_the_frames_at_every_bound_ends_all_highp() {
+    let mut scene = Builder::new(32, 32);
+    let data = scene.add("/textures", json!({"format": "rgba16", "size": [32, 32, 1]}));
+    let first = scene.program("", "vec4 a = smoothly * 0.02; color = a * (a + 0.5) * (a + 0.7) + a * 0.3;");
+    let second = scene.program(
+        "uniform highp sampler2D data;",
+        "color = sin(texelFetch(data, ivec2(gl_FragCoord.xy), 0) * 30000.0);",
+    );
+    let draws = [
+        gradient(&mut scene, first, json!({})),
+        gradient(&mut scene, second, json!({"textures": {"data": {"texture": data}}})),
+    ];
+    scene.pass(data, &draws[..1]);
+    scene.pass(0, &draws[1..]);
+    for makes_script in [false, true] {
+        let tuned = tune_as(&scene, makes_script);
+        assert!(tuned.notes.is_empty() && tuned.frames.unwrap().over_bound == 0, "{:?}", tuned.frames);
+        assert_eq!(reason(&tuned.programs[0], "a"), Some(&Reason::Frames));
+    }
+}
+
+#[test]
+fn both_sides_of_an_equality_keep_their_width() {
+    let mut scene = Builder::new(32, 32);
+    let body = format!(
+        "vec4 a = smoothly; vec4 b = smoothly.wzyx; vec4 inside = clamp(a, 0.0, 1.0);
+        color = inside != a ? vec4(1.0) : {BLEND} * inside;"
+    );
+    let program = scene.program("", &body);
+    let draw = gradient(&mut scene, program, json!({}));
+    scene.pass(0, &[draw]);
+    for makes_script in [false, true] {
+        let tuned = tune_as(&scene, makes_script);
+        assert!(tuned.notes.is_empty() && tuned.programs[0].work.tuned < 1.0, "{:?}", tuned.programs[0].work);
+        assert_eq!(reason(&tuned.programs[0], "inside"), Some(&Reason::Equality));
+    }
+}

@@ -219,6 +219,11 @@ impl<'m> Bench<'m> {
         self.most_far_off /= f64::from(times);
     }
 
+    /// Whether it has not been tightened without end.
+    pub(crate) fn allows_error(&self) -> bool {
+        self.tightness.is_finite()
+    }
+
     /// The share of the samples that say something about a choice: they have finite results, which the widest one meets.
     pub(crate) fn telling_share(&self) -> f64 {
         let samples = self.entries.iter().flat_map(|entry| entry.expected.iter().zip(&entry.floors));

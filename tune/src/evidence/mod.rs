@@ -1,6 +1,7 @@
 //! What the samples cannot vouch for. A choice may keep such code as narrow as the source has it, but not narrow it.
 
 mod coverage;
+mod equalities;
 mod flow;
 mod survey;
 
@@ -40,8 +41,19 @@ pub enum Doubt {
     Invariant,
     /// Hardly any sample has a result to judge by.
     NoResults,
-    /// It feeds a position or a depth. This alone also holds against the source.
+    /// It feeds a position or a depth.
     Place,
+    /// It is tested for equality with another computed float.
+    Equality,
+    /// The program spoils the frames of a scene, however tight its own bound is.
+    Frames,
+}
+
+impl Doubt {
+    /// Whether it also holds for what the source has narrow.
+    pub(crate) fn overrules_source(self) -> bool {
+        matches!(self, Self::Place | Self::Frames)
+    }
 }
 
 /// A way in which a compile rounds, named so that it can be found in another compile.
@@ -75,6 +87,7 @@ pub struct Evidence {
     pub unknown: Vec<String>,
     stages: Vec<OfStage>,
     has_results: bool,
+    allows_error: bool,
 }
 
 impl Evidence {
@@ -102,6 +115,7 @@ impl Evidence {
             unknown: unknown.into_iter().collect(),
             stages: reference.modules.iter().enumerate().map(of_stage).collect(),
             has_results: bench.telling_share() >= LEAST_TELLING,
+            allows_error: bench.allows_error(),
         };
         evidence.add_magnified(widest);
         evidence
@@ -144,12 +158,15 @@ impl Evidence {
         let unseen = flow.backwards(unseen);
         let of_stage = |(stage, module): (usize, &Module)| {
             let (body, found) = (&module.body, &self.stages[stage]);
+            let is_compared = equalities::compared_exactly(body);
             let doubt = |(value, region): (Value, Option<Region>)| {
                 let node = flow.node(stage, value);
                 let is_unreached = region.is_some_and(|region| found.unreached.contains(&region));
                 let is_large =
                     coverage::sums_squares(body[value].op) && found.large_inside.contains(&body.source(value).span);
-                (places[node].or(unknowns[node]).or(unseen[node]))
+                (places[node].or((!self.allows_error).then_some(Doubt::Frames)))
+                    .or(is_compared[value].then_some(Doubt::Equality))
+                    .or(unknowns[node].or(unseen[node]))
                     .or(is_unreached.then_some(Doubt::Unreached))
                     .or(is_large.then_some(Doubt::Large))
                     .or_else(|| found.doubts.get(&body.source(body.unrelaxed(value)).span).copied())

@@ -50,6 +50,16 @@ fn has_choice(body: &Body, value: Value) -> bool {
     }
 }
 
+/// The text lowers no operand for the sake of a comparison, which thus runs at the widest of them.
+fn is_raised_test(body: &Body, is_narrow: &IdVec<Value, bool>, value: Value) -> bool {
+    let is_wide = |&operand: &Value| {
+        let is_relaxed = if has_choice(body, operand) { is_narrow[operand] } else { body.may_narrow(operand) };
+        !is_relaxed && body.as_constant(operand).is_none()
+    };
+    matches!(body[value].op, Op::Alu(op) if op.signature() == Signature::Test)
+        && body.operands(value).iter().any(is_wide)
+}
+
 struct Tuner<'t> {
     /// With every operation wide.
     modules: &'t [Module],
@@ -76,7 +86,9 @@ pub fn tune_operations(
     let obstacle = |value: Value| {
         // It would round its operands too.
         let large = body.operands(value).iter().find_map(|&operand| doubts[operand].filter(|&it| it == Doubt::Large));
-        let doubt = doubts[value].or(large).filter(|&doubt| doubt == Doubt::Place || !is_vouched(value));
+        // The source has both sides of an equality at one width, which says nothing of a mix.
+        let holds = |&doubt: &Doubt| doubt.overrules_source() || doubt == Doubt::Equality || !is_vouched(value);
+        let doubt = doubts[value].or(large).filter(holds);
         doubt.filter(|_| has_choice(body, value)).map(Obstacle::Doubt)
     };
     let mut tuner = Tuner { modules, obstacles: body.values().map(obstacle).collect(), workers };
@@ -113,7 +125,7 @@ impl Tuner<'_> {
         let mut narrow: Vec<Value> = body.values().filter(is_free).collect();
         let options = nir::Options { safe_builtins: false, ..nir::Options::default() };
         let pays = nir::qualify::paying_on_phones(&self.last_with(&narrow), &options, &mut Workspace::default());
-        narrow.retain(|&value| pays[value]);
+        narrow.retain(|&value| pays[value] && !is_raised_test(body, &pays, value));
         Cut { work: Code::work_of(self.last_with(&narrow)), narrow }
     }
 
