@@ -20,7 +20,7 @@ fn main() {
             status => println!("exit status {status}: {shader}"),
         }
     }
-    times.sort();
+    times.sort_unstable();
     times.iter().for_each(|(time, shader)| println!("{:>8.3} s  {shader}", time.as_secs_f64()));
     if let Some((median, _)) = times.get(times.len() / 2) {
         println!("{:>8.3} s  the median of {}", median.as_secs_f64(), times.len());

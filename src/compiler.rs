@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use base::{Code, Severity};
+use base::{Code, Order, Severity};
 use bumpalo::Bump;
 
 use crate::front_end::{self, Checked};
@@ -268,7 +268,7 @@ pub(crate) fn link(
     watch: &mut Stopwatch,
 ) -> Result<(), Log> {
     let stage_of = |checked: &Checked<'_>| checked.tree.as_ref().map(|tree| tree.language.stage);
-    stages.sort_by_key(stage_of);
+    stages.order_by_key(stage_of);
     if stages.is_empty() {
         log.push(link_error("", "a program needs at least one shader"));
     }

@@ -1,6 +1,6 @@
 //! What an application tells the linker before it links: where attributes and colours go, and what is captured.
 
-use base::{Code, Diagnostic, Span, Storage, Version, location_count, named_enum};
+use base::{Code, Diagnostic, Order, Span, Storage, Version, location_count, named_enum};
 use glsl::tree;
 
 use crate::front_end::Checked;
@@ -156,7 +156,7 @@ fn refuse_overlaps(tree: &tree::Shader<'_>, storage: Storage) -> Result<(), Diag
     let mut placed: Vec<_> = own
         .filter_map(|it| Some((it.qualifiers.layout.index.unwrap_or(0), it.qualifiers.layout.location?, it)))
         .collect();
-    placed.sort_by_key(|&(index, location, _)| (index, location));
+    placed.order_by_key(|&(index, location, _)| (index, location));
     for &[(index, location, first), (next_index, next_location, second)] in placed.array_windows() {
         if index == next_index && next_location - location < location_count(&tree.types, first.ty) {
             let message = format!("`{}` and `{}` both have location {next_location}", first.name, second.name);

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::fmt::{self, Write};
 
-use base::{AluFlags, OriginId, OriginKind, SourceMap, Span, Value};
+use base::{AluFlags, Order, OriginId, OriginKind, SourceMap, Span, Value};
 use nir::error::{Cause, Fault, Hold};
 use nir::{Capabilities, InstFlags, LowerPrecision, Module, Op, Options};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -124,7 +124,7 @@ impl Explanation<'_> {
 
     fn write_source(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut remarks = self.remarks();
-        remarks.sort_by_key(|(span, _)| span.start);
+        remarks.order_by_key(|(span, _)| span.start);
         let mut rest = &mut remarks[..];
         for (index, (file, text, start)) in self.sources.files().enumerate() {
             // An included file, or the macros of the command line.
@@ -138,7 +138,7 @@ impl Explanation<'_> {
                 writeln!(f, "{}", format!("{number:>4} | {}", printable(line)).trim_end())?;
                 let count = rest.partition_point(|(remarked, _)| remarked.start <= span.end);
                 let here = rest.split_off_mut(..count).unwrap_or_default();
-                here.sort_by_key(|(span, _)| (span.end, std::cmp::Reverse(span.start)));
+                here.order_by_key(|(span, _)| (span.end, std::cmp::Reverse(span.start)));
                 for (remarked, remark) in here {
                     let range = remarked.start.saturating_sub(span.start) as usize
                         ..(remarked.end.min(span.end) - span.start) as usize;
@@ -159,7 +159,7 @@ impl Explanation<'_> {
             }
         }
         let mut held: Vec<_> = held.into_iter().filter(|&(_, operations)| operations > 0).collect();
-        held.sort_by_key(|&(_, operations)| std::cmp::Reverse(operations));
+        held.order_by_key(|&(_, operations)| std::cmp::Reverse(operations));
         if !held.is_empty() {
             writeln!(f, "\nThe declarations that hold the most work at 32 bits:")?;
         }

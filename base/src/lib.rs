@@ -19,6 +19,7 @@ mod long;
 mod named;
 mod opaque;
 mod operator;
+mod order;
 mod precision;
 mod qualifiers;
 mod real;
@@ -48,6 +49,7 @@ pub use layout::{BufferRules, Extent, PlacedMember, is_per_vertex, location_coun
 pub use long::{LongKind, LongOp};
 pub use opaque::{Dimension, Opaque, OpaqueKind};
 pub use operator::{BinaryOp, UnaryOp};
+pub use order::Order;
 pub use precision::{DeclarationId, Origin, OriginId, OriginKind, Precision, Reason};
 pub use qualifiers::{Direction, Interpolation, Layout, MemoryAccess, Qualifiers, Sampling, Storage, SystemValue};
 pub use real::{HALF_MAX, HALF_MIN_NORMAL, round_to_half};

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use base::Order;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Space {
     InputLocation {
@@ -40,7 +42,7 @@ pub(crate) struct Claim<Owner> {
 
 /// Each claim that starts inside another, after that other one.
 pub(crate) fn overlaps<Owner>(claims: &mut [Claim<Owner>]) -> impl Iterator<Item = [&Claim<Owner>; 2]> {
-    claims.sort_by_key(|claim| (claim.space, claim.range.start));
+    claims.order_by_key(|claim| (claim.space, claim.range.start));
     let mut furthest: Option<&Claim<Owner>> = None;
     claims.iter().filter_map(move |claim| {
         let hit = furthest.filter(|other| other.space == claim.space && other.range.end > claim.range.start);

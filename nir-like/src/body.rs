@@ -94,7 +94,8 @@ impl Body {
     #[inline]
     pub fn operands(&self, value: Value) -> &[Value] {
         let inst = &self.insts[value];
-        &self.operands[inst.first_operand as usize..][..inst.operand_count as usize]
+        let first = inst.first_operand as usize;
+        &self.operands[first..first + inst.operand_count as usize]
     }
 
     /// The path of a memory access; empty for any other instruction.
@@ -119,12 +120,18 @@ impl Body {
     }
 
     /// What a `Relax` or a chain of them holds, or else the value itself.
-    #[inline]
+    #[inline(always)]
     pub fn unrelaxed(&self, mut value: Value) -> Value {
-        while self[value].op == Op::Alu(Alu::Relax) {
-            value = self.operands(value)[0];
+        while let Inst { op: Op::Alu(Alu::Relax), first_operand, .. } = self[value] {
+            value = self.operands[first_operand as usize];
         }
         value
+    }
+
+    /// Whether it is a constant, perhaps rounded.
+    #[inline]
+    pub fn is_constant(&self, value: Value) -> bool {
+        matches!(self[self.unrelaxed(value)].op, Op::Constant(_))
     }
 
     /// Whether the source lets an instruction round its numbers to 16 bits.

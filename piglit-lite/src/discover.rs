@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
+use base::Order;
 use walkdir::WalkDir;
 
 use crate::cli::Arguments;
@@ -50,7 +51,7 @@ pub fn select(mut tests: Vec<Test>, arguments: &Arguments) -> Result<Vec<Test>, 
     if let Some(count) = arguments.sample {
         let mut chosen =
             fastrand::Rng::with_seed(arguments.seed).choose_multiple(0..tests.len(), count.min(tests.len()));
-        chosen.sort_unstable();
+        chosen.order();
         tests = chosen.into_iter().map(|index| tests[index].clone()).collect();
     }
     match (found, tests.len()) {

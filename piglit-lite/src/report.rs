@@ -3,7 +3,7 @@
 use std::fmt::Write;
 use std::time::Duration;
 
-use base::named_enum;
+use base::{Order, named_enum};
 use serde::{Deserialize, Serialize};
 
 use crate::backend::BackendKind;
@@ -44,7 +44,7 @@ fn totals(records: &[Record]) -> [usize; 3] {
 /// Each failure and skip, with its reason. Failures come last, where a terminal shows them.
 pub fn details(records: &[Record], verbose: bool) -> String {
     let mut shown: Vec<_> = records.iter().filter(|record| verbose || record.status >= Status::Fail).collect();
-    shown.sort_by_key(|record| record.status == Status::Fail);
+    shown.order_by_key(|record| record.status == Status::Fail);
     let line = |Record { name, status, message, .. }: &Record| {
         let separator = if message.is_empty() { "" } else { ": " };
         format!("{} {name}{separator}{}\n", status.name().to_uppercase(), message.replace('\n', "\n    "))

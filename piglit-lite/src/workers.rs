@@ -11,6 +11,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
+use base::Order;
 use indicatif::{ProgressBar, ProgressStyle};
 use serde::{Deserialize, Serialize};
 
@@ -71,7 +72,7 @@ pub fn run(tests: &[Test], arguments: &Arguments) -> Result<Vec<Record>, String>
     });
     progress.finish_and_clear();
     let mut records: Vec<_> = batches?.into_iter().flatten().collect();
-    records.sort_by_key(|&(index, _)| index);
+    records.order_by_key(|&(index, _)| index);
     Ok(records.into_iter().map(|(_, record)| record).collect())
 }
 

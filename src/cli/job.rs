@@ -6,7 +6,7 @@ use std::mem::take;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 
-use base::Code;
+use base::{Code, Order};
 
 use super::args;
 use super::compile::{self, Output};
@@ -65,7 +65,7 @@ impl<'j> Job<'j> {
         let loaded: Vec<_> = inputs.iter().filter_map(|input| job.load(input, compiler)).collect();
         if loaded.len() == inputs.len() {
             job.loaded = loaded;
-            job.loaded.sort_by_key(|it| it.stage);
+            job.loaded.order_by_key(|it| it.stage);
         }
         job
     }

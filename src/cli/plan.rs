@@ -5,6 +5,7 @@ use std::collections::{HashMap, HashSet};
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
+use base::Order;
 use clap::ArgMatches;
 
 use super::args::{self, Args, Emit, Environment, MessageFormat, WordFormat};
@@ -330,7 +331,7 @@ fn options(args: &Args, matches: &ArgMatches) -> Result<Options, String> {
     let defines = positioned(matches, "defines", args.defines.iter().map(|text| (true, text)));
     let undefines = positioned(matches, "undefines", args.undefines.iter().map(|text| (false, text)));
     let mut macros: Vec<_> = defines.chain(undefines).collect();
-    macros.sort();
+    macros.order();
     for (_, (defines, text)) in macros {
         let (name, value) = text.split_once('=').unwrap_or((text, ""));
         if defines { options.define(name, value) } else { options.undefine(text) }

@@ -5,6 +5,7 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 
 use analysis::words::{counted, printable};
+use base::Order;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
@@ -96,7 +97,7 @@ fn write_diff(f: &mut fmt::Formatter<'_>, old: &Run, new: &Run) -> fmt::Result {
     let cost = names().count() - 1;
     let mut changes: Vec<_> = pairs.iter().map(|(file, old, new)| (file, old[cost], new[cost])).collect();
     changes.retain(|(_, old, new)| old != new);
-    changes.sort_by(|a, b| (a.2 / a.1).total_cmp(&(b.2 / b.1)));
+    changes.order_by(|a, b| (a.2 / a.1).total_cmp(&(b.2 / b.1)));
     for &(file, old, new) in &changes {
         let verdict = if new < old { "helped" } else { "hurt" };
         writeln!(f, "{verdict:<7} {}: {COST} {old} -> {new} ({})", printable(file), percentage(old, new))?;

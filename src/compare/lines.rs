@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use analysis::words::{lines, number, one_line};
-use base::Span;
+use base::{Order, Span};
 use simulate::Stopped;
 use simulate::blame::Culprit;
 use simulate::interpreter::Trap;
@@ -117,7 +117,7 @@ impl<'p> Verdict<'p> {
 
     /// The worst lines, with the sources of `always_listed` and of each module that has one of them.
     pub fn finish(mut self, always_listed: Option<&'p Module>) -> (Vec<BlamedLine>, Vec<SourceFile>) {
-        self.lines.sort_by(|a, b| b.1.share.total_cmp(&a.1.share));
+        self.lines.order_by(|a, b| b.1.share.total_cmp(&a.1.share));
         self.lines
             .truncate(self.lines.iter().filter(|(_, line)| line.share >= LEAST_SHARE).count().clamp(1, MOST_LINES));
         let mut modules: Vec<&Module> = Vec::new();

@@ -1,6 +1,6 @@
 //! Turns the cure of a diagnostic into edits.
 
-use base::{DeclarationId, SourceMap, Stage};
+use base::{DeclarationId, Order, SourceMap, Stage};
 use glsl::edit::{Raised, Together};
 
 use super::Edit;
@@ -48,7 +48,7 @@ pub(super) fn merge<'e>(
 ) -> Option<Vec<Edit>> {
     let edits = sources.zip(raised).flat_map(|(sources, it)| it.edits.iter().map(|edit| Edit::of(sources, edit)));
     let mut edits: Vec<Edit> = edits.chain(others.cloned().map(Some)).collect::<Option<_>>()?;
-    edits.sort_by(|a, b| a.order().cmp(&b.order()));
+    edits.order_by(|a, b| a.order().cmp(&b.order()));
     edits.dedup();
     (!edits.array_windows().any(|[first, next]| first.clashes_with(next))).then_some(edits)
 }

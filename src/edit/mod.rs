@@ -27,7 +27,7 @@ use std::fmt;
 use std::ops::Range;
 
 pub use base::{DeclarationId, Precision};
-use base::{InFile, Replacement, SourceMap, Span};
+use base::{InFile, Order, Replacement, SourceMap, Span};
 pub use glsl::declarations::DeclarationKind;
 
 pub(crate) use self::cures::{Cure, Cures};
@@ -98,7 +98,7 @@ impl Edit {
 /// The bytes of one file after these edits of it, which may come in any order. An edit that is given twice is made once.
 pub fn apply<'e>(bytes: &[u8], edits: impl IntoIterator<Item = &'e Edit>) -> Result<Vec<u8>, BadEdit> {
     let mut edits: Vec<&Edit> = edits.into_iter().collect();
-    edits.sort_by_key(|edit| edit.order());
+    edits.order_by_key(|edit| edit.order());
     edits.dedup();
     let clash =
         edits.array_windows().find(|[first, next]| first.range.file != next.range.file || first.clashes_with(next));

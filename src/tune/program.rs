@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use base::Order;
 use nir::{LowerPrecision, Module};
 use simulate::{Stopped, Workers};
 use tune::samples::Samples;
@@ -51,7 +52,7 @@ fn too_large() -> Error {
 impl<'s> Tunable<'s> {
     pub fn new(compiler: &mut Compiler, sources: &[Source<'s>], options: &Options) -> Result<Self, Error> {
         let mut sources: Vec<_> = sources.iter().map(|source| source.with_precisions(&[])).collect();
-        sources.sort_by_key(|source| source.stage);
+        sources.order_by_key(|source| source.stage);
         let stages: Vec<Stage> = sources.iter().map(|source| source.stage).collect();
         if !matches!(stages[..], [Stage::Fragment] | [Stage::Vertex, Stage::Fragment] | [Stage::Compute]) {
             return Err(Error::unsuitable(
@@ -190,7 +191,7 @@ impl<'s> Tunable<'s> {
         let mut precisions: Vec<_> =
             knobs.precisions(&edited.choice).into_iter().chain(edited.defaults.clone()).collect();
         precisions.retain(|&(key, precision)| self.subject.declaration(key).precision != precision);
-        precisions.sort_unstable();
+        precisions.order();
         let change = |(key, precision): (Key, Precision)| Change {
             stage: self.sources[key.0].stage,
             declaration: self.subject.declaration(key).clone(),

@@ -6,7 +6,7 @@
 use std::collections::{HashMap, HashSet};
 use std::hash::Hasher;
 
-use base::{Code, Diagnostic, Span};
+use base::{Code, Diagnostic, Order, Span};
 use nir::Module;
 
 use crate::Stage;
@@ -54,7 +54,7 @@ impl TunedShader {
         let lasts: HashMap<_, _> = indexed().map(|(span, index)| (span.end, index)).collect();
         let mut narrow: Vec<_> =
             narrow.iter().filter_map(|span| Some([*firsts.get(&span.start)?, *lasts.get(&span.end)?])).collect();
-        narrow.sort_unstable();
+        narrow.order();
         Self { name: recording.name.clone(), stage: recording.stage, fingerprint: words.fingerprint, narrow }
     }
 }

@@ -15,7 +15,7 @@ const EVERYTHING: &str = "--lower-precision all --lower float,int,io,uniforms,te
 /// The shaders in `folder` and in each folder below it, folder by folder.
 fn shaders_under(folder: &Path) -> Vec<Vec<PathBuf>> {
     let mut paths: Vec<_> = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).collect();
-    paths.sort();
+    paths.sort_unstable();
     let mut groups: Vec<_> = paths.iter().filter(|path| path.is_dir()).flat_map(|path| shaders_under(path)).collect();
     paths.retain(|path| stage_of(path).is_some());
     groups.extend((!paths.is_empty()).then_some(paths));

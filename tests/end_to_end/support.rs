@@ -32,7 +32,7 @@ pub fn files_in(folder: &str) -> Vec<(String, String)> {
     let mut files: Vec<_> =
         entries.map(|it| (it.file_name().into_string().unwrap(), fs::read_to_string(it.path()).unwrap())).collect();
     assert!(!files.is_empty(), "{folder} is empty");
-    files.sort();
+    files.sort_unstable();
     files
 }
 
@@ -74,7 +74,7 @@ impl Folder {
                 if entry.path().is_dir() { prefixes.push(name + "/") } else { names.push(name) }
             }
         }
-        names.sort();
+        names.sort_unstable();
         names
     }
 

@@ -16,7 +16,7 @@ fn outputs(program: &Program, stage: Stage) -> Vec<String> {
     let fields = reflection.outputs().map(|output| output.field());
     let mut outputs: Vec<_> =
         fields.filter_map(|it| Some(format!("{} {} {}", it.location()?, it.type_name(), it.name()))).collect();
-    outputs.sort();
+    outputs.sort_unstable();
     outputs
 }
 

@@ -4,6 +4,7 @@
 
 use std::ops::Range;
 
+use base::Order;
 use fastrand::Rng;
 use simulate::scene::{Halt, Mask, Replay, Request, SampledDraw, Scene};
 use simulate::{Difference, Drawing, Pipeline, Workers};
@@ -81,7 +82,7 @@ impl<'s> Frames<'s> {
             }
         };
         let expected = description.frames.iter().map(|_| replay.next_frame(&mut keep)).collect::<Result<_, _>>()?;
-        draws.iter_mut().for_each(|draws| draws.sort_by_key(|draw| draw.frame));
+        draws.iter_mut().for_each(|draws| draws.order_by_key(|draw| draw.frame));
         Ok(Self { scene, mask, expected, fragments, draws })
     }
 

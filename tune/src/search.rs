@@ -5,6 +5,7 @@
 
 use std::cell::Cell;
 
+use base::Order;
 use nir::{LowerPrecision, Module};
 use rustc_hash::{FxHashMap, FxHashSet};
 use simulate::Workers;
@@ -242,7 +243,7 @@ impl<'s> Search<'s> {
         // Where either of two knobs must be wide, let it be the one that takes less with it. So the other goes first.
         let mut reaches = self.prices(&vec![true; self.knobs], &(0..self.knobs).collect::<Vec<_>>());
         reaches.retain(|&(reach, _)| reach > 0);
-        reaches.sort_by_key(|&(reach, knob)| (-reach, knob));
+        reaches.order_by_key(|&(reach, knob)| (-reach, knob));
         let order: Vec<usize> = reaches.into_iter().map(|(_, knob)| knob).collect();
 
         let mut choice = vec![false; self.knobs];
@@ -261,9 +262,9 @@ impl<'s> Search<'s> {
     /// Narrows costly knobs at the price of widening cheaper ones. Says whether that saved anything.
     fn exchange(&mut self, choice: &mut Choice, order: &[usize]) -> bool {
         let mut savings = self.prices(choice, &knobs_where(choice, false, order));
-        savings.sort_unstable();
+        savings.order();
         let mut prices = self.prices(choice, &knobs_where(choice, true, order));
-        prices.sort_unstable_by(|a, b| b.cmp(a));
+        prices.order_by(|a, b| b.cmp(a));
         let before = self.work(choice);
         for (change, knob) in savings.into_iter().take_while(|&(change, _)| -change >= Code::ONE_OPERATION as i64) {
             let cheaper = prices.iter().filter(|&&(price, other)| price < -change && choice[other]);
@@ -293,7 +294,7 @@ impl<'s> Search<'s> {
         for _ in 1..MOST_ROUNDS {
             let mut prices = self.prices(choice, &knobs_where(choice, true, order));
             prices.retain(|&(price, _)| price <= 0);
-            prices.sort_unstable();
+            prices.order();
             for (_, knob) in prices {
                 let widened = flipped(choice, &[knob]);
                 if self.work(&widened) <= self.work(choice) {

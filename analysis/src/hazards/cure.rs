@@ -5,7 +5,7 @@
 
 use std::collections::BTreeSet;
 
-use base::{Alu, IdVec, Origin, OriginId, OriginKind, Value};
+use base::{Alu, IdVec, Order, Origin, OriginId, OriginKind, Value};
 use nir::analysis::Uses;
 use nir::error::{Analysis, Cause, Fault, Risk};
 use nir::{Body, Module, Op};
@@ -134,6 +134,6 @@ fn harmed_values(body: &Body, analysis: &Analysis, uses: &Uses, finding: &Findin
         spread(&operands, &is_harmed);
     }
     let mut harmed: Vec<_> = harmed.into_iter().collect();
-    harmed.sort_unstable();
+    harmed.order();
     harmed
 }

@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use base::{Alu, OriginKind, Precision, Span, Value};
+use base::{Alu, Order, OriginKind, Precision, Span, Value};
 use nir::error::{Analysis, Cause, Confidence, Fault, Risk};
 use nir::{Module, Op};
 use rustc_hash::FxHashMap;
@@ -96,7 +96,7 @@ pub fn find(module: &Module, analysis: &Analysis, is_wanted: impl Fn(Kind, bool)
         finding.values.push(value);
     }
     let mut findings: Vec<_> = findings.into_values().filter(|finding| !finding.span.is_none()).collect();
-    findings.sort_by_key(|finding| (finding.span.start, finding.witness));
+    findings.order_by_key(|finding| (finding.span.start, finding.witness));
     findings
 }
 

@@ -13,7 +13,7 @@ mod wording;
 
 use std::cmp::Reverse;
 
-use base::{Diagnostics, SourceMap};
+use base::{Diagnostics, Order, SourceMap};
 use nir::Module;
 use nir::analysis::Uses;
 use nir::error::{Analysis, Confidence};
@@ -57,7 +57,7 @@ pub fn report(subject: &Subject<'_>, wants: Wants<'_>, diagnostics: &mut Diagnos
     let mut findings = findings::find(module, analysis, |kind, is_certain| wants(kind.name(), is_certain));
     findings.retain(|finding| !directives.silences(finding.kind, finding.span));
     // The surest come first, so that they stand for the others.
-    findings.sort_by_key(|finding| Reverse(finding.is_certain()));
+    findings.order_by_key(|finding| Reverse(finding.is_certain()));
     findings.truncate(MOST_FINDINGS);
 
     let uses = Uses::of(&module.body);
@@ -77,7 +77,7 @@ pub fn report(subject: &Subject<'_>, wants: Wants<'_>, diagnostics: &mut Diagnos
             warnings.push((finding, cure));
         }
     }
-    warnings.sort_by_key(|(finding, _)| finding.span.start);
+    warnings.order_by_key(|(finding, _)| finding.span.start);
     let wording = Wording { tree, sources, module, analysis };
     warnings.iter().for_each(|(finding, cure)| diagnostics.push(wording.diagnostic(finding, cure)));
 }

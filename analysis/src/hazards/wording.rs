@@ -1,6 +1,6 @@
 //! The text of a warning, and its edits.
 
-use base::{Alu, Diagnostic, HALF_MIN_NORMAL, Origin, SourceMap, Span, Value, round_to_half};
+use base::{Alu, Diagnostic, HALF_MIN_NORMAL, Order, Origin, SourceMap, Span, Value, round_to_half};
 use glsl::tree::Shader;
 use nir::error::{Analysis, Cause, Fault, SCREEN_PIXELS, Traits};
 use nir::{Module, Op};
@@ -27,7 +27,7 @@ impl Wording<'_> {
         diagnostic.notes.extend(self.assumption(finding));
         let mut steps = Vec::new();
         let mut declared: Vec<&Origin> = cure.raised.iter().map(|&id| &self.module.origins[id]).collect();
-        declared.sort_by_key(|origin| (origin.span, origin.declaration));
+        declared.order_by_key(|origin| (origin.span, origin.declaration));
         let (shown, others) = declared.split_at(declared.len().min(MOST_SHOWN));
         for Origin { name, span, precision, kind, .. } in shown {
             let by_default = if kind.is_default() { " by default" } else { "" };

@@ -1,7 +1,8 @@
 //! Declares variables, and turns their qualifiers into decorations.
 
 use base::{
-    BufferRules, Interpolation, MemoryAccess, Qualifiers, Sampling, Scalar, Span, Stage, Storage, SystemValue, Type,
+    BufferRules, Interpolation, MemoryAccess, Order, Qualifiers, Sampling, Scalar, Span, Stage, Storage, SystemValue,
+    Type,
 };
 use nir::interface::DEFAULT_BLOCK_NAME;
 use nir::{DefaultBlock, Variable, VariableId};
@@ -216,7 +217,7 @@ impl Emitter<'_> {
         let offset = |variable: &Variable| variable.qualifiers.layout.offset.unwrap_or(0);
         let mut uniforms: SmallVec<[_; 32]> =
             module.variables.entries().filter(|(_, v)| module.is_loose_uniform(v)).collect();
-        uniforms.sort_unstable_by_key(|(_, uniform)| offset(uniform));
+        uniforms.order_by_key(|(_, uniform)| offset(uniform));
         let home =
             Home { storage: Storage::Uniform, rules: Some(BufferRules::STD140), format: None, is_referenced: false };
         let members = uniforms.iter().map(|(_, uniform)| self.type_id(uniform.ty, home)).collect();

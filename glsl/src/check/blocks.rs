@@ -1,8 +1,8 @@
 //! Interface blocks.
 
 use base::{
-    ArrayLength, BufferRules, Code, Dialect, Layout, Member, MemoryAccess, Packing, Qualifiers, Span, Stage, Storage,
-    StructId, Type, feature,
+    ArrayLength, BufferRules, Code, Dialect, Layout, Member, MemoryAccess, Order, Packing, Qualifiers, Span, Stage,
+    Storage, StructId, Type, feature,
 };
 use syntax::ast::{self, Identifier, QualifierWord as Word};
 
@@ -406,7 +406,7 @@ impl<'a> Checker<'a, '_> {
         }
         let mut placed: Vec<_> =
             BufferRules::of(&self.types, Type::Struct(id), storage).members(&self.types, id).collect();
-        placed.sort_by_key(|it| it.offset);
+        placed.order_by_key(|it| it.offset);
         let misaligned = placed.iter().find_map(|it| {
             let (offset, align) = (it.member.qualifiers.layout.offset?, it.extent.align);
             let is_relaxed = self.has(feature::RELAXED_OFFSETS) && suits_vector(it, offset);

@@ -1,6 +1,6 @@
 //! Which functions call which: recursion, and what `main` reaches.
 
-use base::{Code, IdVec, Span};
+use base::{Code, IdVec, Order, Span};
 
 use super::Checker;
 use crate::tree::{Function, FunctionId};
@@ -24,7 +24,7 @@ impl Checker<'_, '_> {
     /// Reports recursion, and marks the functions that `main` and the global initialisers reach.
     pub(super) fn check_call_graph(&mut self) {
         let mut sites = std::mem::take(&mut self.call_sites);
-        sites.sort_by_key(|site| site.caller);
+        sites.order_by_key(|site| site.caller);
         let sites_in = |caller: Option<FunctionId>| {
             let rest = &sites[sites.partition_point(|site| site.caller < caller)..];
             rest[..rest.partition_point(|site| site.caller == caller)].iter()

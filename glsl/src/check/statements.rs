@@ -1,6 +1,6 @@
 //! Statements.
 
-use base::{Code, Span, Stage, Type, feature, with_stack};
+use base::{Code, Order, Span, Stage, Type, feature, with_stack};
 use smallvec::SmallVec;
 use syntax::ast::{self, StmtKind};
 
@@ -204,7 +204,7 @@ impl<'a> Checker<'a, '_> {
             let is_default = seen[start..].iter().any(|it| it.0.is_none());
             cases.push(Case { labels: values.into_bump_slice(), is_default, body: self.statements(statements) });
         }
-        seen.sort_unstable();
+        seen.order();
         for pair in seen.windows(2).filter(|pair| pair[0].0 == pair[1].0) {
             let what = if pair[0].0.is_none() { "`default`" } else { "case with this value" };
             self.error(Code::ControlFlow, pair[1].1, format!("the `switch` already has a {what}"))

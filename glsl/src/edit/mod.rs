@@ -2,7 +2,7 @@
 
 mod together;
 
-use base::{DeclarationId, IdVec, Precision, Replacement, SourceMap, Span, Stage};
+use base::{DeclarationId, IdVec, Order, Precision, Replacement, SourceMap, Span, Stage};
 use rustc_hash::{FxHashMap, FxHashSet};
 use syntax::Preprocessed;
 use syntax::ast::Site;
@@ -86,13 +86,13 @@ impl Editor {
             |&id: &DeclarationId| self.declarations[id].1.iter().any(|it| qualifiers.contains_key(&it.site));
         let mut stuck: Vec<_> = self.pinned.iter().copied().filter(is_edited).collect();
         if !stuck.is_empty() {
-            stuck.sort_unstable();
+            stuck.order();
             return Err(Refusal { stuck, tied: Vec::new() });
         }
         self.sites.edits(&qualifiers).map_err(|obstacles| {
             let ids = |sites: Vec<&Site>| {
                 let mut ids: Vec<_> = sites.iter().filter_map(|site| self.declaration_at.get(site).copied()).collect();
-                ids.sort_unstable();
+                ids.order();
                 ids.dedup();
                 ids
             };

@@ -7,7 +7,7 @@ mod resources;
 mod uniforms;
 mod varyings;
 
-use base::{Code, Diagnostic, Diagnostics, Dialect, Label, Span, Stage};
+use base::{Code, Diagnostic, Diagnostics, Dialect, Label, Order, Span, Stage};
 
 pub use self::completeness::check_stage;
 use self::completeness::{incompleteness, missing_local_size};
@@ -74,7 +74,7 @@ impl Linker<'_> {
 
 fn in_pipeline_order<'s, 'a>(shaders: impl Iterator<Item = &'s Shader<'a>>) -> Vec<&'s Shader<'a>> {
     let mut stages: Vec<_> = shaders.collect();
-    stages.sort_by_key(|shader| shader.language.stage);
+    stages.order_by_key(|shader| shader.language.stage);
     stages
 }
 

@@ -1,6 +1,6 @@
 //! The values that feed themselves through a loop: the strongly connected components of the operand graph.
 
-use base::{Alu, IdVec, Value};
+use base::{Alu, IdVec, Order, Value};
 use smallvec::SmallVec;
 
 use crate::{Body, Op};
@@ -90,7 +90,7 @@ impl Cycles {
     fn add(&mut self, body: &Body, component: &[Value]) {
         let index = Some(self.all.len() as u32);
         let mut members = SmallVec::from_slice(component);
-        members.sort_unstable();
+        members.order();
         component.iter().for_each(|&member| self.of_values[member] = index);
         let kind_of = |&member: &Value| {
             let is_carried = |position: usize| self.of_values[body.operands(member)[position]] == index;

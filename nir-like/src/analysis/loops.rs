@@ -1,6 +1,6 @@
 //! Each loop's extent and ways out, and what it carries from round to round.
 
-use base::{Alu, Value};
+use base::{Alu, Order, Value};
 use smallvec::SmallVec;
 
 use super::counters::{self, Counter};
@@ -88,7 +88,7 @@ impl Loops {
                 _ => {}
             }
         }
-        self.steering.sort_unstable();
+        self.steering.order();
     }
 
     /// In order of their tops.

@@ -1,6 +1,6 @@
 //! Branches and loops, and the phis that merge locals after them.
 
-use base::{Arithmetic, IdVec, Value, VectorType, define_id};
+use base::{Arithmetic, IdVec, Order, Value, VectorType, define_id};
 
 use super::locals::Checkpoint;
 use super::{Attributes, Builder, Local, Operands};
@@ -126,7 +126,7 @@ impl Builder {
         let mut merges = std::mem::take(&mut self.control.merges);
         if second_arm_ends {
             let first_arm = frame.first_merge..merges.len();
-            merges[first_arm.clone()].sort_unstable_by_key(|&(local, _)| local);
+            merges[first_arm.clone()].order_by_key(|&(local, _)| local);
             for change in self.locals.changes_since(frame.checkpoint) {
                 match merges[first_arm.clone()].binary_search_by_key(&change.local, |&(local, _)| local) {
                     Ok(at) => merges[frame.first_merge + at].1[1] = self.get(change.local),

@@ -4,7 +4,7 @@ use base::{Alu, IdVec, Scalar, Storage, Value};
 use rustc_hash::FxHashMap;
 
 use super::demands::Site;
-use super::estimate::{LARGEST, ROUNDING, SMALLEST, Traits};
+use super::estimate::{Estimate, LARGEST, ROUNDING, SMALLEST, Traits};
 use super::formulas::{self, Formula};
 use super::forward::Forward;
 use super::risk::{self, Arrival, Confidence, Fault, Risk};
@@ -12,6 +12,7 @@ use super::rounds::Rounds;
 use super::sinks;
 use super::tolerance::{COLOUR_ERROR, Cause, Consumer, Doubt, Tolerance};
 use crate::analysis::{Cycle, CycleKind, Loops};
+use crate::ranges::padded_to_three;
 use crate::{Body, Module, Op, VariableId};
 
 /// A tolerance that is tightened this often from an earlier instruction is taken to shrink in every round.
@@ -103,7 +104,7 @@ impl Backward {
         scope: Scope,
         awaited: &[(VariableId, Tolerance)],
     ) {
-        let stage = Stage { module, body: &module.body, loops, forward, scope };
+        let stage = &Stage { module, body: &module.body, loops, forward, scope };
         self.reset(stage, awaited);
         for sweeps in 1..=MOST_SWEEPS {
             if sweeps == MOST_SWEEPS {
@@ -127,7 +128,7 @@ impl Backward {
         self.variables[variable].tolerance
     }
 
-    fn reset(&mut self, Stage { module, body, loops, forward, .. }: Stage<'_>, awaited: &[(VariableId, Tolerance)]) {
+    fn reset(&mut self, &Stage { module, body, loops, forward, .. }: &Stage<'_>, awaited: &[(VariableId, Tolerance)]) {
         fn refill<I: base::Id, T: Clone>(table: &mut IdVec<I, T>, item: T, length: usize) {
             table.clear();
             table.resize(length, item);
@@ -161,14 +162,17 @@ impl Backward {
     }
 
     #[inline]
-    fn visit(&mut self, stage: Stage<'_>, value: Value) {
-        let Stage { module, body, loops, forward, .. } = stage;
+    fn visit(&mut self, stage: &Stage<'_>, value: Value) {
+        let Stage { module, body, loops, forward, .. } = *stage;
         let (inst, operands) = (&body[value], body.operands(value));
-        let mut site = Site { body, forward, value, result: self.values[value].tolerance };
-        match inst.op {
+        let estimates = match inst.op {
             Op::Constant(_) | Op::Undefined => return,
-            Op::Alu(Alu::Add | Alu::Sub) => site.resolve_added_constant(),
-            _ => {}
+            _ if operands.is_empty() => [&Estimate::NONE; 3],
+            _ => padded_to_three(operands, &forward.estimates),
+        };
+        let mut site = Site { body, forward, value, estimates, result: self.values[value].tolerance };
+        if matches!(inst.op, Op::Alu(Alu::Add | Alu::Sub)) {
+            site.resolve_added_constant();
         }
         let is_judged = stage.judges(value);
         if is_judged {
@@ -178,13 +182,13 @@ impl Backward {
             Op::Alu(op) => {
                 for position in (0..operands.len()).filter(|&position| is_judged || stage.follows(operands[position])) {
                     let demand = self.in_every_round(stage, value, position, site.demand(op, position));
-                    self.ask(stage, value, position, demand);
+                    self.ask(stage, value, operands[position], demand);
                 }
             }
             Op::Shuffle(_) | Op::Phi => {
-                (0..operands.len()).for_each(|position| self.ask(stage, value, position, site.result));
+                operands.iter().for_each(|&operand| self.ask(stage, value, operand, site.result));
             }
-            Op::Derivative(_) => self.ask(stage, value, 0, site.of_derivative()),
+            Op::Derivative(_) => self.ask(stage, value, operands[0], site.of_derivative()),
             Op::Long(_) => operands.iter().for_each(|&operand| self.pass(stage, value, operand, sinks::index(value))),
             // What one invocation gives, another gets. The other operands say which.
             Op::Subgroup(_) => {
@@ -209,8 +213,8 @@ impl Backward {
 
     /// The error of a factor counts once for each round that it multiplies the same value.
     #[inline]
-    fn in_every_round(&self, stage: Stage<'_>, user: Value, position: usize, demand: Tolerance) -> Tolerance {
-        let Stage { body, loops, .. } = stage;
+    fn in_every_round(&self, stage: &Stage<'_>, user: Value, position: usize, demand: Tolerance) -> Tolerance {
+        let Stage { body, loops, .. } = *stage;
         let Some(cycle) = loops.cycle_of(user) else { return demand };
         let is_factor = matches!((body[user].op, position), (Op::Alu(Alu::Mul | Alu::Div), _) | (Op::Alu(Alu::Mix), 2));
         let is_carried =
@@ -228,8 +232,8 @@ impl Backward {
         }
     }
 
-    fn visit_access(&mut self, stage: Stage<'_>, access: Value, id: VariableId, before_path: usize) {
-        let Stage { module, body, forward, .. } = stage;
+    fn visit_access(&mut self, stage: &Stage<'_>, access: Value, id: VariableId, before_path: usize) {
+        let Stage { module, body, forward, .. } = *stage;
         let (variable, operands) = (&module.variables[id], body.operands(access));
         for &step in operands[before_path..].iter().filter(|&&step| body.as_constant(step).is_none()) {
             self.pass(stage, access, step, sinks::index(access));
@@ -249,7 +253,7 @@ impl Backward {
                     demand = demand.doubting(Doubt::Any, Consumer { cause: Cause::Sum, at: access });
                 }
                 self.variables[id].is_pending = true;
-                self.ask(stage, access, 0, demand);
+                self.ask(stage, access, operands[0], demand);
             }
             Op::Atomic(..) => {
                 operands[..before_path].iter().for_each(|&data| self.pass(stage, access, data, sinks::index(access)))
@@ -266,21 +270,24 @@ impl Backward {
 
     /// Hands a tolerance to an operand.
     #[inline]
-    fn pass(&mut self, stage: Stage<'_>, user: Value, operand: Value, demand: Tolerance) {
-        let demand = demand.for_size(stage.forward.estimates[operand].size());
+    fn pass(&mut self, stage: &Stage<'_>, user: Value, operand: Value, demand: Tolerance) {
+        self.pass_sized(user, operand, &demand.for_size(stage.forward.estimates[operand].size()));
+    }
+
+    #[inline(always)]
+    fn pass_sized(&mut self, user: Value, operand: Value, demand: &Tolerance) {
         let state = &mut self.values[operand];
         if operand < user {
-            state.is_pending |= state.tolerance.tighten(&demand);
-        } else if state.tighten_late(&demand, user) {
+            state.is_pending |= state.tolerance.tighten(demand);
+        } else if state.tighten_late(demand, user) {
             (state.is_pending, self.is_stale) = (true, true);
         }
     }
 
     /// For an operand that `user` takes at its own width, and so rounds if it has 16 bits.
     #[inline]
-    fn ask(&mut self, stage: Stage<'_>, user: Value, position: usize, demand: Tolerance) {
-        let Stage { body, forward, .. } = stage;
-        let operand = body.operands(user)[position];
+    fn ask(&mut self, stage: &Stage<'_>, user: Value, operand: Value, demand: Tolerance) {
+        let Stage { body, forward, .. } = *stage;
         let (scalar, estimate) = (body[operand].ty.scalar, &forward.estimates[operand]);
         let risk = match body.as_constant(operand) {
             Some(_) if scalar == Scalar::Bool || !stage.judges(user) => return,
@@ -288,7 +295,8 @@ impl Backward {
                 risk::of_constant(constant, estimate, &demand).map(|it| Risk { operand: Some(operand), ..it })
             }
             None => {
-                self.pass(stage, user, operand, demand);
+                let sized = demand.for_size(estimate.size());
+                self.pass_sized(user, operand, &sized);
                 let is_move = is_move(body[user].op);
                 if demand.consumer == (Consumer { cause: Cause::Bits, at: user }) {
                     self.values[operand].bit_reader = Some(user);
@@ -302,7 +310,6 @@ impl Backward {
                 if is_settled || matches!(body[user].op, Op::Shuffle(_)) || !stage.judges(user) {
                     return;
                 }
-                let sized = demand.for_size(estimate.size());
                 risk::of_number(scalar, estimate, &sized, Arrival::Computed).map(|risk| match is_first_rounding {
                     true => Risk { operand: Some(operand), ..risk },
                     false => Risk::possible(
@@ -328,8 +335,8 @@ impl Backward {
 
     /// The risk in an instruction's own result and inner steps.
     #[inline]
-    fn judge(&mut self, stage: Stage<'_>, value: Value, tolerance: &Tolerance) -> Option<Risk> {
-        let Stage { body, loops, forward, .. } = stage;
+    fn judge(&mut self, stage: &Stage<'_>, value: Value, tolerance: &Tolerance) -> Option<Risk> {
+        let Stage { body, loops, forward, .. } = *stage;
         let (inst, estimate) = (&body[value], &forward.estimates[value]);
         if inst.ty.lanes == 0 || inst.ty.scalar == Scalar::Bool {
             return None;

@@ -14,13 +14,15 @@ pub(super) struct Site<'s> {
     pub body: &'s Body,
     pub forward: &'s Forward,
     pub value: Value,
+    /// Of its first operands.
+    pub estimates: [&'s Estimate; 3],
     pub result: Tolerance,
 }
 
 impl Site<'_> {
     #[inline]
     pub fn operand(&self, position: usize) -> &Estimate {
-        &self.forward.estimates[self.body.operands(self.value)[position]]
+        self.estimates[position]
     }
 
     #[inline]
@@ -30,7 +32,7 @@ impl Site<'_> {
 
     #[inline]
     pub fn is_constant(&self, position: usize) -> bool {
-        self.body.as_constant(self.body.unrelaxed(self.body.operands(self.value)[position])).is_some()
+        self.body.is_constant(self.body.operands(self.value)[position])
     }
 
     #[inline]
@@ -130,10 +132,11 @@ impl Site<'_> {
     fn of_factor(&self, product: Tolerance, position: usize) -> Tolerance {
         let other = self.operand(position ^ 1);
         // Both factors of a square have the same error, so repeated squaring is a high power.
-        let copies = if self.is_square() && self.body[self.value].op == Op::Alu(Alu::Mul) { 2.0 } else { 1.0 };
+        let is_square = self.is_square();
+        let copies = if is_square && self.body[self.value].op == Op::Alu(Alu::Mul) { 2.0 } else { 1.0 };
         let mut factor = product.with_errors(product.absolute / other.size() / copies, product.relative / copies);
         // Infinity times zero is NaN.
-        factor.ceiling = match self.is_square() {
+        factor.ceiling = match is_square {
             true => product.ceiling.sqrt(),
             false => product.ceiling / other.proven.least_magnitude(),
         };

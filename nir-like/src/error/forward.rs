@@ -9,7 +9,7 @@ use super::inputs::Contents;
 use super::rounds::{Growth, Rounds};
 use super::typical::{self, Basis, HUGE, around_zero};
 use crate::analysis::{CycleKind, Loops};
-use crate::ranges::{Interval, Lanes, RangeTable};
+use crate::ranges::{Interval, Lanes, RangeTable, hull_of, padded_to_three};
 use crate::{Body, Inst, Module, Op, VariableId};
 
 /// A varying whose range another stage only guessed counts as an unknown one, up to this size.
@@ -176,7 +176,7 @@ impl Forward {
         if may_carry_rounding || inst.precision.is_relaxed() {
             draft.traits |= Traits::DOWNSTREAM;
         }
-        self.add(body, value, proven, draft);
+        self.add(inst.ty.lanes, proven, draft);
     }
 
     fn add_constant(&mut self, body: &Body, value: Value, lanes: Lanes) {
@@ -193,14 +193,14 @@ impl Forward {
     }
 
     #[inline]
-    fn add(&mut self, body: &Body, value: Value, proven: Lanes, draft: Draft) {
+    fn add(&mut self, lanes: u8, proven: Lanes, draft: Draft) {
         let Draft { mut typical, extreme, grain, mut traits } = draft;
-        for (lane, proven) in typical.iter_mut().zip(proven).take(body[value].ty.lanes.into()) {
+        for (lane, proven) in typical.iter_mut().zip(proven) {
             *lane = lane.clamp(proven).clamp(around_zero(HUGE));
         }
         self.proven.push(proven);
         self.typical.push(typical);
-        let (proven, typical) = (self.proven.hull(body, value), self.typical.hull(body, value));
+        let (proven, typical) = (hull_of(&proven, lanes), hull_of(&typical, lanes));
         if proven.is_finite() {
             traits -= Traits::OF_SIZE;
         }
@@ -217,7 +217,7 @@ impl Forward {
     #[inline]
     fn of_arithmetic(&self, body: &Body, value: Value, op: Alu) -> Draft {
         let operands = body.operands(value);
-        let [a, b, c] = [0, 1, 2].map(|position: usize| &self.estimates[operands[position.min(operands.len() - 1)]]);
+        let [a, b, c] = padded_to_three(operands, &self.estimates);
         let (typical, basis) = typical::transfer(&self.typical, body, value);
         let mut traits = traits_after(&body[value], op, [a, b, c]);
         let mut extreme = Extreme::after(op, value, [a, b, c]);

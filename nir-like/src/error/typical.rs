@@ -36,7 +36,7 @@ pub(super) fn transfer(table: &RangeTable, body: &Body, value: Value) -> (Lanes,
     };
     let is_float = body[value].ty.scalar.is_float();
     let (range, basis) = match op {
-        Div if hull(1).least_magnitude() * DIVISOR_SPREAD < hull(1).magnitude() && !is_constant(body, operands[1]) => {
+        Div if hull(1).least_magnitude() * DIVISOR_SPREAD < hull(1).magnitude() && !body.is_constant(operands[1]) => {
             (ordinary_quotient(hull(0), hull(1)), Basis::Guess)
         }
         Mod => wrapped(body, operands[1], hull(1)),
@@ -67,10 +67,6 @@ pub(super) fn around_zero(size: f32) -> Interval {
     Interval::new(-size, size)
 }
 
-fn is_constant(body: &Body, value: Value) -> bool {
-    body.as_constant(body.unrelaxed(value)).is_some()
-}
-
 /// One divides by something unknown to bring a value down to size, as in `gl_FragCoord.xy / resolution`.
 fn ordinary_quotient(dividend: Interval, divisor: Interval) -> Interval {
     let size = (dividend.magnitude() / divisor.magnitude()).min(1.0);
@@ -79,7 +75,7 @@ fn ordinary_quotient(dividend: Interval, divisor: Interval) -> Interval {
 
 /// Nobody wraps a value that stays below the modulus.
 fn wrapped(body: &Body, modulus: Value, range: Interval) -> (Interval, Basis) {
-    (range.hull(Interval::point(0.0)), if is_constant(body, modulus) { Basis::Opcode } else { Basis::Guess })
+    (range.hull(Interval::point(0.0)), if body.is_constant(modulus) { Basis::Opcode } else { Basis::Guess })
 }
 
 /// Nobody takes the whole part of a value that stays between two whole numbers.

@@ -1,6 +1,6 @@
 //! Assigns descriptor sets and bindings.
 
-use base::{Code, Diagnostic, Diagnostics, Dialect, Type};
+use base::{Code, Diagnostic, Diagnostics, Dialect, Order, Type};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -231,7 +231,7 @@ fn claims(declarations: &Declarations, per_kind: bool) -> Claims {
     let firsts = declarations.iter().enumerate().filter(|&(index, declaration)| declaration.first == index);
     let mut claims: Claims =
         firsts.filter_map(|(index, d)| Some((set_of(d, per_kind), d.binding?, d.kind, index))).collect();
-    claims.sort_unstable();
+    claims.order();
     claims
 }
 

@@ -1,6 +1,8 @@
 //! Vulkan has no atomic counters, so those of each binding become the members of a storage block.
 
-use base::{IdVec, Layout, Member, MemoryAccess, OpaqueKind, Packing, Qualifiers, Storage, StructType, Type, Types};
+use base::{
+    IdVec, Layout, Member, MemoryAccess, OpaqueKind, Order, Packing, Qualifiers, Storage, StructType, Type, Types,
+};
 
 use super::{COUNTER_BLOCK_PREFIX, redirect};
 use crate::{Module, Variable, VariableId, Workspace};
@@ -31,7 +33,7 @@ pub(super) fn gather_counters(module: &mut Module, workspace: &mut Workspace) {
         }
     }
     let binding = |counter: &Variable| counter.qualifiers.layout.binding.unwrap_or(0);
-    counters.sort_by_key(|(_, counter)| (binding(counter), counter.qualifiers.layout.offset));
+    counters.order_by_key(|(_, counter)| (binding(counter), counter.qualifiers.layout.offset));
     for group in counters.chunk_by(|(_, a), (_, b)| binding(a) == binding(b)) {
         let block = block(&mut module.types, binding(&group[0].1), group);
         let block = module.variables.add(block);

@@ -1,6 +1,6 @@
 //! Gives everything in the interface of a stage, or of a linked program, its place.
 
-use base::{BufferRules, Code, Diagnostic, Diagnostics, Name, Stage};
+use base::{BufferRules, Code, Diagnostic, Diagnostics, Name, Order, Stage};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -107,7 +107,7 @@ pub fn lay_out(modules: &mut [Module], options: &Options, workspace: &mut Worksp
 /// The indices of the modules in pipeline order, so that no result depends on the order of the inputs.
 pub(crate) fn in_pipeline_order(modules: &[Module]) -> SmallVec<[usize; 8]> {
     let mut order: SmallVec<[usize; 8]> = (0..modules.len()).collect();
-    order.sort_by_key(|&index| modules[index].language.stage);
+    order.order_by_key(|&index| modules[index].language.stage);
     order
 }
 

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use base::{Code, Diagnostic, Stage, Storage, SystemValue, location_count};
+use base::{Code, Diagnostic, Order, Stage, Storage, SystemValue, location_count};
 use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 
@@ -147,7 +147,7 @@ fn assign_between(producer: &mut Module, consumer: &mut Module) {
     free.reserve_explicit(producer, Storage::Output);
     free.reserve_explicit(consumer, Storage::Input);
     let mut connections = connections(producer, consumer);
-    connections.sort_by_key(|&(output, _)| producer.interface_name(&producer.variables[output]));
+    connections.order_by_key(|&(output, _)| producer.interface_name(&producer.variables[output]));
     for (output, input) in connections {
         let given = [
             first_location(producer, &producer.variables[output]),
@@ -174,7 +174,7 @@ fn assign_rest(module: &mut Module, storage: Storage, free: &mut Free) {
     if !matches!((module.language.stage, storage), (Stage::Vertex, Storage::Input) | (Stage::Fragment, Storage::Output))
     {
         let variables = &module.variables;
-        rest.sort_unstable_by_key(|&id| (variables[id].qualifiers.system, module.interface_name(&variables[id]), id));
+        rest.order_by_key(|&id| (variables[id].qualifiers.system, module.interface_name(&variables[id]), id));
     }
     for id in rest {
         module.variables[id].qualifiers.layout.location = Some(free.take(count(module, &module.variables[id])));

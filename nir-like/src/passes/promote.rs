@@ -1,7 +1,7 @@
 //! Turns private variables into SSA values once every index into them is constant, as unrolling and inlining often
 //! make it.
 
-use base::{Arithmetic, IdVec, Lane, Precision, Type, Types, Value, VectorType, limits};
+use base::{Arithmetic, IdVec, Lane, Order, Precision, Type, Types, Value, VectorType, limits};
 use smallvec::SmallVec;
 
 use crate::{Body, Builder, Local, Module, Op, Pass, Rewriter, Rules, VariableId, Workspace, run_pass};
@@ -110,7 +110,7 @@ impl Pass for Promote {
         let inside = (top.0..rewriter.structure.partner(top).0).map(Value);
         let stores = inside.filter(|&value| matches!(rewriter.old[value].op, Op::Store(_)));
         locals.extend(stores.filter_map(|store| self.places[store]).map(|place| Local(place.leaf)));
-        locals.sort_unstable();
+        locals.order();
         locals.dedup();
     }
 }

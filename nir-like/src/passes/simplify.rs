@@ -1,6 +1,6 @@
 //! Removes dead code and dead lanes, and turns cheap branches into selects.
 
-use base::{AluFlags, Arithmetic, Lane, Value, VectorType};
+use base::{AluFlags, Arithmetic, Lane, Order, Value, VectorType};
 use smallvec::SmallVec;
 
 use super::{Liveness, remove_dead_code};
@@ -65,7 +65,7 @@ fn cheap_branches(module: &Module, liveness: &Liveness) -> Vec<Value> {
             *total = (*total + cost).min(NEVER);
         }
     }
-    cheap.sort_unstable();
+    cheap.order();
     cheap
 }
 

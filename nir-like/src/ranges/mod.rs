@@ -21,6 +21,27 @@ pub use transfer::{range_of_constant, range_of_type};
 /// The range of each lane. Those beyond the value's own mean nothing.
 pub type Lanes = [Interval; 4];
 
+/// The range of the first `count` lanes together.
+#[inline]
+pub fn hull_of(&[a, b, c, d]: &Lanes, count: u8) -> Interval {
+    match count {
+        0 | 1 => a,
+        2 => a.hull(b),
+        3 => a.hull(b).hull(c),
+        _ => a.hull(b).hull(c).hull(d),
+    }
+}
+
+/// What a table has for the first three operands. The last one stands in for those that are missing.
+#[inline(always)]
+pub(crate) fn padded_to_three<'t, T>(operands: &[Value], table: &'t IdVec<Value, T>) -> [&'t T; 3] {
+    match *operands {
+        [a] => [&table[a]; 3],
+        [a, b] => [&table[a], &table[b], &table[b]],
+        _ => [&table[operands[0]], &table[operands[1]], &table[operands[2]]],
+    }
+}
+
 /// What a lowp float can be relied on to hold.
 const LOWP: Interval = Interval::new(-2.0, 2.0);
 

@@ -4,7 +4,7 @@ use std::f32::consts::{FRAC_PI_2, PI};
 
 use base::{Alu, Scalar, Value, Vector};
 
-use super::{Interval, Lanes, RangeTable};
+use super::{Interval, Lanes, RangeTable, hull_of, padded_to_three};
 use crate::{Body, Op};
 
 /// Above this an `f32` no longer holds every integer.
@@ -54,17 +54,23 @@ impl RangeTable {
                 lanes.for_each(|(lane, range)| *range = round(self[operands[0]][lane].square()));
             }
             Op::Alu(op) => {
-                let operand = |index: usize| &self[operands[index.min(operands.len() - 1)]];
-                let (a, b, c) = (operand(0), operand(1), operand(2));
+                let [a, b, c] = padded_to_three(operands, &self.0);
                 // The lanes of most vectors have one range.
-                let last = usize::from(inst.ty.lanes) - 1;
-                let is_splat = |lanes: &Lanes| lanes[1..=last].iter().all(|&lane| lane == lanes[0]);
-                match inst.ty.scalar.is_float() {
-                    true if last == 0 || is_splat(a) && is_splat(b) && is_splat(c) => {
+                let count = usize::from(inst.ty.lanes);
+                let is_splat = |lanes: &Lanes| (1..4).all(|lane| lane >= count || lanes[lane] == lanes[0]);
+                match op {
+                    _ if !inst.ty.scalar.is_float() => {
+                        lanes.for_each(|(at, range)| *range = of_integers(op, a[at], b[at], c[at]));
+                    }
+                    // These are so cheap that all four lanes cost less than a look at them.
+                    Alu::Relax => result = *a,
+                    Alu::Add => result = [a[0] + b[0], a[1] + b[1], a[2] + b[2], a[3] + b[3]],
+                    Alu::Sub => result = [a[0] - b[0], a[1] - b[1], a[2] - b[2], a[3] - b[3]],
+                    Alu::Mul if count == 1 => result[0] = a[0] * b[0],
+                    _ if count == 1 || is_splat(a) && is_splat(b) && is_splat(c) => {
                         result = [of_floats(op, a[0], b[0], c[0]); 4];
                     }
-                    true => lanes.for_each(|(at, range)| *range = of_floats(op, a[at], b[at], c[at])),
-                    false => lanes.for_each(|(at, range)| *range = of_integers(op, a[at], b[at], c[at])),
+                    _ => lanes.for_each(|(at, range)| *range = of_floats(op, a[at], b[at], c[at])),
                 }
             }
             _ => {}
@@ -75,8 +81,7 @@ impl RangeTable {
     /// The range of all the lanes together.
     #[inline]
     pub fn hull(&self, body: &Body, value: Value) -> Interval {
-        let lanes = &self[value];
-        lanes.iter().take(body[value].ty.lanes.into()).fold(lanes[0], |all, &lane| all.hull(lane))
+        hull_of(&self[value], body[value].ty.lanes)
     }
 
     /// The range of a vector's length.

@@ -1,6 +1,8 @@
 //! Reads the instructions of a module.
 
-use base::{Alu, Precision, Reason, Scalar, Signature, TextureKind, TextureOperand, Type, Value, Vector, VectorType};
+use base::{
+    Alu, Order, Precision, Reason, Scalar, Signature, TextureKind, TextureOperand, Type, Value, Vector, VectorType,
+};
 use rustc_hash::FxHashMap;
 
 use super::parse::{Declarations, Labels};
@@ -97,7 +99,7 @@ impl<'t> BodyParser<'t> {
             Op::Texture(texture) => {
                 let role = |tokens: &mut Tokens| tokens.read("a texture operand", TextureOperand::from_name);
                 let mut pairs = tokens.list(|tokens| Ok((role(tokens)?, operand(tokens)?)))?;
-                pairs.sort_by_key(|(role, _)| *role);
+                pairs.order_by_key(|(role, _)| *role);
                 *texture = pairs.iter().fold(*texture, |texture, (role, _)| texture.with(*role));
                 operands.extend(pairs.into_iter().map(|(_, operand)| operand));
             }

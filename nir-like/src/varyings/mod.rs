@@ -12,7 +12,9 @@ mod recipe;
 mod shadow;
 mod twins;
 
-use base::{ArrayLength, Dialect, IdVec, Lane, Qualifiers, Sampling, Storage, Type, Types, Value, is_per_vertex};
+use base::{
+    ArrayLength, Dialect, IdVec, Lane, Order, Qualifiers, Sampling, Storage, Type, Types, Value, is_per_vertex,
+};
 
 use self::class::{Class, leaves};
 use crate::interface::{connections, first_location, location_total};
@@ -167,7 +169,7 @@ impl Varying {
             Some(Self { output, input, scalars, stores, loads: in_consumer.runs(consumer, input, Op::Load(input))? })
         };
         let mut all: Vec<_> = connections(producer, consumer).into_iter().filter_map(varying).collect();
-        all.sort_by_key(|varying| varying.input);
+        all.order_by_key(|varying| varying.input);
         all
     }
 

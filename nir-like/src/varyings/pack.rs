@@ -5,7 +5,7 @@
 
 use std::cmp::Reverse;
 
-use base::{Arithmetic, IdVec, Lane, Layout, Name, Qualifiers, Storage, Type, Value, VectorType};
+use base::{Arithmetic, IdVec, Lane, Layout, Name, Order, Qualifiers, Storage, Type, Value, VectorType};
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
@@ -132,7 +132,7 @@ fn lanes_of(slot: &Slot) -> usize {
 
 /// Puts each piece, longest first, in the fullest slot of its class that has room.
 fn place(mut pieces: Vec<Piece>) -> Vec<Slot> {
-    pieces.sort_by_key(|piece| Reverse(piece.scalars.len()));
+    pieces.order_by_key(|piece| Reverse(piece.scalars.len()));
     let mut slots: Vec<Slot> = Vec::new();
     // The slots of each class that have so many free lanes.
     let mut open: FxHashMap<(Class, usize), Vec<usize>> = FxHashMap::default();

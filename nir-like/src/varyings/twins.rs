@@ -3,7 +3,7 @@
 //! Filters often compute their coordinates as `uv.xxxy + vec4(-dx, 0.0, dx, -dy)`, where equal lanes sit in different vector
 //! operations. So the producer's values are numbered lane by lane here, as the builder numbers them whole.
 
-use base::{Alu, AluFlags, IdVec, Lane, Precision, Scalar, Value};
+use base::{Alu, AluFlags, IdVec, Lane, Order, Precision, Scalar, Value};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -99,7 +99,7 @@ impl Numbering {
             }
         }
         if op.is(AluFlags::COMMUTATIVE) {
-            operands[..2].sort_unstable();
+            operands[..2].order();
         }
         self.number(Key::Operation(op, scalar, inst.precision, inst.flags, operands)) | sign
     }

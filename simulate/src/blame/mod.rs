@@ -7,7 +7,7 @@ mod trace;
 
 use std::sync::Arc;
 
-use base::{Span, Stage, Value};
+use base::{Order, Span, Stage, Value};
 use nir::{Module, Op};
 use rustc_hash::FxHashMap;
 
@@ -85,7 +85,7 @@ impl<'m> Blame<'m> {
             let (stage, module) = (narrow.interface.stage, narrow.program.module());
             let narrow_samples = samples(module).filter(|&(value, _)| module.body[value].ty.scalar.is_16_bit());
             let mut names: Vec<_> = narrow_samples.map(|(_, id)| module.variables[id].name.as_str()).collect();
-            names.sort_unstable();
+            names.order();
             names.dedup();
             let parts = names.into_iter().map(Part::Sampler).chain([Part::Stage]);
             blame.suspects.extend(parts.map(|part| Suspect { stage, part, blame: 0.0 }));
@@ -167,7 +167,7 @@ impl<'m> Blame<'m> {
                 }));
             }
         }
-        culprits.sort_by(|a, b| b.share.total_cmp(&a.share));
+        culprits.order_by(|a, b| b.share.total_cmp(&a.share));
         culprits
     }
 }

@@ -4,7 +4,7 @@
 
 use std::collections::VecDeque;
 
-use base::{Alu, IdVec, Scalar, Signature, Span, Value, Vector};
+use base::{Alu, IdVec, Order, Scalar, Signature, Span, Value, Vector};
 use nir::{Body, Op};
 use rustc_hash::FxHashMap;
 
@@ -134,7 +134,7 @@ impl<'b> Trace<'b> {
     /// The worst first.
     pub fn charges(&self) -> Vec<Charge> {
         let mut charges: Vec<_> = self.charges.values().copied().collect();
-        charges.sort_by(|a, b| b.added.total_cmp(&a.added).then(a.span.cmp(&b.span)));
+        charges.order_by(|a, b| b.added.total_cmp(&a.added).then(a.span.cmp(&b.span)));
         charges
     }
 }

@@ -3,6 +3,8 @@
 //! A program's own outputs cannot say how much it matters, since a later pass may hide its error or magnify it. So the
 //! pixels that are off are drawn again for each suspect, with only that program at 16 bits.
 
+use base::Order;
+
 use super::{Halt, Mask, Replay, Request, SampledDraw, Scene};
 use crate::blame::{Blame, Culprit, distance};
 use crate::difference::{ONE_STEP, worst};
@@ -66,7 +68,7 @@ pub fn rank(
     let evidence = gather(scene, [wide, narrow], request.clone(), workers)?;
     let weight = |program: &usize| evidence[*program].iter().map(Evidence::weight).sum::<f64>();
     let mut suspects: Vec<usize> = (0..wide.len()).filter(|program| weight(program) > 0.0).collect();
-    suspects.sort_by(|a, b| weight(b).total_cmp(&weight(a)));
+    suspects.order_by(|a, b| weight(b).total_cmp(&weight(a)));
     suspects.truncate(MOST_SUSPECTS);
 
     let mut faults = Vec::new();
@@ -86,7 +88,7 @@ pub fn rank(
     }
     let total: f64 = faults.iter().map(|fault| fault.share).sum();
     faults.iter_mut().for_each(|fault| fault.share /= total);
-    faults.sort_by(|a, b| b.share.total_cmp(&a.share));
+    faults.order_by(|a, b| b.share.total_cmp(&a.share));
     Ok(faults)
 }
 
@@ -112,7 +114,7 @@ fn gather<'s>(
             Ok(found) => kept.push(found),
             Err(stopped) => halt = Some(Halt { program, stopped }),
         }
-        kept.sort_by(|a, b| b.weight().total_cmp(&a.weight()));
+        kept.order_by(|a, b| b.weight().total_cmp(&a.weight()));
         kept.truncate(MOST_DRAWS);
     })?;
     halt.map_or(Ok(evidence), Err)

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
-use base::{BufferRules, OpaqueKind, Type};
+use base::{BufferRules, OpaqueKind, Order, Type};
 use nir::interface::ResourceKind;
 
 use super::leaves::{Budget, Leaf, Part, Shared, leaves, shared};
@@ -65,7 +65,7 @@ fn add_counter(buffer: &mut Buffer, counter: &Variable, index: usize) {
     buffer.data_size = buffer.data_size.max(counter.offset.unwrap_or(0).saturating_add(4 * counter.array_size));
     buffer.variables.push(index as u32);
     buffer.stages.extend(&counter.stages);
-    buffer.stages.sort_unstable();
+    buffer.stages.order();
     buffer.stages.dedup();
 }
 
@@ -83,7 +83,7 @@ impl Locations {
             uniform.location.map(|first| first..first.saturating_add(count))
         };
         let mut explicit: Vec<_> = uniforms.iter().filter_map(range).collect();
-        explicit.sort_by_key(|range| std::cmp::Reverse(range.start));
+        explicit.order_by_key(|range| std::cmp::Reverse(range.start));
         Self { explicit, next: 0 }
     }
 

@@ -8,8 +8,7 @@ use nir::{Body, Op};
 
 /// Whether each value is such a test, or a float on the way to one from the inputs and texels.
 pub fn compared_exactly(body: &Body) -> IdVec<Value, bool> {
-    let is_computed_float =
-        |&value: &Value| body[value].ty.scalar.is_float() && body.as_constant(body.unrelaxed(value)).is_none();
+    let is_computed_float = |&value: &Value| body[value].ty.scalar.is_float() && !body.is_constant(value);
     let is_test = |&value: &Value| {
         matches!(body[value].op, Op::Alu(Alu::Equal | Alu::NotEqual))
             && body.operands(value).iter().all(is_computed_float)

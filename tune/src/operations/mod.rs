@@ -6,7 +6,7 @@
 
 mod blame;
 
-use base::{Alu, IdVec, Precision, Scalar, Signature, Span, Value};
+use base::{Alu, IdVec, Order, Precision, Scalar, Signature, Span, Value};
 use nir::{Body, LowerPrecision, Module, Op, Workspace};
 use simulate::Workers;
 
@@ -167,7 +167,7 @@ impl Tuner<'_> {
         let narrow_in = |cut: &Cut| suspects.iter().map(|it| cut.narrow.binary_search(it).is_ok()).collect::<Vec<_>>();
         let scores = blame.scores(&narrow_in(cut), errors);
         let mut candidates: Vec<usize> = (0..suspects.len()).filter(|&index| scores[index] > 0.0).collect();
-        candidates.sort_by(|&a, &b| scores[b].total_cmp(&scores[a]));
+        candidates.order_by(|&a, &b| scores[b].total_cmp(&scores[a]));
         candidates.truncate(CANDIDATES);
         let priced = map(self.workers, candidates, &|index| {
             let other = self.cut(Some(suspects[index]));

@@ -2,7 +2,7 @@
 
 use std::convert::Infallible;
 
-use base::Scalar;
+use base::{Order, Scalar};
 use nir::interface::{Reflection, ResourceKind};
 use simulate::inputs::{for_each_leaf, write_scalar};
 use simulate::interpreter::{Resources, Slot};
@@ -67,7 +67,7 @@ impl Drift {
                 });
             }
         }
-        lanes.sort_by_key(|lane| (lane.slot, lane.offset));
+        lanes.order_by_key(|lane| (lane.slot, lane.offset));
         lanes.dedup_by_key(|lane| (lane.slot, lane.offset));
         Self(lanes)
     }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use base::Stage;
+use base::{Order, Stage};
 use simulate::interpreter::Resources;
 use simulate::raster::Topology;
 use simulate::scene::description::Step;
@@ -174,7 +174,7 @@ impl<'m> Draw<'m> {
         let mut around = |centre: Site| {
             let apart = |site: &Site, axis: usize| u64::from(site.pixel[axis].abs_diff(centre.pixel[axis])).pow(2);
             let mut near = self.sites.to_vec();
-            near.sort_by_key(|site| apart(site, 0) + apart(site, 1));
+            near.order_by_key(|site| apart(site, 0) + apart(site, 1));
             choose(&near[..near.len().min(NEIGHBOURS)], dice)
         };
         let (_, site) = brightest(&call, &around(site))?;

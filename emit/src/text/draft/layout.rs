@@ -5,7 +5,7 @@
 
 use std::fmt::Write;
 
-use base::{Name, Precision, Scalar, Shape, Type, VectorType};
+use base::{Name, Order, Precision, Scalar, Shape, Type, VectorType};
 
 use super::{Draft, Home};
 use crate::text::names::Names;
@@ -131,7 +131,7 @@ impl Draft<'_> {
 
     /// `size` is that of a struct in a buffer that is not the block itself.
     pub fn define_struct(&mut self, name: &str, mut fields: Vec<Field>, size: Option<u32>) {
-        fields.sort_by_key(|field| field.offset);
+        fields.order_by_key(|field| field.offset);
         let layout = self.profile.syntax.buffer_layout();
         let mut members = Members { lines: Vec::new(), end: 0, last_start: 0, names: self.member_scope() };
         fields.iter().for_each(|field| members.names.avoid(&field.name));

@@ -1,6 +1,8 @@
 //! Buffers, textures and samplers, for a target that binds each with a type of its own and splits combined samplers.
 
-use base::{ArrayLength, BufferRules, Dimension, MemoryAccess, Opaque, OpaqueKind, Stage, Storage, StructId, Type};
+use base::{
+    ArrayLength, BufferRules, Dimension, MemoryAccess, Opaque, OpaqueKind, Order, Stage, Storage, StructId, Type,
+};
 use nir::interface::DEFAULT_BLOCK_NAME;
 use nir::{DefaultBlock, Module, Variable, VariableId};
 use rustc_hash::FxHashMap;
@@ -86,7 +88,7 @@ pub fn loose_uniforms(module: &Module) -> Option<(DefaultBlock, Vec<VariableId>)
     let block = module.default_block?;
     let variables = &module.variables;
     let mut uniforms: Vec<_> = variables.ids().filter(|&id| module.is_loose_uniform(&variables[id])).collect();
-    uniforms.sort_by_key(|&id| variables[id].qualifiers.layout.offset);
+    uniforms.order_by_key(|&id| variables[id].qualifiers.layout.offset);
     uniforms.iter().any(|&id| variables[id].is_used).then_some((block, uniforms))
 }
 

@@ -1,7 +1,9 @@
 //! Inputs and outputs as the members of one struct each, with one member for each location. A builtin input is a
 //! parameter of its own.
 
-use base::{Interpolation, Precision, Qualifiers, Sampling, Scalar, Stage, Storage, SystemValue, Type, VectorType};
+use base::{
+    Interpolation, Order, Precision, Qualifiers, Sampling, Scalar, Stage, Storage, SystemValue, Type, VectorType,
+};
 use nir::{Variable, VariableId};
 
 use super::{Entry, Returned, faces_the_application};
@@ -136,7 +138,7 @@ fn declare_side(
     if side.members.is_empty() {
         return None;
     }
-    side.members.sort_by_key(|member| member.0);
+    side.members.order_by_key(|member| member.0);
     draft.write_struct(&ty, &side.members.into_iter().map(|member| member.1).collect::<Vec<_>>());
     Some((ty, side.variable.text))
 }

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
-use base::IdVec;
+use base::{IdVec, Order};
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
@@ -31,7 +31,7 @@ pub fn choose(listings: &Listings<'_>, most: usize) -> Vec<Signature> {
     }
     let worthwhile = |runs| Signature::of(listings, runs).filter(|it| it.saving() >= LEAST_SAVING);
     let mut candidates: Vec<_> = by_pattern.into_values().filter_map(worthwhile).collect();
-    candidates.sort_by_key(|candidate| Reverse(candidate.saving()));
+    candidates.order_by_key(|candidate| Reverse(candidate.saving()));
 
     let mut is_taken: IdVec<FunctionId, _> = listings.iter().map(|it| vec![false; it.items.len()]).collect();
     let take = |Signature { mut runs, .. }| {

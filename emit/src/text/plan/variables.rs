@@ -4,7 +4,7 @@
 //! back into `sum = sum + x` and `if (c) x = y;`. A life is one stretch of positions, which covers the whole of any
 //! loop that it enters from outside.
 
-use base::{IdVec, OriginId, Precision, Value, VectorType};
+use base::{IdVec, Order, OriginId, Precision, Value, VectorType};
 use nir::{Body, InstFlags, Op};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -140,7 +140,7 @@ impl Variables {
                     self.may_share(phi, *value, plan, profile) && self.of(*value).end <= self.of(phi).start
                 };
                 let mut finished: SmallVec<[Value; 4]> = arriving.iter().copied().filter(ends_in_time).collect();
-                finished.sort_by_key(|&value| self.of(value).start);
+                finished.order_by_key(|&value| self.of(value).start);
                 let mut free_from = 0;
                 for value in finished {
                     let variable = self.of(value);

@@ -1,6 +1,6 @@
 //! Counts what a shader takes of each limit of WebGPU, to report those whose default is too low.
 
-use base::{BufferRules, Stage, Storage, SystemValue, Type};
+use base::{BufferRules, Order, Stage, Storage, SystemValue, Type};
 use indexmap::IndexMap;
 
 use crate::text::draft::Draft;
@@ -88,7 +88,7 @@ impl Demands {
     pub fn report(self, requirements: &mut Requirements) {
         let exceeded = self.0.into_iter().filter(|(Limit(_, default), demand)| demand > default);
         requirements.limits.extend(exceeded.map(|(Limit(name, _), demand)| (name, demand)));
-        requirements.limits.sort_unstable();
+        requirements.limits.order();
     }
 }
 

@@ -11,7 +11,7 @@ mod spots;
 
 use std::collections::BTreeMap;
 
-use base::{Precision, Replacement, SourceMap, Span};
+use base::{Order, Precision, Replacement, SourceMap, Span};
 use rustc_hash::FxHashMap;
 
 use self::lists::List;
@@ -80,7 +80,7 @@ impl Sites {
     /// The edits that write these qualifiers, in order of place. Every other declaration keeps what it has.
     pub fn edits(&self, changes: &FxHashMap<Site, Precision>) -> Result<Vec<Replacement>, Vec<Obstacle>> {
         let mut changed: Vec<usize> = changes.keys().filter_map(|site| self.list_of.get(site).copied()).collect();
-        changed.sort_unstable();
+        changed.order();
         changed.dedup();
         let (mut requests, mut obstacles) = (Vec::new(), Vec::new());
         for list in changed.into_iter().map(|index| &self.lists[index]) {

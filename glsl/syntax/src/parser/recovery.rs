@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use base::{Diagnostic, Diagnostics, Span};
+use base::{Diagnostic, Diagnostics, Order, Span};
 use bumpalo::Bump;
 use lalrpop_util::ParseError;
 
@@ -57,7 +57,7 @@ pub fn report_all(
             }
         }
         found.extend(builder.diagnostics.into_vec());
-        found.sort_by_key(|diagnostic| diagnostic.span.start);
+        found.order_by_key(|diagnostic| diagnostic.span.start);
         return found.into_iter().for_each(|diagnostic| diagnostics.push(diagnostic));
     }
 }

@@ -1,6 +1,6 @@
 //! Finds the products of a matrix and a vector, which translation has written out by columns.
 
-use base::{Alu, Lane, Shape, Stage, Value};
+use base::{Alu, Lane, Order, Shape, Stage, Value};
 use smallvec::SmallVec;
 
 use super::{IdiomSupport, Steps};
@@ -162,7 +162,7 @@ impl Finder<'_> {
     fn built_product(&self, terms: &mut [Term]) -> Option<MatrixProduct> {
         let lane_of = |term: &Term| if let Weight::Lane(lane) = term.weight { Some(lane) } else { None };
         let (vector, _) = lane_of(&terms[0])?;
-        terms.sort_unstable_by_key(lane_of);
+        terms.order_by_key(lane_of);
         let ty = self.body[terms[0].column].ty;
         let shape = Shape { scalar: ty.scalar, rows: ty.lanes, columns: terms.len() as u8 };
         let is_whole = terms.iter().zip(0..).all(|(term, lane)| lane_of(term) == Some((vector, lane)));

@@ -49,18 +49,24 @@ pub struct Idioms {
 impl Idioms {
     pub fn of(module: &Module, support: &IdiomSupport) -> Self {
         let body = &module.body;
-        let candidate = |result: Value| {
-            let mut steps = Steps::new();
-            let idiom = match body[result].op {
-                Op::Alu(Alu::Select) if support.picks_lanes => Idiom::LanePick(picks::find(body, result, &mut steps)?),
-                Op::Alu(Alu::Add) | Op::Shuffle(_) => {
-                    Idiom::MatrixProduct(matrices::find(module, support, result, &mut steps)?)
+        let (mut candidates, mut steps) = (Vec::new(), Steps::new());
+        for (result, inst) in body.insts().rev() {
+            steps.clear();
+            match inst.op {
+                Op::Alu(Alu::Select)
+                    if support.picks_lanes
+                        && let Some(pick) = picks::find(body, result, &mut steps) =>
+                {
+                    candidates.push((result, Idiom::LanePick(pick), steps.clone()));
                 }
-                _ => return None,
-            };
-            Some((result, idiom, steps))
-        };
-        let candidates: Vec<_> = body.values().rev().filter_map(candidate).collect();
+                Op::Alu(Alu::Add) | Op::Shuffle(_)
+                    if let Some(product) = matrices::find(module, support, result, &mut steps) =>
+                {
+                    candidates.push((result, Idiom::MatrixProduct(product), steps.clone()));
+                }
+                _ => {}
+            }
+        }
         if candidates.is_empty() {
             return Self::default();
         }
@@ -74,13 +80,13 @@ impl Idioms {
             }
         }
         // A step that something else reads would be computed twice.
-        let stands_alone = |(.., steps): &(Value, Idiom, Steps)| steps.iter().all(|&step| uses[step] == 1);
-        let mut candidates = candidates.into_iter().filter(stands_alone).peekable();
+        candidates.retain(|(.., steps)| steps.iter().all(|&step| uses[step] == 1));
+        candidates.reverse();
         let mut idioms = Vec::new();
-        for value in body.values().rev() {
+        for (value, inst) in body.insts().rev() {
             // What nothing read to begin with is there for its own sake.
-            is_needed[value] |= uses[value] == 0 || body[value].op == Op::Phi || body[value].op.has_effect();
-            match candidates.next_if(|candidate| candidate.0 == value) {
+            is_needed[value] |= uses[value] == 0 || inst.op == Op::Phi || inst.op.has_effect();
+            match candidates.pop_if(|candidate| candidate.0 == value) {
                 _ if !is_needed[value] => {}
                 Some((_, idiom, _)) => {
                     idiom.operands(body).into_iter().for_each(|operand| is_needed[operand] = true);

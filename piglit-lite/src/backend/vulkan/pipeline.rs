@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use ash::{Device, vk};
-use base::{Scalar, Stage, VectorType};
+use base::{Order, Scalar, Stage, VectorType};
 use nir::interface::ResourceKind;
 use simulate::interpreter::{Resources, Slot};
 
@@ -208,7 +208,7 @@ impl Pipeline {
             self.inputs.extend((first..first + input.location_count).map(|location| (location, shape.scalar.wide())));
         }
         // Several inputs may share a location.
-        self.inputs.sort_by_key(|&(location, _)| location);
+        self.inputs.order_by_key(|&(location, _)| location);
         self.inputs.dedup_by_key(|&mut (location, _)| location);
         let attribute = |(index, &(location, scalar)): (u32, _)| {
             let (format, offset) = (Format::full(scalar).vulkan, index * ATTRIBUTE_BYTES);
