@@ -53,6 +53,14 @@ impl Interface<'_> {
         groups.map(|(group, is_narrow)| is_narrow && group.iter().any(stays)).collect()
     }
 
+    /// `choice` for what only the vertex shader declares, and the source's for the rest.
+    fn with_fragment_as_written(&self, choice: &[bool]) -> Choice {
+        let groups = self.knobs.groups.iter().zip(choice).zip(self.knobs.as_written());
+        groups
+            .map(|((group, &chosen), written)| if group.iter().all(|key| key.0 == VERTEX) { chosen } else { written })
+            .collect()
+    }
+
     fn modules(&self, choice: &[bool]) -> Option<Vec<Module>> {
         let (precisions, mut fragment) = (self.knobs.precisions(choice), self.fragment.clone());
         let declare = |qualifiers: &mut Qualifiers| {
@@ -115,16 +123,23 @@ impl Tunable<'_> {
         let text = self.write_fragment(operations.modules[FRAGMENT].clone())?;
         let code = self.read_back(compiler, &edited, &text)?;
         let source = on_phone(knobs.modules(&knobs.as_written())?)?;
-        let mut report = self.report(&bench, &evidence, [&source, &code], workers);
 
         let as_written = |choice: &[bool]| knobs.modules(choice);
         let mut check = Search::new((&as_written, knobs.groups.len()), &bench, &evidence, workers);
         check.trust_source(&knobs.as_written());
-        if source.work() <= code.work() && check.is_sound(&knobs.as_written()) {
-            report.work.tuned = report.work.source;
-            report.figures = report.source_figures?;
-            report.swaps = self.swaps(&[]);
-            return Some(Outcome { report, code: source, widest, tuning: None });
+        // The source's own fragment shader stays, if it is sound and no dearer.
+        for choice in [knobs.as_written(), interface.with_fragment_as_written(&edited.choice)] {
+            if check.work(&choice) <= code.work() && check.is_sound(&choice) {
+                let (code, edited) = (check.code(&choice)?, self.with_vertex_edits(&interface, choice)?);
+                let report = TunedProgram {
+                    figures: bench.measure(&code, workers)?,
+                    files: edited.draft.rewrites(),
+                    changes: self.changes(&knobs, &edited),
+                    swaps: self.swaps(&edited.edits),
+                    ..self.report(&bench, &evidence, [&source, &code], workers)
+                };
+                return Some(Outcome { report, code, widest, tuning: None });
+            }
         }
 
         let fragment = &self.sources[FRAGMENT];
@@ -136,7 +151,7 @@ impl Tunable<'_> {
             changes: self.changes(&knobs, &edited),
             kept: self.held_variables(&operations, &evidence),
             swaps: self.swaps(&edited.edits),
-            ..report
+            ..self.report(&bench, &evidence, [&source, &code], workers)
         };
         report.changes.retain(|it| interface.has((usize::from(it.stage == Stage::Fragment), it.declaration.id)));
         report.swaps[FRAGMENT] = Swap::whole(fragment.bytes, &text);

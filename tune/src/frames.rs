@@ -76,7 +76,7 @@ impl<'s> Frames<'s> {
             match draws[program].len() < MOST_DRAWS {
                 true => draws[program].push(sampled),
                 false => draws[program]
-                    .get_mut(rng.usize(..counts[program]))
+                    .get_mut(rng.u32(..counts[program]) as usize)
                     .into_iter()
                     .for_each(|it| *it = sampled.clone()),
             }

@@ -1,11 +1,9 @@
 //! Draws commands into the attachments of a pass. Each worker takes a band of rows through all the commands.
 
 use std::collections::BTreeSet;
-use std::hash::BuildHasher;
 use std::sync::Arc;
 
 use base::Stage;
-use rustc_hash::FxBuildHasher;
 
 use super::description::{self, Attachment, Clear, Draw, Pass};
 use super::merge::{Band, Plane};
@@ -64,9 +62,10 @@ impl Tally {
         if job.samples == 0 {
             return;
         }
-        // One round of this hash leaves neighbours in a lattice.
-        let hash = FxBuildHasher.hash_one((job.seed, site));
-        let rank = (hash ^ hash >> 29).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+        // A general hasher would give other ranks where `usize` has 32 bits, as in WebAssembly.
+        let stir = |rank: u64, part: u32| (rank ^ rank >> 29 ^ u64::from(part)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+        let Site { primitive, pixel: [x, y] } = site;
+        let rank = [primitive.instance, primitive.index, x, y, 0].into_iter().fold(job.seed, stir);
         // Once the picks have been cut, no rank past the last that was kept can win.
         if self.fragments <= 2 * job.samples as u64 || rank < self.picks[job.samples - 1].0 {
             self.picks.push((rank, site));

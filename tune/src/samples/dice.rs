@@ -24,8 +24,13 @@ pub struct Dice {
 impl Dice {
     pub fn new(seed: u64) -> Self {
         let mut rng = Rng::with_seed(seed.wrapping_mul(0x9e37_79b9_7f4a_7c15));
-        let leaning = rng.choice([Leaning::Even, Leaning::High, Leaning::Extreme]).unwrap_or(Leaning::Even);
+        let leaning = [Leaning::Even, Leaning::High, Leaning::Extreme][usize::from(rng.u8(..3))];
         Self { rng, leaning }
+    }
+
+    /// `Rng::choice` would pick another where `usize` has 32 bits, as in WebAssembly.
+    pub fn pick<'i, T>(&mut self, items: &'i [T]) -> Option<&'i T> {
+        items.get(self.rng.u32(..items.len().max(1) as u32) as usize)
     }
 
     pub fn within(&mut self, [low, high]: [f64; 2], scalar: Scalar) -> f64 {

@@ -139,7 +139,7 @@ impl<'m> GivenSamples<'m> {
             }
         }
         for (swept, sized) in self.sweeps.textures.iter().zip(&self.sized_textures) {
-            let texture = dice.rng.choice(sized).cloned();
+            let texture = dice.pick(sized).cloned();
             let texture = texture.unwrap_or_else(|| Arc::new(textures::random(swept.opaque, swept.range, None, dice)));
             let elements =
                 resources.textures.iter_mut().filter(|(slot, _)| Slot { element: 0, ..**slot } == swept.slot);

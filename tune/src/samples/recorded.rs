@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use base::{Order, Stage};
+use base::Stage;
 use simulate::interpreter::Resources;
 use simulate::raster::Topology;
 use simulate::scene::description::Step;
@@ -158,7 +158,7 @@ fn brightest(call: &Call<'_>, sites: &[Site]) -> Option<(f64, Site)> {
 }
 
 fn choose(sites: &[Site], dice: &mut Dice) -> Vec<Site> {
-    (0..SITES).map(|_| sites[dice.rng.usize(..sites.len())]).collect()
+    (0..SITES).filter_map(|_| dice.pick(sites).copied()).collect()
 }
 
 impl<'m> Draw<'m> {
@@ -174,7 +174,7 @@ impl<'m> Draw<'m> {
         let mut around = |centre: Site| {
             let apart = |site: &Site, axis: usize| u64::from(site.pixel[axis].abs_diff(centre.pixel[axis])).pow(2);
             let mut near = self.sites.to_vec();
-            near.order_by_key(|site| apart(site, 0) + apart(site, 1));
+            near.sort_unstable_by_key(|site| (apart(site, 0) + apart(site, 1), *site));
             choose(&near[..near.len().min(NEIGHBOURS)], dice)
         };
         let (_, site) = brightest(&call, &around(site))?;
