@@ -63,6 +63,7 @@ mod recording;
 pub mod reflect;
 mod source;
 pub mod ssa;
+mod target;
 mod timing;
 pub mod tune;
 mod warnings;
@@ -75,11 +76,9 @@ pub use device::{Device, Extensions, PrecisionFormat};
 pub use link::{FeedbackMode, LinkOptions};
 pub use log::{Label, Log, Message, Place};
 pub use module::Module;
-pub use options::{
-    BindingBase, BindingKind, Capabilities, Dialect, LowerPrecision, Options, OutputLanguage, Polyfills, SpirvVersion,
-    Target,
-};
+pub use options::{Dialect, LowerPrecision, Options};
 pub use source::{Include, IncludeRequest, Source};
+pub use target::{BindingBase, BindingKind, Capabilities, OutputLanguage, Polyfills, SpirvVersion, Target};
 pub use timing::{Phase, Stopwatch};
 pub use warnings::Warnings;
 

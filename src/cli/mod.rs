@@ -1,7 +1,7 @@
 //! The `glsl-compile` program, callable in a process. Its flags are stable; this Rust interface is not.
 //!
-//! `spelling` and `args` read the command line, `plan` turns it into jobs, `job` and `compile` run one, `schedule` shares
-//! them among threads, and `batch` gathers their reports.
+//! `spelling` and `args` read the command line, `options` and `plan` turn it into jobs, `job` and `compile` run one,
+//! `schedule` shares them among threads, and `batch` gathers their reports.
 
 mod args;
 mod batch;
@@ -12,6 +12,7 @@ mod files;
 mod fix;
 mod job;
 mod neighbours;
+mod options;
 mod output;
 mod plan;
 mod prelude;

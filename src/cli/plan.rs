@@ -1,19 +1,19 @@
-//! Turns the flags into options and a list of inputs, and refuses combinations that make no sense.
+//! Turns the flags into inputs and the places of their outputs, and refuses combinations that make no sense.
 
 use std::collections::hash_map::Entry;
 use std::collections::{HashMap, HashSet};
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
-use base::Order;
 use clap::ArgMatches;
 
-use super::args::{self, Args, Emit, Environment, MessageFormat, WordFormat};
+use super::args::{self, Args, Emit, WordFormat, positioned};
 use super::files::{self, Destination};
 use super::neighbours::Neighbours;
+use super::options;
 use super::render::Renderer;
 use super::system::system;
-use crate::{Dialect, Options, OutputLanguage, Stage, Warnings};
+use crate::{Options, OutputLanguage, Stage};
 
 pub struct Plan {
     pub args: Args,
@@ -61,7 +61,8 @@ impl Plan {
             (args.link || args.separable || links_as_glslang) && matches!(action, Action::Check | Action::Emit(_));
         let neighbours = (!args.no_neighbours && !args.link && !links).then(|| Neighbours::new(&inputs));
         let renderer = Renderer::new(args.message_format, err_is_terminal);
-        let plan = Self { options: options(&args, matches)?, args, action, inputs, links, neighbours, renderer };
+        let plan =
+            Self { options: options::from_flags(&args, matches)?, args, action, inputs, links, neighbours, renderer };
         plan.refuse_contradictions()?;
         plan.refuse_collisions()?;
         Ok(plan)
@@ -252,15 +253,6 @@ impl Plan {
     }
 }
 
-/// The values of a flag, each with its position on the command line.
-fn positioned<T>(
-    matches: &ArgMatches,
-    id: &str,
-    values: impl IntoIterator<Item = T>,
-) -> impl Iterator<Item = (usize, T)> {
-    matches.indices_of(id).into_iter().flatten().zip(values)
-}
-
 pub fn stage_by_name(path: &Path) -> Option<Stage> {
     let name = path.file_name()?.to_string_lossy().to_ascii_lowercase();
     match name.strip_suffix(".glsl").unwrap_or(&name).rsplit_once('.')?.1 {
@@ -280,83 +272,4 @@ fn inputs(args: &mut Args, matches: &ArgMatches) -> Vec<Input> {
         Input { stage: flag.or_else(|| stage_by_name(&path)).or(by_default), path }
     };
     positioned(matches, "files", std::mem::take(&mut args.files)).chain(stdin).map(input).collect()
-}
-
-fn options(args: &Args, matches: &ArgMatches) -> Result<Options, String> {
-    let mut options = Options {
-        dialect: args.dialect,
-        version: args.std,
-        permissive: args.permissive,
-        separable: args.separable,
-        optimize: args.optimize != "none",
-        strip: args.strip,
-        minify: args.minify,
-        debug_info: args.debug_info,
-        preserve_bindings: args.preserve_bindings,
-        nan_clamp: args.nan_clamp,
-        // As in glslang, `-e` alone leaves a GLSL source's `main` as it is.
-        entry_point: args.entry_point.clone().filter(|_| args.source_entrypoint.is_some()),
-        ..Options::default()
-    };
-    options.target.binding_bases = args.binding_base.iter().flatten().copied().collect();
-    args.code.apply(&mut options);
-    args.prelude.apply(&mut options);
-    args.driver.apply(&mut options);
-    options.tuning = args.tuning.as_deref().map(super::tune::read_tuning).transpose()?.map(Into::into);
-
-    let (mut for_vulkan, mut for_spirv) = (None, None);
-    for &environment in &args.target_env {
-        match environment {
-            Environment::Vulkan(version) => for_vulkan = Some(version),
-            Environment::Spirv(version) => for_spirv = Some(version),
-            Environment::OpenGlEs(webgl) => options.webgl = webgl,
-        }
-    }
-    if options.dialect == Dialect::Auto && (args.vulkan || for_vulkan.is_some()) {
-        options.dialect = Dialect::Vulkan;
-    }
-    let target = &mut options.target;
-    target.language = match args.emit {
-        _ if args.is_for_gles() => OutputLanguage::GlslEs,
-        kind => kind.and_then(|kind| OutputLanguage::from_name(kind.extension())).unwrap_or_default(),
-    };
-    target.spirv_version = args.target_spv.or(for_spirv).or(for_vulkan).unwrap_or_default();
-    target.emulate_mediump = args.emulate_mediump;
-    target.set_per_kind = args.set_per_kind;
-    target.subpass_as_color = args.subpass_as_color;
-    target.invert_y = args.invert_y;
-    target.depth_zero_to_one = args.depth_zero_to_one;
-    target.default_point_size = args.default_point_size;
-
-    let defines = positioned(matches, "defines", args.defines.iter().map(|text| (true, text)));
-    let undefines = positioned(matches, "undefines", args.undefines.iter().map(|text| (false, text)));
-    let mut macros: Vec<_> = defines.chain(undefines).collect();
-    macros.order();
-    for (_, (defines, text)) in macros {
-        let (name, value) = text.split_once('=').unwrap_or((text, ""));
-        if defines { options.define(name, value) } else { options.undefine(text) }
-    }
-
-    options.warnings.silent = args.no_warnings || args.only_dependencies;
-    options.warnings.omits_edits = !args.fix && args.message_format != MessageFormat::Json;
-    args.range.iter().for_each(|(name, low, high)| options.warnings.declare_range(name, *low, *high));
-    choose_warnings(&args.warnings, &mut options.warnings)?;
-    Ok(options)
-}
-
-/// Applies the `-W` flags, each given without that prefix.
-pub fn choose_warnings(flags: &[String], warnings: &mut Warnings) -> Result<(), String> {
-    for flag in flags {
-        let (name, is_on) = flag.strip_prefix("no-").map_or((flag.as_str(), true), |name| (name, false));
-        match name {
-            "all" => warnings.all = is_on,
-            "error" => warnings.as_errors = is_on,
-            _ if warnings.set(name, is_on) => {}
-            _ => {
-                let names: Vec<_> = Warnings::names().collect();
-                return Err(format!("`-W{flag}` names no warning; they are {}", names.join(", ")));
-            }
-        }
-    }
-    Ok(())
 }

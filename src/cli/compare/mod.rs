@@ -159,7 +159,7 @@ fn options(args: &Args) -> Result<Options, String> {
     });
     args.source.apply(&mut options);
     options.warnings.silent = args.no_warnings;
-    plan::choose_warnings(&args.warnings, &mut options.warnings)?;
+    super::options::choose_warnings(&args.warnings, &mut options.warnings)?;
     args.inputs.declare_ranges(&mut options.warnings);
     args.source.apply(&mut options);
     Ok(options)
