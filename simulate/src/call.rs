@@ -43,6 +43,9 @@ pub struct Call<'m> {
     pub mesh: Arc<Mesh>,
     pub instances: Range<u32>,
     pub view: View,
+    /// With these, [`Call::shade`] runs the vertex shader a second time, for all but its varyings. So a caller can change the
+    /// shader's own resources, and keep the primitives on their pixels.
+    pub placing: Option<Arc<Resources>>,
 }
 
 /// One invocation of the fragment shader.
@@ -143,7 +146,14 @@ impl<'m> Call<'m> {
         let corners_of = |site: &Site| {
             self.mesh.rows_of(site.primitive.index).map(|row| self.mesh.vertex(row, site.primitive.instance))
         };
-        let vertices = self.run_vertices(&sites.iter().flat_map(corners_of).collect::<Vec<_>>(), observers.vertex)?;
+        let ids: Vec<_> = sites.iter().flat_map(corners_of).collect();
+        let mut vertices = self.run_vertices(&ids, observers.vertex)?;
+        if let (Some(placing), Vertices::Shaded(shader, attributes)) = (&self.placing, &self.vertices) {
+            let placed = shader.program.shade_vertices(&ids, attributes, &mut Cow::Borrowed(placing), None);
+            for (vertex, placed) in vertices.iter_mut().zip(placed.map_err(Stopped::in_stage(Stage::Vertex))?) {
+                *vertex = Vertex { varyings: std::mem::take(&mut vertex.varyings), ..placed };
+            }
+        }
         let view = View { culls_front: false, culls_back: false, ..self.view };
         let mut outcomes = Vec::with_capacity(sites.len());
         let mut shapes = Vec::with_capacity(sites.len());

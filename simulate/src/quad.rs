@@ -51,6 +51,7 @@ impl<'m> Quad<'m> {
             draw_id: 0,
         };
         Ok(Call {
+            placing: None,
             vertices,
             fragment: Bound { program: fragment.program.clone(), resources },
             mesh: Arc::new(mesh),

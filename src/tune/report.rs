@@ -123,7 +123,7 @@ pub enum Reason {
     NoResults,
     /// It is tested for equality with another computed float.
     Equality,
-    /// The program spoils the frames of a scene, however tight its own bound is.
+    /// The program spoils the frames of a scene however tight its own bound is, or builds on its earlier frames.
     Frames,
     /// Mediump would save too little.
     NoSaving,
@@ -174,7 +174,7 @@ impl Reason {
             Self::Invariant => ("invariant", "it feeds an invariant or precise result"),
             Self::NoResults => ("no-results", "hardly any sample has a result to judge by"),
             Self::Equality => ("equality", "it is tested for equality with another computed float"),
-            Self::Frames => ("frames", "at any bound the program spoils a frame"),
+            Self::Frames => ("frames", "any error would spoil a frame, or add up over many"),
             Self::NoSaving => ("no-saving", "mediump would save too little"),
             Self::NoEdit => ("no-edit", "no edit can change it alone"),
             Self::NotUsed => ("not-used", "the shader does not use it"),

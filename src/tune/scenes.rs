@@ -93,7 +93,7 @@ struct Session<'s> {
 /// What the frames have had against a program.
 #[derive(Clone, Default)]
 struct Objections<'s> {
-    /// How many of the tightenings it has been through.
+    /// How many of the tightenings it has been through. One that carries state over the frames starts at the last.
     tightenings: usize,
     /// The draws in which it has given a NaN or an infinity.
     not_finite: Vec<SampledDraw<'s>>,
@@ -266,13 +266,17 @@ impl Compiler {
                 .map_err(|halt| programs.unfinished(index, halt))
         };
         let frames: Vec<_> = scenes.iter().enumerate().map(record).collect::<Result<_, _>>()?;
+        let mut objections = vec![Objections::default(); reference.len()];
+        for (frames, indices) in frames.iter().zip(&programs.indices) {
+            frames.with_state.iter().for_each(|&it| objections[indices[it]].tightenings = TIGHTENINGS.len());
+        }
         let mut session = Session {
             programs: &programs,
             reference: &reference,
             frames: &frames,
             setup,
             workers,
-            objections: vec![Objections::default(); reference.len()],
+            objections,
             last_culprits: Vec::new(),
             floors: HashMap::new(),
         };

@@ -2,13 +2,16 @@
 //!
 //! A program's own outputs cannot say how much they matter, since a later pass may magnify their error.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 use base::Order;
 use fastrand::Rng;
+use rustc_hash::FxHashMap;
 use simulate::scene::{Halt, Mask, Replay, Request, SampledDraw, Scene};
 use simulate::{Difference, Drawing, Pipeline, Workers};
 
+use crate::feedback::programs_with_state;
 use crate::{Figures, PHONES, TIMES_FAR_OFF};
 
 /// The share of the pixels that may be far off. Another view may well have twice as many.
@@ -36,6 +39,8 @@ pub struct Frames<'s> {
     fragments: u64,
     /// For each program.
     pub draws: Vec<Vec<SampledDraw<'s>>>,
+    /// The programs that build on what they drew in earlier frames.
+    pub with_state: BTreeSet<usize>,
 }
 
 /// A frame as some programs draw it.
@@ -68,9 +73,9 @@ impl<'s> Frames<'s> {
         let mut replay = Replay::new(scene, reference, request, workers);
         let mut draws = vec![Vec::new(); reference.len()];
         let mut counts = vec![0; reference.len()];
-        let mut fragments = 0;
+        let mut shaded = FxHashMap::<_, u64>::default();
         let mut keep = |sampled: SampledDraw<'s>| {
-            fragments += sampled.fragments;
+            *shaded.entry(std::ptr::from_ref(sampled.snapshot.draw)).or_default() += sampled.fragments;
             let program = sampled.snapshot.draw.program;
             counts[program] += 1;
             match draws[program].len() < MOST_DRAWS {
@@ -83,7 +88,9 @@ impl<'s> Frames<'s> {
         };
         let expected = description.frames.iter().map(|_| replay.next_frame(&mut keep)).collect::<Result<_, _>>()?;
         draws.iter_mut().for_each(|draws| draws.order_by_key(|draw| draw.frame));
-        Ok(Self { scene, mask, expected, fragments, draws })
+        let with_state =
+            programs_with_state(description, &|draw| shaded.get(&std::ptr::from_ref(draw)).copied().unwrap_or(0));
+        Ok(Self { scene, mask, expected, fragments: shaded.values().sum(), draws, with_state })
     }
 
     pub fn scene(&self) -> &'s Scene {

@@ -18,6 +18,8 @@ mod code;
 mod evidence;
 mod expressions;
 #[cfg(feature = "scenes")]
+mod feedback;
+#[cfg(feature = "scenes")]
 mod frames;
 mod operations;
 mod reading;

@@ -105,6 +105,7 @@ impl<'s> Snapshot<'s> {
             |shader: &crate::Shader<'m>| Bound { program: shader.program.clone(), resources: resources.clone() };
         let vertex = pipeline.vertex.as_ref().expect("a scene's programs have a vertex shader");
         Call {
+            placing: None,
             vertices: Vertices::Shaded(bound(vertex), self.attributes.clone()),
             fragment: bound(&pipeline.fragment),
             mesh: self.mesh.clone(),

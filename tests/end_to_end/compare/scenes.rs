@@ -36,7 +36,7 @@ impl Builder {
         list.len() - 1
     }
 
-    fn file(&mut self, bytes: impl Into<Vec<u8>>) -> String {
+    pub fn file(&mut self, bytes: impl Into<Vec<u8>>) -> String {
         self.files.push((self.files.len().to_string(), bytes.into()));
         (self.files.len() - 1).to_string()
     }

@@ -1,11 +1,12 @@
 //! Tuning scenes.
 
 use glsl_compile::compare::Scene;
+use glsl_compile::edit::Precision;
 use glsl_compile::tune::{Reason, Tuned};
 use glsl_compile::{Compiler, Options};
 use serde_json::{Value, json};
 
-use super::{BLEND, quick_setup, reason};
+use super::{BLEND, change, quick_setup, reason};
 use crate::compare::scenes::Builder;
 
 const GRADIENT: [[f32; 4]; 4] =
@@ -126,4 +127,77 @@ fn both_sides_of_an_equality_keep_their_width() {
         assert!(tuned.notes.is_empty() && tuned.programs[0].work.tuned < 1.0, "{:?}", tuned.programs[0].work);
         assert_eq!(reason(&tuned.programs[0], "inside"), Some(&Reason::Equality));
     }
+}
+
+#[test]
+fn only_a_program_that_builds_on_its_earlier_frames_is_all_highp() {
+    const FADE: usize = 0;
+    const FILL: usize = 1;
+    // For each frame, its draws: a program, the texture that it reads and the one that it draws to.
+    let is_held = |frames: &[&[[usize; 3]]]| {
+        let mut scene = Builder::new(8, 8);
+        for _ in 0..2 {
+            scene.add("/textures", json!({"format": "rgba8", "size": [8, 8, 1]}));
+        }
+        let read = "vec4 a = smoothly; vec4 b = texture(old, a.xy);";
+        scene.program("uniform sampler2D old;", &format!("{read} color = {BLEND} * 0.1 + b * 0.9;"));
+        scene.program("", "color = smoothly;");
+        let mut pass = |&[program, from, to]: &[usize; 3]| {
+            let textures = if program == FADE { json!({"old": {"texture": from}}) } else { json!({}) };
+            let draw = gradient(&mut scene, program, json!({ "textures": textures }));
+            json!({"pass": {"colors": [{"texture": to}], "commands": [draw]}})
+        };
+        let frame = |draws: &&[_]| json!({"picture": 0, "steps": draws.iter().map(&mut pass).collect::<Vec<_>>()});
+        let frames: Value = frames.iter().map(frame).collect();
+        scene.description["frames"] = frames;
+        let program = tune_as(&scene, true).programs.remove(FADE);
+        assert_eq!(program.work.tuned < 1.0, reason(&program, "a") != Some(&Reason::Frames));
+        program.work.tuned == 1.0
+    };
+    assert!(is_held(&[&[[FADE, 1, 2], [FADE, 2, 0]], &[[FADE, 2, 1], [FADE, 1, 0]]]));
+    assert!(is_held(&[&[[FADE, 1, 2], [FADE, 2, 1], [FADE, 1, 0]]]));
+    // Each frame starts afresh, although it clears nothing.
+    assert!(!is_held(&[&[[FILL, 0, 1], [FADE, 1, 2], [FADE, 2, 1], [FADE, 1, 0]]]));
+    // What was drawn once is only read.
+    assert!(!is_held(&[&[[FADE, 1, 2], [FADE, 2, 0]], &[[FADE, 2, 0]], &[[FADE, 2, 0]]]));
+}
+
+#[test]
+fn a_clock_reaches_the_fragments_through_a_vertex_shader_that_it_also_moves() {
+    let as_number: fn(f64) -> Value = |t| json!([t]);
+    let as_shift: fn(f64) -> Value = |t| json!([1, 0, 0, 0, 1, 0, t, 0, 1]);
+    for (ty, clock, uniform) in [("float", "t", as_number), ("mat3", "(t * vec3(0, 0, 1)).x", as_shift)] {
+        let is_held = |moments: [f64; 3]| {
+            let mut scene = Builder::new(16, 16);
+            let body = format!("vec4 a = 0.5 + 0.4 * sin(smoothly * 1.5); vec4 b = a.wzyx; color = {BLEND};");
+            let program = scene.program("", &body);
+            scene.description["programs"][program]["vertex"] = json!(scene.file(format!(
+                "#version 300 es
+                in vec4 position; in vec4 value; uniform {ty} t; out vec4 smoothly; flat out vec4 flatly;
+                void main() {{ smoothly = flatly = value + {clock}; gl_Position = position; gl_Position.x += 0.1 * sin({clock}); }}"
+            )));
+            let frames = moments.map(|t| {
+                let draw = gradient(&mut scene, program, json!({"uniforms": {"t": uniform(t)}}));
+                json!({"picture": 0, "steps": [{"pass": {"colors": [{"texture": 0}], "commands": [draw]}}]})
+            });
+            scene.description["frames"] = frames.into();
+            reason(&tune_as(&scene, true).programs[0], "a").is_some()
+        };
+        assert!(is_held([0.1, 0.2, 0.3]) && !is_held([0.2, 0.3, 0.1]), "{ty}");
+    }
+}
+
+#[test]
+fn a_script_keeps_a_sound_fragment_shader_whose_vertex_shader_is_cured() {
+    let mut scene = Builder::new(16, 16);
+    let program = scene.program("", "mediump vec4 a = smoothly; mediump vec4 b = a.wzyx; color = a * b * a + b * 0.1;");
+    scene.description["programs"][program]["vertex"] = json!(scene.file(
+        "#version 300 es
+        in mediump vec4 position; in vec4 value; out vec4 smoothly; flat out vec4 flatly;
+        void main() { smoothly = flatly = value; gl_Position = position * 1.1; }"
+    ));
+    let draw = gradient(&mut scene, program, json!({}));
+    scene.pass(0, &[draw]);
+    let program = tune_as(&scene, true).programs.remove(0);
+    assert_eq!((program.is_rewritten, change(&program, "position")), (false, Some(Precision::High)));
 }

@@ -45,7 +45,7 @@ pub enum Doubt {
     Place,
     /// It is tested for equality with another computed float.
     Equality,
-    /// The program spoils the frames of a scene, however tight its own bound is.
+    /// The program spoils the frames of a scene however tight its own bound is, or builds on its earlier frames.
     Frames,
 }
 

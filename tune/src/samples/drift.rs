@@ -17,20 +17,23 @@ const JITTER: f64 = 0.1;
 /// In another view, a place or a direction may be so many times as far from its mean as the frames have it.
 const FURTHER: f64 = 1.5;
 
-/// One lane of a uniform that is not a matrix.
+/// One lane of a uniform.
 struct Lane {
     slot: Slot,
     offset: usize,
     scalar: Scalar,
-    /// How much it changed in the recording, if it changed like a clock or a scrolling offset.
-    growth: Option<f64>,
     /// Its number in each frame, if that changes and is no count or switch.
     history: Vec<f64>,
     /// Whether it is the first of its vector.
     is_first: bool,
 }
 
-pub struct Drift(Vec<Lane>);
+pub struct Drift {
+    /// Those of scalars and vectors.
+    settings: Vec<Lane>,
+    /// Those that grow, each with how much it has in the recording. A matrix may have some, as one that scrolls a texture does.
+    clocks: Vec<(Lane, f64)>,
+}
 
 fn read(resources: &Resources, slot: Slot, offset: usize, scalar: Scalar) -> Option<f64> {
     let bytes = resources.buffers.get(&slot)?.get(offset..)?.first_chunk()?;
@@ -46,7 +49,7 @@ fn steady_growth(history: &[f64]) -> Option<f64> {
 impl Drift {
     /// Each of `recordings` has the resources of one draw of the program in each frame of a scene.
     pub fn of<'r>(stages: impl Iterator<Item = &'r Reflection>, recordings: &[Vec<&Resources>]) -> Self {
-        let mut lanes = Vec::new();
+        let (mut settings, mut clocks) = (Vec::new(), Vec::new());
         let blocks = stages.flat_map(|stage| &stage.resources).filter(|resource| {
             resource.is_used && matches!(resource.kind, ResourceKind::DefaultBlock | ResourceKind::UniformBlock)
         });
@@ -55,31 +58,40 @@ impl Drift {
             for member in &block.members {
                 let Ok(()) = for_each_leaf(member, "", 0, &mut |leaf| {
                     let scalar = leaf.shape.scalar;
-                    if !leaf.shape.is_matrix() && scalar.bits() == 32 && scalar != Scalar::Bool {
+                    if scalar.bits() == 32 && scalar != Scalar::Bool {
                         let offsets: Vec<usize> = leaf.offsets().collect();
                         let growths = growths(recordings, slot, &offsets, scalar);
                         for (lane, (&offset, growth)) in offsets.iter().zip(growths).enumerate() {
-                            let history = history(recordings, slot, offset, scalar);
-                            lanes.push(Lane { slot, offset, scalar, growth, history, is_first: lane == 0 });
+                            let with = |history| Lane { slot, offset, scalar, history, is_first: lane == 0 };
+                            clocks.extend(growth.map(|growth| (with(Vec::new()), growth)));
+                            if !leaf.shape.is_matrix() {
+                                settings.push(with(history(recordings, slot, offset, scalar)));
+                            }
                         }
                     }
                     Ok::<_, Infallible>(())
                 });
             }
         }
-        lanes.order_by_key(|lane| (lane.slot, lane.offset));
-        lanes.dedup_by_key(|lane| (lane.slot, lane.offset));
-        Self(lanes)
+        // Both stages may have a block.
+        settings.order_by_key(|lane| (lane.slot, lane.offset));
+        settings.dedup_by_key(|lane| (lane.slot, lane.offset));
+        clocks.order_by_key(|(lane, _)| (lane.slot, lane.offset));
+        clocks.dedup_by_key(|(lane, _)| (lane.slot, lane.offset));
+        Self { settings, clocks }
+    }
+
+    pub fn has_clock(&self) -> bool {
+        !self.clocks.is_empty()
     }
 
     /// Moves every clock forwards.
     pub fn age(&self, resources: &mut Resources, dice: &mut Dice) {
         let share = dice.rng.f64();
-        self.change(resources, &mut |lane, number| {
-            let growth = lane.growth?;
+        for (lane, growth) in &self.clocks {
             let furthest = LONGER.max(HOUR / growth.abs());
-            Some(number + growth * libm::pow(furthest, share.sqrt()))
-        });
+            lane.change(resources, &mut |_, number| Some(number + growth * libm::pow(furthest, share.sqrt())));
+        }
     }
 
     /// Puts each vector that changes from frame to frame somewhere between two of its values. A light then meets the
@@ -99,7 +111,7 @@ impl Drift {
 
     /// Moves each place or direction that changes from frame to frame to anywhere around its values.
     pub fn roam(&self, resources: &mut Resources, dice: &mut Dice) {
-        for vector in self.0.chunk_by(|_, next| !next.is_first) {
+        for vector in self.settings.chunk_by(|_, next| !next.is_first) {
             let Some(lanes @ [first, ..]) = vector.first_chunk::<3>() else { continue };
             let now = lanes.each_ref().map(|it| read(resources, it.slot, it.offset, it.scalar).unwrap_or(0.0));
             if lanes.iter().zip(now).filter(|(lane, number)| lane.history.contains(number)).count() < 2 {
@@ -130,11 +142,15 @@ impl Drift {
     }
 
     fn change(&self, resources: &mut Resources, new: &mut dyn FnMut(&Lane, f64) -> Option<f64>) {
-        for lane in &self.0 {
-            let number = read(resources, lane.slot, lane.offset, lane.scalar).and_then(|number| new(lane, number));
-            if let Some((number, bytes)) = number.zip(resources.buffers.get_mut(&lane.slot)) {
-                write_scalar(lane.scalar, number, lane.offset, bytes);
-            }
+        self.settings.iter().for_each(|lane| lane.change(resources, new));
+    }
+}
+
+impl Lane {
+    fn change(&self, resources: &mut Resources, new: &mut dyn FnMut(&Self, f64) -> Option<f64>) {
+        let number = read(resources, self.slot, self.offset, self.scalar).and_then(|number| new(self, number));
+        if let Some((number, bytes)) = number.zip(resources.buffers.get_mut(&self.slot)) {
+            write_scalar(self.scalar, number, self.offset, bytes);
         }
     }
 }
@@ -145,7 +161,7 @@ fn history(recordings: &[Vec<&Resources>], slot: Slot, offset: usize, scalar: Sc
     if varies { numbers } else { Vec::new() }
 }
 
-/// For each lane of one vector. Where more than two change, it is a place or a direction, and no clock.
+/// For each lane of one vector or matrix. Where more than two change, it is a place, a direction or a turn, and no clock.
 fn growths(recordings: &[Vec<&Resources>], slot: Slot, offsets: &[usize], scalar: Scalar) -> Vec<Option<f64>> {
     let mut growths = vec![None; offsets.len()];
     for frames in recordings {

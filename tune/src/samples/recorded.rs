@@ -149,6 +149,15 @@ fn vary(call: &mut Call<'_>, sites: &[Site], change: &mut dyn FnMut(&mut Resourc
     }
 }
 
+/// A clock may reach the fragment shader through a varying, so both shaders get it. The primitives stay where they were.
+fn age(call: &mut Call<'_>, drift: &Drift, dice: &mut Dice) {
+    if drift.has_clock() {
+        drift.age(Arc::make_mut(&mut call.fragment.resources), dice);
+        let aged = call.fragment.resources.clone();
+        call.placing = call.shader_mut(Stage::Vertex).map(|shader| std::mem::replace(&mut shader.resources, aged));
+    }
+}
+
 /// The site with the largest colour, and that colour's sum.
 fn brightest(call: &Call<'_>, sites: &[Site]) -> Option<(f64, Site)> {
     let brightness = |outcome: &Outcome| Some(outcome.colours.as_ref()?.first()?.1.floats().take(3).sum::<f64>());
@@ -211,10 +220,10 @@ impl<'m> Samples<'m> for RecordedSamples<'m> {
             0 => {}
             1 => enlarge(&mut call, &mut sites),
             2 => vary(&mut call, &sites, &mut |resources| self.drift.jitter(resources, dice)),
-            _ => vary(&mut call, &sites, &mut |resources| {
-                self.drift.wander(resources, dice);
-                self.drift.age(resources, dice);
-            }),
+            _ => {
+                vary(&mut call, &sites, &mut |resources| self.drift.wander(resources, dice));
+                age(&mut call, &self.drift, dice);
+            }
         }
         Trial { run: Run::Draw(call, sites), scales: draw.scales.clone(), is_guess: kind >= 2, is_as_given: false }
     }
