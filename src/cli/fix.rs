@@ -19,7 +19,7 @@ pub fn run(plan: &Plan, options: &Options, streams: &mut Streams<'_>) -> Result<
     let names = Names::default();
     let find = |request: &IncludeRequest<'_>| {
         let (path, bytes) = files::find_include(request, &plan.args.include_dirs)?;
-        Ok(Include::new(names.of(&path), bytes))
+        Ok(Include::new(names.of_include(&path, &bytes), bytes))
     };
     let input_names: Vec<String> = inputs.iter().map(|(name, ..)| names.of(name.as_ref())).collect();
     let sources = inputs.iter().zip(&input_names);

@@ -1,7 +1,7 @@
 //! Saves edited sources over the user's files, and loses nothing in doing so.
 
 use std::cell::RefCell;
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::io;
 use std::path::{Path, PathBuf};
 
@@ -15,11 +15,28 @@ use crate::log::printable;
 pub struct Names(RefCell<HashMap<PathBuf, String>>);
 
 impl Names {
+    /// A link to a file keeps its own name, which says its program and where its includes are.
     pub fn of(&self, path: &Path) -> String {
-        let folder = Path::new(".").join(path).parent().and_then(|folder| system().canonical(folder).ok());
-        let key = folder.unwrap_or_default().join(path.file_name().unwrap_or_default());
-        self.0.borrow_mut().entry(key).or_insert_with(|| path.to_string_lossy().into()).clone()
+        self.first_name(real_folder(path).join(path.file_name().unwrap_or_default()), path)
     }
+
+    /// A link has the name of its target, unless the two might find different includes beside them.
+    pub fn of_include(&self, path: &Path, bytes: &[u8]) -> String {
+        let is_interchangeable =
+            |target: &PathBuf| target.parent() == Some(&real_folder(path)) || !base::decode(bytes).contains("include");
+        match system().canonical(path).ok().filter(is_interchangeable) {
+            Some(target) => self.first_name(target, path),
+            None => self.of(path),
+        }
+    }
+
+    fn first_name(&self, file: PathBuf, path: &Path) -> String {
+        self.0.borrow_mut().entry(file).or_insert_with(|| path.to_string_lossy().into()).clone()
+    }
+}
+
+fn real_folder(path: &Path) -> PathBuf {
+    Path::new(".").join(path).parent().and_then(|folder| system().canonical(folder).ok()).unwrap_or_default()
 }
 
 /// New contents that wait beside their file. Dropping it removes them.
@@ -42,10 +59,10 @@ pub fn save(rewrites: &[Rewrite]) -> Result<(), String> {
     let untouched = |rewrite, error| failure(rewrite, error) + "; no file was changed";
     let prepared = rewrites.iter().map(|rewrite| prepare(rewrite).map_err(|error| untouched(rewrite, error)));
     let prepared: Vec<Prepared> = prepared.collect::<Result<_, _>>()?;
-    let mut targets = HashSet::new();
+    let mut targets = HashMap::new();
     for (rewrite, Prepared { target, .. }) in rewrites.iter().zip(&prepared) {
-        if !targets.insert(target) {
-            return Err(untouched(rewrite, io::Error::other("it is also edited under another name")));
+        if targets.insert(target, &rewrite.after).is_some_and(|other| *other != rewrite.after) {
+            return Err(untouched(rewrite, io::Error::other("it is edited differently under another name")));
         }
         if files::read(target).map_err(|error| untouched(rewrite, error))? != rewrite.before {
             return Err(untouched(rewrite, io::Error::other("it has changed since it was read")));

@@ -121,3 +121,32 @@ void main() {{ gl_FragColor = vec4(hash(time)); }}"
         assert_eq!(folder.outcome("--check -w -DCHEAP a.frag"), (0, String::new()));
     }
 }
+
+#[test]
+#[cfg(unix)]
+fn an_included_file_is_edited_once_through_a_link_too() {
+    let main = |path, name| format!("#include \"{path}\"\nvoid main() {{ gl_FragColor = vec4({name} * 100000.0); }}");
+    let plain = "uniform mediump float x, y;";
+    let nesting = "#include \"beside.glsl\"\nuniform mediump float x, y;";
+    // The last link finds another `beside.glsl`, so it stays a file of its own, whose edits must be the same.
+    for (included, link, name, status, expected) in [
+        (plain, "more/link.glsl", "y", 0, raised(plain)),
+        (nesting, "link.glsl", "y", 0, raised(nesting)),
+        (
+            nesting,
+            "more/link.glsl",
+            "x",
+            0,
+            nesting.replace("mediump float x,", "highp float x; uniform mediump float"),
+        ),
+        (nesting, "more/link.glsl", "y", 2, nesting.into()),
+    ] {
+        let folder = Folder::with(&[("a.frag", &main("real.glsl", "x")), ("b.frag", &main(link, name))]);
+        for (file, text) in [("real.glsl", included), ("beside.glsl", ""), ("more/beside.glsl", "")] {
+            folder.write(file, text);
+        }
+        std::os::unix::fs::symlink(folder.path("real.glsl"), folder.path(link)).unwrap();
+        assert_eq!((folder.outcome("--fix a.frag b.frag").0, text(&folder.read("real.glsl"))), (status, expected));
+        assert!(folder.path(link).is_symlink());
+    }
+}
