@@ -79,6 +79,12 @@ fn a_list_is_split_only_where_it_must_be() {
 }
 
 #[test]
+fn a_member_of_a_struct_that_a_result_defines_is_edited() {
+    let text = "struct S { lowp float a; } f() { return S(0.0); }";
+    assert_eq!(raise(text.as_bytes(), b"", "a").unwrap()[0], text.replace("lowp", "highp").as_bytes());
+}
+
+#[test]
 fn prototypes_keep_in_step() {
     check(&[(
         "float f(in float, float y);\nfloat f(mediump float z, float);\nfloat f(float x, float y) { return x; }",

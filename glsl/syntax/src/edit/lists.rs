@@ -85,6 +85,7 @@ impl Reader<'_> {
             Declaration::Variables(variables) => self.variables(variables, may_split),
             Declaration::Block(block) => block.members.iter().for_each(|line| self.variables(line, true)),
             Declaration::Function(function) => {
+                self.struct_members(function.result);
                 self.add(function.site, function.qualifiers, function.result);
                 for parameter in function.parameters {
                     self.add(parameter.site, parameter.qualifiers, parameter.ty);
@@ -120,10 +121,16 @@ impl Reader<'_> {
         });
     }
 
+    fn struct_members(&mut self, ty: &TypeSpecifier<'_>) {
+        if let TypeName::Struct(definition) = ty.name {
+            with_stack(|| definition.members.iter().for_each(|line| self.variables(line, true)));
+        }
+    }
+
     fn variables(&mut self, variables: &Variables<'_>, may_split: bool) {
         let Variables { qualifiers, ty, declarators } = *variables;
-        if let TypeName::Struct(definition) = ty.name {
-            return with_stack(|| definition.members.iter().for_each(|line| self.variables(line, true)));
+        if let TypeName::Struct(_) = ty.name {
+            return self.struct_members(ty);
         }
         let (tracer, [first, later @ ..]) = (self.tracer, declarators) else { return };
         let list = self.add(first.site, qualifiers, ty);
