@@ -32,7 +32,7 @@ impl<'a> Checker<'a, '_> {
                 let block = self.dereference(base)?;
                 self.field(block, field, span)
             }
-            Type::Struct(id) => {
+            Type::Struct(id) if Some(id) != self.yuv_standard => {
                 let Some(place) = self.members.get(&(id, field.symbol)).copied() else {
                     return self.builtin_member(base, id, field, span);
                 };

@@ -46,6 +46,10 @@ impl<'a> Checker<'a, '_> {
         }
         let types: SmallVec<[Type; 8]> = arguments.iter().map(|argument| argument.ty).collect();
         let call = match builtins::resolve(self.name(name), &types, self.language, &self.types) {
+            // Its row has `void` in place of the string, which a call of a `void` function would match.
+            Ok(call) if matches!(call.function.action, Action::Print) => {
+                return self.unresolved(name, Mismatch::NoOverload, arguments, span);
+            }
             Ok(call) => call,
             Err(mismatch) => return self.unresolved(name, mismatch, arguments, span),
         };

@@ -14,7 +14,7 @@ impl<'a> Checker<'a, '_> {
         let (ty, span) = (ty?, written.span);
         let count = match (self.as_array(ty), self.types.child_count(ty)) {
             (Some((_, ArrayLength::Runtime)), _) => items.len(),
-            (_, Some(count)) => count as usize,
+            (_, Some(count)) if !self.types.is_64_bit(ty) => count as usize,
             _ => return self.error(Code::Initializer, span, format!("{} takes no list", self.show(ty))).fail(),
         };
         if count != items.len() {

@@ -94,7 +94,9 @@ impl<'a> Checker<'a, '_> {
         let (name, span) = (self.name(declarator.name), declarator.name.span);
         let ty = self.existing_type(ty, "a redeclaration")?;
         let ty = self.with_dimensions(ty, declarator.dimensions)?;
-        if let (Some(kind), Some((Type::FLOAT, ArrayLength::Fixed(count)))) = (distances, self.as_array(ty)) {
+        if let (Some(kind), Some((Type::FLOAT, ArrayLength::Fixed(count)))) = (distances, self.as_array(ty))
+            && declarator.initializer.is_none()
+        {
             self.need_distances(kind, count, span)?;
         } else if ty != builtin || declarator.initializer.is_some() {
             let message = format!("`{name}` must be redeclared as {}, without an initialiser", self.show(builtin));
