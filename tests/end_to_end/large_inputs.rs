@@ -106,3 +106,21 @@ fn arrays_stay_in_memory_where_their_phis_would_pass_the_limit() {
     let breaks: String = (0..3000).map(|n| format!("if (y > {n}.0) break;")).collect();
     assert!(build("", &format!("{arrays} for (;;) {{ {changes} {breaks} }}")).unwrap() < 1_000_000);
 }
+
+#[test]
+fn a_long_sum_of_constant_vectors_of_64_bit_integers() {
+    let build = |value: &str| {
+        let text = format!(
+            "#version 450\n#extension GL_ARB_gpu_shader_int64 : require\nvoid main() {{ gl_Position = vec4({value}); }}"
+        );
+        let mut compiler = Compiler::new();
+        let program = compiler.build(&[Source::new("large", Stage::Vertex, &text)], &Options::default()).unwrap();
+        compiler.spirv(&program.modules()[0]).unwrap()
+    };
+    assert_eq!(build(&["i64vec4(1, 2, 3, 4)"; 50].join(" + ")), build("i64vec4(50, 100, 150, 200)"));
+}
+
+#[test]
+fn a_line_of_escaped_quotes() {
+    assert!(build("", &"\\\"".repeat(300_000)).unwrap_err().contains("GLSL has no use for `\\\"`"));
+}

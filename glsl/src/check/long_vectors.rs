@@ -64,7 +64,10 @@ impl<'a> Checker<'a, '_> {
             let message = format!("{} cannot be combined with a vector of 64-bit integers", self.show(ty));
             return self.error(Code::TypeMismatch, span, message).fail();
         };
-        if self.read(value)?.constant.is_none() {
+        if self.read(value)?.constant.is_some() {
+            // Every lane refers to it, so keeping its operands would multiply the walks of the tree at each level.
+            value = self.node(ExprKind::Literal, ty, span, value.constant);
+        } else {
             let precision = super::scope::precision_slot(ty).map(|_| base::Precision::High);
             let qualifiers = Qualifiers { precision, ..Qualifiers::default() };
             let kept = self.add_variable("", ty, Storage::Private, qualifiers, span, VariableFacts::default());

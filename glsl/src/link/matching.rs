@@ -89,14 +89,14 @@ pub(super) fn compare_properties(sides: [Side<'_>; 2], properties: &[Property]) 
     Ok(())
 }
 
-/// Compares types between one pair of shaders.
+/// Compares types between the stages of one program.
 pub(super) struct Matcher<'p> {
     /// What members must agree on.
     properties: &'p [Property],
     /// Whether structs and their members must have the same names.
     compares_names: bool,
     /// Without this, structs that each hold the last one twice would take exponential time.
-    matched: FxHashSet<[StructId; 2]>,
+    matched: FxHashSet<[(Stage, StructId); 2]>,
 }
 
 impl<'p> Matcher<'p> {
@@ -129,7 +129,8 @@ impl<'p> Matcher<'p> {
     }
 
     fn compare_members(&mut self, sides: [Side<'_>; 2], ids: [StructId; 2]) -> Result<(), Difference> {
-        if self.matched.contains(&ids) {
+        let key = [0, 1].map(|at| (sides[at].stage, ids[at]));
+        if self.matched.contains(&key) {
             return Ok(());
         }
         let lists = [0, 1].map(|at| &sides[at].types[ids[at]].members);
@@ -148,7 +149,7 @@ impl<'p> Matcher<'p> {
             }
             self.compare(members).map_err(|it| Difference { path: format!(".{}{}", pair[1].name, it.path), ..it })?;
         }
-        self.matched.insert(ids);
+        self.matched.insert(key);
         Ok(())
     }
 }

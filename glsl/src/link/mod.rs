@@ -31,19 +31,21 @@ type Site = (Stage, Span);
 struct Linker<'o> {
     options: Options<'o>,
     found: Vec<LinkDiagnostic>,
+    has_errors: bool,
 }
 
-impl Linker<'_> {
+impl<'o> Linker<'o> {
+    fn new(options: Options<'o>) -> Self {
+        Self { options, found: Vec::new(), has_errors: false }
+    }
+
     fn report(&mut self, stage: Option<Stage>, diagnostic: Diagnostic, other: Option<Site>) {
         let label =
             |(stage, span): Site| (stage, Label { span, message: format!("the {stage} shader declares it here") });
-        if self.found.len() < Diagnostics::MOST_KEPT || !self.has_errors() {
+        if self.found.len() < Diagnostics::MOST_KEPT || !self.has_errors {
+            self.has_errors |= diagnostic.severity == base::Severity::Error;
             self.found.push(LinkDiagnostic { stage, diagnostic, other: other.filter(|it| !it.1.is_none()).map(label) });
         }
-    }
-
-    fn has_errors(&self) -> bool {
-        self.found.iter().any(|it| it.diagnostic.severity == base::Severity::Error)
     }
 
     fn program_error(&mut self, message: impl Into<String>) {
@@ -84,7 +86,7 @@ fn is_vulkan(shader: &Shader<'_>) -> bool {
 
 /// Links shaders that have no errors, in any order. The program is good unless an error is among the results.
 pub fn link(shaders: &[&Shader<'_>], separable: bool, options: &Options<'_>) -> Vec<LinkDiagnostic> {
-    let mut linker = Linker { options: *options, found: Vec::new() };
+    let mut linker = Linker::new(*options);
     let stages = in_pipeline_order(shaders.iter().copied());
     linker.check_stages(&stages, !separable);
     for shader in &stages {
@@ -112,17 +114,17 @@ pub fn link(shaders: &[&Shader<'_>], separable: bool, options: &Options<'_>) -> 
 
 /// The errors that `link` would give for using more than `limits` allow.
 pub(crate) fn check_resources(stages: &[&Shader<'_>], limits: &crate::ResourceLimits) -> Vec<LinkDiagnostic> {
-    let mut linker = Linker { options: Options { limits, ..Options::default() }, found: Vec::new() };
+    let mut linker = Linker::new(Options { limits, ..Options::default() });
     linker.check_resources(stages);
     linker.found
 }
 
 /// Validates a pipeline of separable programs, each of which has linked, given as the stages that the pipeline uses.
 pub fn validate_pipeline(programs: &[&[&Shader<'_>]]) -> Vec<LinkDiagnostic> {
-    let mut linker = Linker { options: Options::default(), found: Vec::new() };
+    let mut linker = Linker::new(Options::default());
     let stages = in_pipeline_order(programs.iter().copied().flatten().copied());
     linker.check_stages(&stages, true);
-    if linker.has_errors() {
+    if linker.has_errors {
         return linker.found;
     }
     let program_of = |shader: &Shader<'_>| {

@@ -31,13 +31,25 @@ fn shared_name<'s>((shader, variable): Declared<'s, '_>) -> &'s str {
     Side::of(shader, variable).block().map_or(variable.name, |block| &block.name)
 }
 
+/// They last for the whole program, so that a struct is compared once however many uniforms have it.
+struct Matchers {
+    uniforms: Matcher<'static>,
+    blocks: Matcher<'static>,
+    precisions: Matcher<'static>,
+}
+
 impl Linker<'_> {
     pub(super) fn match_uniforms(&mut self, stages: &[&Shader<'_>]) {
+        let mut matchers = Matchers {
+            uniforms: Matcher::new(&[ANY_LOCATION, ANY_BINDING, ANY_SET, OFFSET, FORMAT, MEMORY], true),
+            blocks: Matcher::new(&[MATRIX_ORDER, OFFSET, ALIGN, MEMORY], true),
+            precisions: Matcher::new(&[PRECISION], true),
+        };
         let mut earlier = FxHashMap::<_, Vec<Declared<'_, '_>>>::default();
         for declared in declarations(stages).filter(|(_, variable)| !variable.is_builtin()) {
             let same_name = earlier.entry((declared.1.storage, shared_name(declared))).or_default();
             // One stage may leave out a location or binding on which two others disagree, so all pairs count.
-            same_name.iter().all(|&other| self.match_pair([other, declared]));
+            same_name.iter().all(|&other| self.match_pair([other, declared], &mut matchers));
             same_name.push(declared);
         }
         self.check_global_names(stages);
@@ -45,22 +57,20 @@ impl Linker<'_> {
     }
 
     /// Gives whether the two agree.
-    fn match_pair(&mut self, pair: [Declared<'_, '_>; 2]) -> bool {
+    fn match_pair(&mut self, pair: [Declared<'_, '_>; 2], matchers: &mut Matchers) -> bool {
         let sides = pair.map(|(shader, variable)| Side::of(shader, variable));
         let (name, is_block) = (shared_name(pair[0]), pair[0].1.storage != Storage::Uniform);
         let subject = (if is_block { "block" } else { "uniform" }, name);
         let compared = match is_block {
-            true => compare_blocks(pair, sides),
-            false => Matcher::new(&[ANY_LOCATION, ANY_BINDING, ANY_SET, OFFSET, FORMAT, MEMORY], true).compare(sides),
+            true => compare_blocks(pair, sides, &mut matchers.blocks),
+            false => matchers.uniforms.compare(sides),
         };
         if let Err(difference) = compared {
             self.report_difference(subject, difference, |error| error);
             return false;
         }
         let needs_same_precision = !is_block || pair.iter().all(|(shader, _)| is_vulkan(shader));
-        let Some(difference) =
-            needs_same_precision.then(|| Matcher::new(&[PRECISION], true).compare(sides).err()).flatten()
-        else {
+        let Some(difference) = needs_same_precision.then(|| matchers.precisions.compare(sides).err()).flatten() else {
             return true;
         };
         let is_harmless = pair[0].0.language.version == Version::Es100 && !pair.iter().all(|(_, it)| it.is_used);
@@ -130,12 +140,16 @@ impl Linker<'_> {
     }
 }
 
-fn compare_blocks(pair: [Declared<'_, '_>; 2], sides: [Side<'_>; 2]) -> Result<(), Difference> {
+fn compare_blocks(
+    pair: [Declared<'_, '_>; 2],
+    sides: [Side<'_>; 2],
+    matcher: &mut Matcher<'_>,
+) -> Result<(), Difference> {
     let vulkan = pair.iter().any(|(shader, _)| is_vulkan(shader));
     // The block's own memory qualifiers only matter through the members that inherit them.
     let unqualified = base::Qualifiers::default();
     let contents = sides.map(|side| Side { qualifiers: &unqualified, ..side });
-    Matcher::new(&[MATRIX_ORDER, OFFSET, ALIGN, MEMORY], true).compare(contents)?;
+    matcher.compare(contents)?;
     compare_properties(sides, if vulkan { &[ANY_BINDING, ANY_SET] } else { &[BINDING_OR_ZERO] })?;
     if let [Some(first), Some(second)] = sides.map(|side| side.block().and_then(|block| block.block))
         && first != second

@@ -168,7 +168,8 @@ pub struct Expr<'a> {
 /// exceptions: a shift count, and an `out` argument, which is converted as it is copied out.
 #[derive(Clone, Copy)]
 pub enum ExprKind<'a> {
-    /// A literal, or `.length()` of something whose length is known. Its value is in [`Expr::constant`].
+    /// A literal, `.length()` of something whose length is known, or a constant operand of an operation on vectors of
+    /// 64-bit integers. Its value is in [`Expr::constant`].
     Literal,
     Variable(VariableId),
     Member(&'a Expr<'a>, u32),

@@ -1,6 +1,6 @@
 //! The operands that WebGL refuses for `?:`, `,` and `gl_FragData[]`, and what it lets a global start as.
 
-use base::{Code, Diagnostic, Diagnostics, Extension, Storage, Type, Types, WebGl, with_stack};
+use base::{Code, Diagnostic, Diagnostics, Extension, IdVec, Storage, StructId, Type, WebGl, with_stack};
 use builtins::Action;
 
 use crate::tree::{Expr, ExprKind, Shader, Stmt};
@@ -9,10 +9,15 @@ struct Walk<'w, 'a> {
     shader: &'w Shader<'a>,
     webgl: WebGl,
     diagnostics: &'w mut Diagnostics,
+    structs_with_arrays: IdVec<StructId, bool>,
 }
 
 pub(super) fn check(shader: &Shader<'_>, webgl: WebGl, diagnostics: &mut Diagnostics) {
-    let mut walk = Walk { shader, webgl, diagnostics };
+    let mut walk = Walk { shader, webgl, diagnostics, structs_with_arrays: IdVec::default() };
+    for (_, definition) in shader.types.structs() {
+        let holds_array = definition.members.iter().any(|member| walk.holds_array(member.ty));
+        walk.structs_with_arrays.push(holds_array);
+    }
     for statement in shader.initializers {
         if let Stmt::Declare(_, Some(value)) = statement {
             walk.global_initializer(value);
@@ -22,14 +27,14 @@ pub(super) fn check(shader: &Shader<'_>, webgl: WebGl, diagnostics: &mut Diagnos
     shader.functions.iter().filter_map(|function| function.body).for_each(|body| walk.statements(body));
 }
 
-fn holds_array(types: &Types, ty: Type) -> bool {
-    match ty {
-        Type::Struct(id) => types[id].members.iter().any(|member| holds_array(types, member.ty)),
-        _ => matches!(ty, Type::Array(_)),
-    }
-}
-
 impl<'a> Walk<'_, 'a> {
+    fn holds_array(&self, ty: Type) -> bool {
+        match ty {
+            Type::Struct(id) => self.structs_with_arrays[id],
+            _ => matches!(ty, Type::Array(_)),
+        }
+    }
+
     fn statements(&mut self, statements: &[Stmt<'a>]) {
         with_stack(|| {
             for statement in statements {
@@ -57,8 +62,7 @@ impl<'a> Walk<'_, 'a> {
 
     fn expr(&mut self, expr: &Expr<'a>) {
         let (shader, is_webgl_2) = (self.shader, self.webgl == WebGl::V2);
-        let is_unfit_for_comma =
-            |operand: &Expr<'_>| operand.ty == Type::Void || holds_array(&shader.types, operand.ty);
+        let is_unfit_for_comma = |operand: &Expr<'_>| operand.ty == Type::Void || self.holds_array(operand.ty);
         let fault = match expr.kind {
             ExprKind::Conditional(_) if matches!(expr.ty, Type::Struct(_) | Type::Array(_)) => {
                 Some((Code::Operator, "`?:` cannot choose between structs or arrays", "write an `if`"))

@@ -21,6 +21,8 @@ macro_rules! kinds {
             Number,
             /// A character outside the language, or a whole string.
             #[token("\"", take_string)]
+            // As one token, so that a line of these is not searched for a closing quote from each.
+            #[token("\\\"")]
             Stray,
             $(#[token($spelling)] $punctuator,)*
             #[regex(r"[\r\n][ \t\r\n]*")]
