@@ -72,7 +72,7 @@ impl SubgroupKind {
         })
     }
 
-    pub fn takes_index(self) -> bool {
+    fn takes_index(self) -> bool {
         use SubgroupKind::*;
         matches!(self, Broadcast | BallotBit | Shuffle | ShuffleXor | ShuffleUp | ShuffleDown | Rotate | QuadBroadcast)
     }

@@ -1,11 +1,10 @@
 //! Implicit conversions, and the choice among the overloads of a function.
 
-use base::{Direction, Extension, ExtensionSet, Language, Scalar, Type, Types, feature};
+use base::{Direction, Extension, ExtensionSet, Feature, Language, Scalar, Type, Types, feature};
 use smallvec::SmallVec;
 
 use crate::pattern::Bindings;
 use crate::{Function, overloads};
-use base::Feature;
 
 /// How well an argument fits a parameter, the best first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

@@ -1,13 +1,11 @@
 //! The implementation's limits, which a shader reads as the `gl_Max*` and `gl_Min*` constants.
 
-use base::Extension::{BlendFuncExtended, DrawBuffers, GeometryShader, SampleVariables, TessellationShader};
-use base::{Language, Scalar, Vector, Version};
-
-use base::Feature;
-use base::feature::{CLIP_DISTANCES, ES100, ES100_ONLY, ES300, ES310, ES320, with};
-
-const GEOMETRY: Feature = ES320.or(GeometryShader);
-const TESSELLATION: Feature = ES320.or(TessellationShader);
+use base::Extension::{BlendFuncExtended, DrawBuffers, SampleVariables};
+use base::feature::{
+    CLIP_DISTANCES, ES100, ES100_ONLY, ES300, ES310, ES320, GEOMETRY_SHADERS as GEOMETRY,
+    TESSELLATION_SHADERS as TESSELLATION, with,
+};
+use base::{Feature, Language, Scalar, Vector, Version};
 
 pub(crate) struct LimitRow {
     pub name: &'static str,

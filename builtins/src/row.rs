@@ -3,14 +3,13 @@
 use std::ops::RangeInclusive;
 
 use base::{
-    Alu, Arithmetic, AtomicOp, Barrier, Derivative, Direction, InterpolateAt, Language, MemoryAccess, Precision,
-    SubgroupOp, TextureKind, TextureOperand, Value,
+    Alu, Arithmetic, AtomicOp, Barrier, Derivative, Direction, Feature, InterpolateAt, Language, MemoryAccess,
+    Precision, SubgroupOp, TextureKind, TextureOperand, Value,
 };
 use smallvec::SmallVec;
 
 use crate::ResourceLimits;
 use crate::pattern::Pattern;
-use base::Feature;
 
 /// A scalar or vector as one value, or a matrix as one for each column.
 pub type Columns = SmallVec<[Value; 4]>;

@@ -4,18 +4,17 @@ use base::Extension::*;
 use base::Precision::{High, Low, Medium};
 use base::Stage::{Fragment, Geometry, TessControl, TessEvaluation, Vertex};
 use base::Storage::{Input, Output};
-use base::{
-    ArrayLength, Interpolation, Language, Member, Packing, Precision, Primitive, Qualifiers, Scalar, Span, StageLayout,
-    Storage, StructType, SystemValue as System, Type, Types, Vector,
-};
-
-use crate::ResourceLimits;
-use crate::resource_limits::LIMITS;
-use base::Feature;
 use base::feature::{
     CLIP_DISTANCES, CORE, ES100, ES100_ONLY, ES300, ES310, ES320, GEOMETRY_POINT_SIZE, HIGHP_BY_DEFAULT,
     TESSELLATION_POINT_SIZE, with,
 };
+use base::{
+    ArrayLength, Feature, Interpolation, Language, Member, Packing, Precision, Primitive, Qualifiers, Scalar, Span,
+    StageLayout, Storage, StructType, SystemValue as System, Type, Types, Vector,
+};
+
+use crate::ResourceLimits;
+use crate::resource_limits::LIMITS;
 
 /// A builtin variable as one shader sees it.
 #[derive(Clone, Debug, PartialEq)]

@@ -48,7 +48,7 @@ impl Feature {
         Self { since: Some(first), ..self }
     }
 
-    pub const fn es_until(self, last: Version) -> Self {
+    const fn es_until(self, last: Version) -> Self {
         Self { until: last, ..self }
     }
 
@@ -56,7 +56,7 @@ impl Feature {
         Self { core: Some(first), ..self }
     }
 
-    pub const fn not_core(self) -> Self {
+    const fn not_core(self) -> Self {
         Self { core: None, ..self }
     }
 
@@ -107,7 +107,7 @@ impl Feature {
 
     /// Whether `version` has it without an extension.
     #[inline]
-    pub fn is_part_of(self, version: Version) -> bool {
+    fn is_part_of(self, version: Version) -> bool {
         self.first_like(version).is_some_and(|first| first <= version) && !self.was_removed_before(version)
     }
 

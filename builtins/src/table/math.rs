@@ -3,11 +3,11 @@
 use base::Alu::*;
 use base::Extension::{Float16, Int8, Int16, IntegerMix};
 use base::Scalar::{F16, F32, I16, I32, U16, U32};
+use base::feature::{ES100, ES300, ES310, GPU_SHADER_5, YUV, with};
 
 use super::words::*;
 use crate::Action::{Alu, Expand, ExpandFragile};
 use crate::expand::{common, geometric, integer, matrix, yuv};
-use base::feature::{ES100, ES300, ES310, GPU_SHADER_5, YUV, with};
 
 macro_rules! bitcast {
     ($to:ident) => {

@@ -2,12 +2,11 @@
 
 use base::AtomicOp::{Add, And, CompareExchange, Exchange, Max, Min, Or, Xor};
 use base::Extension::{Demote, ImageAtomic, MultisampleInterpolation, StandardDerivatives};
-use base::{AtomicOp, Barrier, Derivative, InterpolateAt, Stage, TextureKind};
+use base::feature::{CORE, ES300, ES310, ES320, with};
+use base::{AtomicOp, Barrier, Derivative, Feature, InterpolateAt, Stage, TextureKind};
 
 use super::words::*;
 use crate::Action::{self, Atomic, Counter, Interpolate, Texture};
-use base::Feature;
-use base::feature::{CORE, ES300, ES310, ES320, with};
 
 const IMAGE_ATOMICS: Feature = ES320.or(ImageAtomic);
 const DERIVATIVES: Feature = ES300.or(StandardDerivatives).fragment();

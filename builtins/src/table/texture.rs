@@ -4,12 +4,12 @@ use base::Extension::{
     ImageExternal, ImageExternalEssl3, QueryLod, SamplerlessTextures, ShaderTextureLod, ShadowLod, ShadowSamplers,
     Texture3D,
 };
+use base::Feature;
 use base::TextureKind;
+use base::feature::{CORE, ES100_ONLY, ES300, ES310, GPU_SHADER_5, YUV, with};
 
 use super::words::*;
 use crate::Action;
-use base::Feature;
-use base::feature::{CORE, ES100_ONLY, ES300, ES310, GPU_SHADER_5, YUV, with};
 
 const SAMPLE: Action = Action::Texture(TextureKind::Sample);
 const GATHER: Action = Action::Texture(TextureKind::Gather);

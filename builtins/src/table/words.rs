@@ -2,13 +2,12 @@
 #![allow(non_upper_case_globals)]
 
 use base::Scalar::{Bool, F16, F32, I8, I16, I32, U8, U16, U32};
-use base::{Dimension, Direction, OpaqueKind, Precision, TextureOperand};
+use base::{Dimension, Direction, Feature, OpaqueKind, Precision, TextureOperand};
 
 use crate::pattern::Element::{self, Exactly, Texel};
 use crate::pattern::Size::{self, Any, Fixed, M, N};
 use crate::pattern::{Pattern, form};
 use crate::{Action, Demand, Function, Parameter, ParameterPrecision, ResultPrecision, TextureRole};
-use base::Feature;
 
 #[derive(Clone, Copy)]
 pub enum Word {
@@ -121,7 +120,7 @@ words! {
     /// One lane of the row's `genFType`.
     scalarF = vector(FLOATS, Fixed(1));
     vec3F = vector(FLOATS, Fixed(3));
-    /// Of `int` or `int16_t`.
+    /// Of any signed integer type.
     genIType = vector(SIGNED, Any);
     /// Of any integer type.
     genIUType = vector(INTEGERS, Any);

@@ -5,7 +5,6 @@ use syntax::ast::{self, Identifier};
 
 use super::Checker;
 use super::scope::most_similar;
-use super::types::MemberPlace;
 use crate::tree::{Expr, ExprKind};
 
 const LANE_NAMES: [&[u8; 4]; 3] = [b"xyzw", b"rgba", b"stpq"];
@@ -33,10 +32,10 @@ impl<'a> Checker<'a, '_> {
                 self.field(block, field, span)
             }
             Type::Struct(id) if Some(id) != self.yuv_standard => {
-                let Some(place) = self.members.get(&(id, field.symbol)).copied() else {
+                let Some(index) = self.members.get(&(id, field.symbol)).copied() else {
                     return self.builtin_member(base, id, field, span);
                 };
-                self.member_of(base, place, span)
+                self.member_of(base, index, span)
             }
             ty => {
                 let help = match ty {
@@ -70,18 +69,18 @@ impl<'a> Checker<'a, '_> {
             let message = format!("{} has no member `{name}`", self.show(base.ty));
             return self.error(Code::Member, field.span, message).help_if(help).fail();
         };
-        let offset = members[..index].iter().map(|member| self.types.scalar_count(member.ty) as u32).sum();
         if let Some(feature) = self.member_feature(name) {
             self.uses(feature, field.span);
         }
-        self.member_of(base, MemberPlace { index: index as u32, offset }, span)
+        self.member_of(base, index as u32, span)
     }
 
-    pub(super) fn member_of(&mut self, base: &'a Expr<'a>, place: MemberPlace, span: Span) -> Option<&'a Expr<'a>> {
-        let ty = self.types.child(base.ty, place.index).filter(|&ty| ty != Type::Error)?;
-        let constant =
-            base.constant.map(|lanes| &lanes[place.offset as usize..][..self.types.scalar_count(ty) as usize]);
-        Some(self.node(ExprKind::Member(base, place.index), ty, span, constant))
+    pub(super) fn member_of(&mut self, base: &'a Expr<'a>, index: u32, span: Span) -> Option<&'a Expr<'a>> {
+        let ty = self.types.child(base.ty, index).filter(|&ty| ty != Type::Error)?;
+        let constant = base.constant.map(|lanes| {
+            &lanes[self.types.scalars_before(base.ty, index) as usize..][..self.types.scalar_count(ty) as usize]
+        });
+        Some(self.node(ExprKind::Member(base, index), ty, span, constant))
     }
 
     fn swizzle(&mut self, base: &'a Expr<'a>, rows: u8, field: Identifier, span: Span) -> Option<&'a Expr<'a>> {

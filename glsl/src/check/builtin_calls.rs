@@ -8,7 +8,6 @@ use syntax::ast::{Identifier, Symbol};
 use super::Checker;
 use super::constants::{all_constant, numeric_constant};
 use super::permissions::selection_path;
-use super::qualifiers::memory_word;
 use super::scope::Entity;
 use crate::tree::{Expr, ExprKind};
 
@@ -150,7 +149,7 @@ impl<'a> Checker<'a, '_> {
         if demand == Demand::GatherOffset && argument.constant.is_none() {
             self.uses(feature::GPU_SHADER_5, span);
         }
-        if let Some(word) = memory_word(self.memory_of(argument) & demand.forbidden_access()) {
+        if let Some(word) = (self.memory_of(argument) & demand.forbidden_access()).keywords().next() {
             return self.error(Code::Call, span, format!("{what} cannot be `{word}`")).fail();
         }
         let variable = argument.root_variable().map(|id| &self.variables[id]);

@@ -7,7 +7,6 @@ use syntax::ast::{self, Identifier, TypeName};
 
 use super::Checker;
 use super::call_graph::CallSite;
-use super::qualifiers::memory_word;
 use super::report::counted;
 use super::scope::Entity;
 use crate::tree::{Expr, ExprKind, FunctionId, Parameter};
@@ -143,7 +142,7 @@ impl<'a> Checker<'a, '_> {
                 .fail();
         }
         let actual = self.memory_of(argument);
-        let Some(lost) = memory_word(actual - formal - MemoryAccess::RESTRICT) else { return Some(()) };
+        let Some(lost) = (actual - formal - MemoryAccess::RESTRICT).keywords().next() else { return Some(()) };
         self.error(Code::Call, argument.span, format!("this image is `{lost}`, so the parameter must be too")).fail()
     }
 
@@ -199,7 +198,7 @@ impl<'a> Checker<'a, '_> {
         types.take(MOST_SHOWN + 1).enumerate().map(spell).collect::<Vec<_>>().join(", ")
     }
 
-    /// Reports a count of `what` that is not the one `wanted` by `owner`.
+    /// Reports that `owner` takes the first number of arguments, and was given the second.
     pub(super) fn wrong_count<T>(&mut self, code: Code, span: Span, owner: &str, counts: [usize; 2]) -> Option<T> {
         let [wanted, given] = counts;
         self.error(code, span, format!("{owner} takes {}, not {given}", counted(wanted, "argument"))).fail()

@@ -1,10 +1,10 @@
 //! Gives an id to each declaration that has a precision.
 
-use base::{DeclarationId, Opaque, OpaqueKind, Qualifiers, Span, Storage, Type};
+use base::{DeclarationId, OpaqueKind, Qualifiers, Span, Storage, Type};
 use syntax::ast::{self, Site};
 
 use super::Checker;
-use super::scope::precision_slot;
+use super::scope::{fallback_slot, precision_slot};
 use crate::declarations::{Declaration, DeclarationKind, Mention};
 use crate::tree::{Function, FunctionId};
 
@@ -25,15 +25,11 @@ impl<'a> Checker<'a, '_> {
         let Declared { kind, name, owner, ty, site, span } = declared;
         let (precision, ty, is_default) =
             (qualifiers.precision?, self.types.innermost(ty), qualifiers.precision_is_default);
-        let slot = match ty.opaque() {
-            Some(Opaque { kind: OpaqueKind::AtomicCounter, .. }) => return None,
-            Some(texture @ Opaque { kind: OpaqueKind::Texture, .. })
-                if self.scopes.precision(precision_slot(ty)?).is_none() =>
-            {
-                precision_slot(Type::Opaque(Opaque { kind: OpaqueKind::Combined, ..texture }))?
-            }
-            _ => precision_slot(ty)?,
-        };
+        if ty.opaque().is_some_and(|opaque| opaque.kind == OpaqueKind::AtomicCounter) {
+            return None;
+        }
+        let own = precision_slot(ty)?;
+        let slot = if self.scopes.precision(own).is_some() { own } else { fallback_slot(ty).unwrap_or(own) };
         let follows = self.scopes.precision_statement(slot).filter(|_| is_default);
         Some(Declaration { kind, name, owner, ty, precision, mention: Mention { site, span, is_default, follows } })
     }

@@ -8,7 +8,6 @@ use syntax::ast::{self, Identifier};
 
 use super::Checker;
 use super::scope::Entity;
-use super::types::MemberPlace;
 use crate::tree::{Expr, ExprKind, Inferred, VariableId};
 
 /// An expression this shallow fits in the stack that its statement or parent made sure of.
@@ -94,7 +93,7 @@ impl<'a> Checker<'a, '_> {
             Entity::Variable(id) => self.variable_value(id, name.span),
             Entity::BlockMember(id, index) => {
                 let block = self.variable_value(id, name.span)?;
-                self.member_of(block, MemberPlace { index, offset: 0 }, name.span)
+                self.member_of(block, index, name.span)
             }
             Entity::Broken => None,
             Entity::Struct(_) | Entity::Function(_) | Entity::Block(_) => self.not_a_variable(name, entity),

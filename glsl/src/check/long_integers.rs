@@ -4,7 +4,6 @@ use base::{BinaryOp, Code, Direction, LongKind, LongOp, Scalar, Span, Type, Unar
 use builtins::Rank;
 
 use super::Checker;
-use super::types::MemberPlace;
 use crate::tree::{Expr, ExprKind};
 
 fn vector_of(expr: &Expr<'_>) -> Option<Vector> {
@@ -84,7 +83,7 @@ impl<'a> Checker<'a, '_> {
 
     /// The `uvec2` inside a 64-bit value. It cannot be assigned.
     pub(super) fn halves_of(&mut self, value: &'a Expr<'a>, scalar: Scalar) -> Option<&'a Expr<'a>> {
-        let halves = self.member_of(value, MemberPlace { index: 0, offset: 0 }, value.span)?;
+        let halves = self.member_of(value, 0, value.span)?;
         Some(self.numeric_construction(halves.ty.shape()?.with_scalar(scalar), self.arena.alloc([halves]), value.span))
     }
 
@@ -159,10 +158,7 @@ impl<'a> Checker<'a, '_> {
     /// A call of a builtin function that takes or gives a 64-bit integer, if this is one.
     pub(super) fn long_builtin(&mut self, name: &str, arguments: &[&'a Expr<'a>], span: Span) -> Option<&'a Expr<'a>> {
         let sign = |it: &Expr<'_>| {
-            it.ty
-                .as_vector()
-                .filter(|ty| ty.wide().lanes == 2 && ty.scalar.is_int())
-                .map(|ty| ty.scalar.is_signed_int())
+            it.ty.as_vector().filter(|ty| ty.lanes == 2 && ty.scalar.is_int()).map(|ty| ty.scalar.is_signed_int())
         };
         match (name, arguments) {
             ("packInt2x32" | "packUint2x32" | "pack64", &[halves]) => {

@@ -4,7 +4,6 @@ use base::{BinaryOp, Code, Member, Qualifiers, Span, Storage, StructType, Type, 
 use smallvec::SmallVec;
 
 use super::Checker;
-use super::types::MemberPlace;
 use super::variables::VariableFacts;
 use crate::tree::{Expr, ExprKind};
 
@@ -77,17 +76,13 @@ impl<'a> Checker<'a, '_> {
         }
         let lane = |lane: u8| match ty {
             _ if count == 1 => Some(value),
-            Type::Struct(_) => self.long_lane(value, lane, span),
+            Type::Struct(_) => self.member_of(value, lane.into(), span),
             _ => {
                 let constant = value.constant.map(|all| &all[lane.into()..][..1]);
                 Some(self.node(ExprKind::Swizzle(value, [lane, 0, 0, 0]), lane_type, span, constant))
             }
         };
         (0..count).map(lane).collect()
-    }
-
-    pub(super) fn long_lane(&mut self, vector: &'a Expr<'a>, lane: u8, span: Span) -> Option<&'a Expr<'a>> {
-        self.member_of(vector, MemberPlace { index: lane.into(), offset: 2 * u32::from(lane) }, span)
     }
 
     /// The vector of `lanes`, which have one type, after the assignments in `first`.
@@ -151,7 +146,7 @@ impl<'a> Checker<'a, '_> {
     /// Only a single lane can be assigned.
     pub(super) fn long_swizzle(&mut self, vector: &'a Expr<'a>, picks: &[u8], span: Span) -> Option<&'a Expr<'a>> {
         if let &[lane] = picks {
-            return self.long_lane(vector, lane, span);
+            return self.member_of(vector, lane.into(), span);
         }
         let mut first = Exprs::new();
         let lanes = self.lanes(vector, &mut first)?;
@@ -161,7 +156,7 @@ impl<'a> Checker<'a, '_> {
     pub(super) fn long_index(&mut self, vector: &'a Expr<'a>, index: &'a Expr<'a>, span: Span) -> Option<&'a Expr<'a>> {
         let at = self.constant_integer(index, format_args!("the index into a vector of 64-bit integers"))?;
         self.check_bounds(vector, at, index.span)?;
-        self.long_lane(vector, at as u8, span)
+        self.member_of(vector, at as u32, span)
     }
 
     pub(super) fn long_vector_unary(&mut self, op: UnaryOp, operand: &'a Expr<'a>, span: Span) -> Option<&'a Expr<'a>> {

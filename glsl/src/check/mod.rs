@@ -43,7 +43,7 @@ use base::{
     Code, Diagnostics, Dialect, Extension, IdVec, Language, Span, Stage, StageLayout, Storage, StructId, Types, feature,
 };
 use bumpalo::Bump;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use syntax::ast::{Declaration, PragmaKind, Site, Symbol, TranslationUnit};
 
 use self::blocks::BlockDefaults;
@@ -53,7 +53,7 @@ use self::late_sizes::LateSizes;
 pub(crate) use self::report::{counted, tolerate};
 use self::scope::Scopes;
 use self::statements::Context;
-use self::types::{Holds, MemberPlace};
+use self::types::Holds;
 use self::variables::VariableFacts;
 use crate::Options;
 use crate::claims::{Claim, overlaps};
@@ -103,7 +103,8 @@ struct Checker<'a, 'c> {
     facts: IdVec<VariableId, VariableFacts>,
     function_facts: IdVec<FunctionId, FunctionFacts>,
     struct_holds: IdVec<StructId, Holds>,
-    members: FxHashMap<(StructId, Symbol), MemberPlace>,
+    /// The index of each member that the source declares.
+    members: FxHashMap<(StructId, Symbol), u32>,
     /// `uint64_t`, `int64_t`, `u64vec2`, `i64vec2` and so on, once they are used.
     long_types: [Option<StructId>; 8],
     referents: FxHashMap<StructId, references::Referent>,
@@ -276,7 +277,7 @@ impl<'a, 'c> Checker<'a, 'c> {
     fn check_claims(&mut self) {
         let mut claims = std::mem::take(&mut self.claims);
         // Two vectors may overlap in several lanes.
-        let mut reported = rustc_hash::FxHashSet::default();
+        let mut reported = FxHashSet::default();
         for [first, second] in overlaps(&mut claims) {
             let (earlier, later) = (first.owner.min(second.owner), first.owner.max(second.owner));
             if !reported.insert((earlier, later)) {

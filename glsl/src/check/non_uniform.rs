@@ -5,7 +5,6 @@ use base::{Span, Storage};
 use syntax::ast;
 
 use super::Checker;
-use super::permissions::selection_path;
 use crate::tree::{Expr, ExprKind};
 
 impl<'a> Checker<'a, '_> {
@@ -25,7 +24,7 @@ impl<'a> Checker<'a, '_> {
 
     /// Marks the resources that `picked` selects from.
     pub(super) fn mark_non_uniform(&mut self, picked: &'a Expr<'a>) {
-        let Some(ExprKind::Variable(id)) = selection_path(picked).last().map(|root| root.kind) else { return };
+        let Some(id) = picked.root_variable() else { return };
         match self.variables[id].storage {
             Storage::Uniform | Storage::UniformBlock | Storage::Buffer => {
                 self.variables[id].qualifiers.non_uniform = true

@@ -5,7 +5,7 @@ use syntax::ast;
 
 use super::Checker;
 use super::declarations::Declared;
-use super::scope::precision_slot;
+use super::scope::{fallback_slot, precision_slot};
 use crate::declarations::DeclarationKind;
 
 impl<'a> Checker<'a, '_> {
@@ -37,11 +37,7 @@ impl<'a> Checker<'a, '_> {
 
     #[cold]
     fn missing_precision(&mut self, ty: Type, slot: usize, span: Span) -> Precision {
-        // Vulkan's `texture2D` follows `sampler2D` until it has a default of its own.
-        if let Type::Opaque(texture @ Opaque { kind: OpaqueKind::Texture, .. }) = ty
-            && let Some(combined) = precision_slot(Type::Opaque(Opaque { kind: OpaqueKind::Combined, ..texture }))
-            && let Some(precision) = self.scopes.precision(combined)
-        {
+        if let Some(precision) = fallback_slot(ty).and_then(|slot| self.scopes.precision(slot)) {
             return precision;
         }
         let family = self.types.display(if ty.shape().is_some() { Type::FLOAT } else { ty }).to_string();

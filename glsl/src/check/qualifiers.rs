@@ -80,11 +80,6 @@ const MEMORY_ACCESS: [(Word, MemoryAccess); 5] = [
     (Word::WriteOnly, MemoryAccess::WRITEONLY),
 ];
 
-/// The keyword of the first qualifier in `access`.
-pub(super) fn memory_word(access: MemoryAccess) -> Option<Word> {
-    MEMORY_ACCESS.iter().find(|(_, flag)| access.contains(*flag)).map(|&(word, _)| word)
-}
-
 fn spelling(qualifier: &Qualifier<'_>) -> &'static str {
     match qualifier.kind {
         QualifierKind::Word(word) => word.name(),

@@ -1,6 +1,8 @@
 //! What each name means, and the default precisions. Both follow the nesting of scopes.
 
-use base::{Code, DeclarationId, Dimension, OpaqueKind, Precision, Scalar, Span, Storage, StructId, Type, feature};
+use base::{
+    Code, DeclarationId, Dimension, Opaque, OpaqueKind, Precision, Scalar, Span, Storage, StructId, Type, feature,
+};
 use smallvec::SmallVec;
 use syntax::ast::{Identifier, Symbol};
 
@@ -64,6 +66,12 @@ pub(super) fn precision_slot(ty: Type) -> Option<usize> {
         }
         _ => None,
     }
+}
+
+/// For Vulkan's `texture2D` and the like: the slot of its `sampler2D`, which it follows until it has a default of its own.
+pub(super) fn fallback_slot(ty: Type) -> Option<usize> {
+    let texture = ty.opaque().filter(|opaque| opaque.kind == OpaqueKind::Texture)?;
+    precision_slot(Type::Opaque(Opaque { kind: OpaqueKind::Combined, ..texture }))
 }
 
 /// Only the innermost meanings are stored, so a look-up is one index. Leaving a scope replays an undo log.

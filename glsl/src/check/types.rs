@@ -33,14 +33,6 @@ bitflags::bitflags! {
     }
 }
 
-/// Where a member is in its struct.
-#[derive(Clone, Copy)]
-pub(super) struct MemberPlace {
-    pub index: u32,
-    /// The scalars in the members before it.
-    pub offset: u32,
-}
-
 impl<'a> Checker<'a, '_> {
     pub(super) fn holds(&self, ty: Type) -> Holds {
         match ty {
@@ -264,16 +256,13 @@ impl<'a> Checker<'a, '_> {
     ) -> Option<StructId> {
         let id = self.add_struct(StructType { name: name.into(), members, block, span });
         self.within_limits(Type::Struct(id), span)?;
-        let mut place = MemberPlace { index: 0, offset: 0 };
-        for name in member_names(written) {
+        for (index, name) in (0..).zip(member_names(written)) {
             self.check_not_reserved(name);
-            if let Some(earlier) = self.members.insert((id, name.symbol), place) {
-                let (text, earlier) = (self.name(name), self.types[id].members[earlier.index as usize].span);
+            if let Some(earlier) = self.members.insert((id, name.symbol), index) {
+                let (text, earlier) = (self.name(name), self.types[id].members[earlier as usize].span);
                 self.error(Code::Redeclared, name.span, format!("there is already a member named `{text}`"))
                     .label(earlier, "declared here");
             }
-            place.offset += self.types.scalar_count(self.types[id].members[place.index as usize].ty) as u32;
-            place.index += 1;
         }
         Some(id)
     }

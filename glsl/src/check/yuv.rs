@@ -5,7 +5,7 @@ use syntax::ast::Identifier;
 
 use super::Checker;
 use super::layout::{Items, Key};
-use super::types::{Holds, MemberPlace};
+use super::types::Holds;
 use crate::tree::{Expr, Variable};
 
 pub(super) const STANDARD: &str = "yuvCscStandardEXT";
@@ -34,7 +34,7 @@ impl<'a> Checker<'a, '_> {
         if let ("rgb_2_yuv" | "yuv_2_rgb", [_, standard]) = (function, arguments) {
             let ty = self.yuv_standard_type();
             self.coerce(standard, ty, format_args!("argument 2 of `{function}`"))?;
-            *standard = self.member_of(standard, MemberPlace { index: 0, offset: 0 }, standard.span)?;
+            *standard = self.member_of(standard, 0, standard.span)?;
         }
         Some(())
     }

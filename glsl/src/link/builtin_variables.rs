@@ -2,7 +2,7 @@
 
 use base::{Code, Diagnostic, Span, Stage, Storage, SystemValue, Type, Version};
 
-use super::{Linker, Site, is_vulkan};
+use super::{Linker, StageSpan, is_vulkan};
 use crate::tree::{Redeclaration, Shader, Variable};
 
 const DISTANCES: [(&str, SystemValue); 2] =
@@ -29,7 +29,7 @@ impl<'s, 'a> End<'s, 'a> {
     }
 
     /// The members of `gl_PerVertex`, and the place of the first, if the block is redeclared.
-    fn redeclared_block(self) -> Option<(Vec<&'a str>, Site)> {
+    fn redeclared_block(self) -> Option<(Vec<&'a str>, StageSpan)> {
         let members = || self.redeclarations().filter(|it| it.is_in_block);
         members().next().map(|first| (members().map(|it| it.name).collect(), (self.stage(), first.span)))
     }
@@ -59,7 +59,7 @@ impl<'s, 'a> End<'s, 'a> {
     }
 
     /// Where a redeclaration gives a builtin array its length.
-    fn sizing_of(self, name: &str) -> Option<Site> {
+    fn sizing_of(self, name: &str) -> Option<StageSpan> {
         let sizing = self.redeclarations().find(|it| it.name == name && self.length(it.ty).is_some());
         sizing.map(|it| (self.stage(), it.span))
     }
@@ -87,7 +87,7 @@ impl Linker<'_> {
     }
 
     /// Reports at the later of the sites that there are.
-    fn builtin_mismatch(&mut self, message: String, help: &str, sites: [Option<Site>; 2]) {
+    fn builtin_mismatch(&mut self, message: String, help: &str, sites: [Option<StageSpan>; 2]) {
         let site = sites[1].or(sites[0]);
         let error = Diagnostic::error(Code::LinkMismatch, site.map_or(Span::NONE, |it| it.1), message);
         self.report(site.map(|it| it.0), error.with_help(help), sites[1].and(sites[0]));

@@ -65,7 +65,7 @@ pub(super) struct Difference {
     /// The members that lead to it, each after a dot.
     path: String,
     /// What each side is or has.
-    sides: [(String, super::Site); 2],
+    sides: [(String, super::StageSpan); 2],
 }
 
 impl Difference {

@@ -26,7 +26,7 @@ pub struct LinkDiagnostic {
 }
 
 /// A place in one stage.
-type Site = (Stage, Span);
+type StageSpan = (Stage, Span);
 
 struct Linker<'o> {
     options: Options<'o>,
@@ -39,9 +39,9 @@ impl<'o> Linker<'o> {
         Self { options, found: Vec::new(), has_errors: false }
     }
 
-    fn report(&mut self, stage: Option<Stage>, diagnostic: Diagnostic, other: Option<Site>) {
+    fn report(&mut self, stage: Option<Stage>, diagnostic: Diagnostic, other: Option<StageSpan>) {
         let label =
-            |(stage, span): Site| (stage, Label { span, message: format!("the {stage} shader declares it here") });
+            |(stage, span): StageSpan| (stage, Label { span, message: format!("the {stage} shader declares it here") });
         if self.found.len() < Diagnostics::MOST_KEPT || !self.has_errors {
             self.has_errors |= diagnostic.severity == base::Severity::Error;
             self.found.push(LinkDiagnostic { stage, diagnostic, other: other.filter(|it| !it.1.is_none()).map(label) });

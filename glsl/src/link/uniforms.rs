@@ -9,7 +9,7 @@ use super::matching::{
     ALIGN, ANY_BINDING, ANY_LOCATION, ANY_SET, BINDING_OR_ZERO, Difference, FORMAT, MATRIX_ORDER, MEMORY, Matcher,
     OFFSET, PRECISION, Side, compare_properties,
 };
-use super::{Linker, Site, is_vulkan};
+use super::{Linker, StageSpan, is_vulkan};
 use crate::claims::{Claim, Space, overlaps};
 use crate::tally::{Tally, element_count};
 use crate::tree::{Shader, Variable};
@@ -87,7 +87,7 @@ impl Linker<'_> {
     /// A member of a block without an instance name takes its name for the whole program.
     fn check_global_names(&mut self, stages: &[&Shader<'_>]) {
         // For each name, its block if it has one, and its place.
-        let mut owners = FxHashMap::<(bool, &str), (Option<&str>, Site)>::default();
+        let mut owners = FxHashMap::<(bool, &str), (Option<&str>, StageSpan)>::default();
         for (shader, variable) in declarations(stages).filter(|(shader, _)| !is_vulkan(shader)) {
             let (stage, block) = (shader.language.stage, Side::of(shader, variable).block());
             let members = block.filter(|_| variable.name.is_empty()).into_iter().flat_map(|block| &block.members);

@@ -29,18 +29,18 @@ pub struct Shader<'a> {
     pub initializers: &'a [Stmt<'a>],
     pub main: Option<FunctionId>,
     /// Whether `#pragma STDGL invariant(all)` is why the outputs are `invariant`.
-    pub all_outputs_invariant: bool,
+    pub(crate) all_outputs_invariant: bool,
     /// Whether `gl_FragColor` goes to every attachment. `#extension all : warn` does not make it so.
     pub broadcasts_color: bool,
     pub declarations: Declarations<'a>,
     /// In the order of the source.
-    pub redeclarations: Vec<Redeclaration<'a>>,
+    pub(crate) redeclarations: Vec<Redeclaration<'a>>,
     /// The last token, for errors about the shader as a whole.
     pub end: Span,
 }
 
 /// A builtin variable, or a member of `gl_PerVertex`, that the source declares again.
-pub struct Redeclaration<'a> {
+pub(crate) struct Redeclaration<'a> {
     pub name: &'a str,
     pub storage: Storage,
     /// As written, so an array may lack its length.
@@ -104,7 +104,7 @@ pub struct Function<'a> {
     pub body: Option<&'a [Stmt<'a>]>,
     pub span: Span,
     /// A call through which `main` or a global initialiser reaches it, or for `main` its name. `None` if it never runs.
-    pub first_use: Option<Span>,
+    pub(crate) first_use: Option<Span>,
 }
 
 #[derive(Clone, Copy)]

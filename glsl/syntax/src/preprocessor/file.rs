@@ -88,7 +88,7 @@ impl<'a> File<'a> {
         let (text, from) = (self.text(), self.lexer.span().end);
         let found = find_directive(&text.as_bytes()[from..], self.at_line_start).map(|at| from + at);
         self.skip_to(found.map_or(text.len(), |at| at + 1));
-        found.map(|at| Span { start: self.start + at as u32, end: self.start + at as u32 + 1 })
+        found.map(|at| self.span_of(at..at + 1))
     }
 
     /// Takes the `"name"` or `<name>` that comes next on the line, with its delimiters.
