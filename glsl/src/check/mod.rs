@@ -4,6 +4,7 @@
 //! therefore incomplete, and only good for being dropped.
 
 mod access;
+mod block_placement;
 mod blocks;
 mod builtin_calls;
 mod builtin_variables;

@@ -4,6 +4,7 @@ mod conditional;
 mod directive;
 mod expand;
 mod expression;
+mod extension;
 mod file;
 mod include;
 mod macros;
@@ -20,6 +21,7 @@ use bumpalo::collections::Vec as ArenaVec;
 use rustc_hash::FxHashSet;
 
 use self::conditional::Conditional;
+use self::extension::with_implied;
 use self::file::File;
 pub(crate) use self::file::moved_words;
 pub use self::include::COMMAND_LINE;
@@ -178,14 +180,6 @@ pub fn preprocess<'a>(
     })?;
     options.webgl.into_iter().for_each(|webgl| crate::webgl::check_words(&preprocessed, webgl, diagnostics));
     Some(preprocessed)
-}
-
-fn with_implied(extensions: ExtensionSet) -> ExtensionSet {
-    if extensions == ExtensionSet::NONE {
-        return extensions;
-    }
-    let more = extensions.iter().fold(extensions, |set, extension| set.union(extension.implies()));
-    if more == extensions { more } else { with_implied(more) }
 }
 
 impl<'a> Preprocessor<'a, '_> {
