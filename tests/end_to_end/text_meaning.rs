@@ -96,6 +96,28 @@ fn wgsl_shares_the_condition_of_a_barrier_that_comes_from_writable_memory() {
 }
 
 #[test]
+fn wgsl_follows_the_condition_of_a_barrier_through_a_private_array() {
+    let with_array = |before: &str, after: &str| {
+        let rounds = "for (uint i = 0u; i < count; i++) { barrier(); if (kept[i] < count) continue; sums[own]++;";
+        let body = format!("uint kept[2] = uint[](0u, 1u); {before} {rounds} {after} }}");
+        compute(Wgsl, "uniform uint count; buffer B { uint least; uint sums[]; };", &body)
+    };
+    let by_invocation = [
+        "kept[1] = own;",
+        "kept[own] = 2u;",
+        "if (own > 1u) kept[count] = 2u;",
+        "for (uint j = 0u; j < own; j++) kept[count] = 2u;",
+    ];
+    for store in by_invocation {
+        assert_has(&with_array(store, ""), &["a condition that depends on the invocation"]);
+        assert_has(&with_array("", store), &["a condition that depends on the invocation"]);
+    }
+    assert_has(&with_array("kept[1] = least;", ""), &["workgroupUniformLoad(&agreed)"]);
+    let reused = with_array("", "} { kept[count] = own; least = kept[own];");
+    assert!(reused.contains("workgroupBarrier()") && !reused.contains("agreed"), "{reused}");
+}
+
+#[test]
 fn wgsl_hides_each_precise_step_from_the_compiler() {
     let hidden_steps = |text: String| text.matches("bitcast<u32>(").count() + text.matches("bitcast<vec4u>(").count();
     assert_eq!(hidden_steps(fragment(Wgsl, "precise float x = v.x * v.y + v.z; o = vec4(x * v.w);")), 2);

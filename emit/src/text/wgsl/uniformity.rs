@@ -4,9 +4,11 @@
 //! invocation then tells the others, through `workgroupUniformLoad`. One that comes from the invocation's own number
 //! cannot be mended so, and is refused.
 
+use std::collections::BTreeSet;
+
 use base::{Barrier, IdVec, MemoryAccess, Qualifiers, Storage, SystemValue, TextureKind, Value, VectorType};
 use nir::analysis::{Loops, Uses};
-use nir::{Body, Op, Structure, VariableId};
+use nir::{Body, Module, Op, Structure, VariableId};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::text::draft::Draft;
@@ -32,7 +34,7 @@ impl Agreement {
         }
         let module = draft.module;
         let body = &module.body;
-        let flow = Flow::of(body);
+        let flow = Flow::of(module);
         let varies = flow.spread(|value| differs_by_invocation(draft, value));
         if let Some(&branch) = flow.guards.iter().find(|&&branch| varies[branch]) {
             [body.operands(branch)[0], branch].into_iter().for_each(|value| draft.point_at(body.source(value).span));
@@ -102,7 +104,7 @@ fn loaded_variable(body: &Body, value: Value) -> Option<VariableId> {
     }
 }
 
-/// How one value can affect another, by being an operand or by steering a branch or loop.
+/// How one value can affect another, by being an operand, by steering a branch or loop, or through a private array.
 struct Flow<'b> {
     body: &'b Body,
     uses: Uses,
@@ -111,20 +113,29 @@ struct Flow<'b> {
     steered: FxHashMap<Value, Value>,
     /// Each `If` that holds a barrier, or steers a loop that does.
     guards: Vec<Value>,
+    /// Each store to a private variable, with the first instruction that may run after it.
+    stores: FxHashMap<Value, Value>,
+    /// The loads from private variables. WGSL does not tell the elements of an array apart.
+    loads: BTreeSet<(VariableId, Value)>,
 }
 
 impl<'b> Flow<'b> {
-    fn of(body: &'b Body) -> Self {
+    fn of(module: &'b Module) -> Self {
+        let body = &module.body;
         let (loops, structure) = (Loops::of(body), Structure::of(body));
         let barriers: Vec<Value> = body.values().filter(|&at| body[at].op == Op::Barrier(Barrier::Execution)).collect();
         let holds_barrier = |start: Value, end: Value| {
             barriers.get(barriers.partition_point(|&at| at < start)).is_some_and(|&first| first < end)
         };
         let (mut steered, mut guards, mut open) = (FxHashMap::default(), Vec::new(), Vec::new());
+        let (mut stores, mut loads) = (FxHashMap::default(), BTreeSet::new());
+        let is_private = |id: VariableId| module.variables[id].storage.is_private();
         for (value, inst) in body.insts() {
             match inst.op {
                 Op::Loop => open.push(value),
                 Op::EndLoop => _ = open.pop(),
+                Op::Store(id) if is_private(id) => _ = stores.insert(value, open.first().copied().unwrap_or(value)),
+                Op::Load(id) if is_private(id) => _ = loads.insert((id, value)),
                 Op::If => {
                     let top = open.last().copied().filter(|_| loops.is_steering(value));
                     steered.extend(top.map(|top| (value, top)));
@@ -137,7 +148,7 @@ impl<'b> Flow<'b> {
                 _ => {}
             }
         }
-        Self { body, uses: Uses::of(body), structure, steered, guards }
+        Self { body, uses: Uses::of(body), structure, steered, guards, stores, loads }
     }
 
     /// Marks the sources, and all that they affect.
@@ -145,16 +156,29 @@ impl<'b> Flow<'b> {
         let Self { body, structure, .. } = self;
         let mut is_affected = IdVec::filled(false, body.len());
         let mut pending: Vec<Value> = body.values().filter(|&value| is_source(value)).collect();
+        // Each leaves its set when it is reached, so that none is visited once for every way to it.
+        let mut stores: BTreeSet<Value> = self.stores.keys().copied().collect();
+        let mut loads = self.loads.clone();
         while let Some(value) = pending.pop() {
             if std::mem::replace(&mut is_affected[value], true) {
                 continue;
             }
             match body[value].op {
                 Op::If => {
-                    pending.extend(body.phis_after(structure.partner(structure.partner(value))));
+                    let end = structure.partner(structure.partner(value));
+                    pending.extend(body.phis_after(end));
+                    pending.extend(stores.extract_if(value..end, |_| true));
                     pending.extend(self.steered.get(&value));
                 }
-                Op::Loop => pending.extend(body.phis_after(value).chain(body.phis_after(structure.partner(value)))),
+                Op::Loop => {
+                    let end = structure.partner(value);
+                    pending.extend(body.phis_after(value).chain(body.phis_after(end)));
+                    pending.extend(stores.extract_if(value..end, |_| true));
+                }
+                Op::Store(id) if let Some(&first) = self.stores.get(&value) => {
+                    let later = (id, first)..(id, Value(u32::MAX));
+                    pending.extend(loads.extract_if(later, |_| true).map(|(_, load)| load));
+                }
                 _ => pending.extend(self.uses.of_value(value).iter().map(|it| it.user)),
             }
         }
