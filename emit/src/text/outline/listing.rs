@@ -1,8 +1,8 @@
 //! A body as the search for repeats sees it: a token for each instruction, and the runs that could stand in a function.
 
 use base::{IdVec, Precision, Span, Value, Vector, VectorType};
-use nir::{Body, InstFlags, Module, Op, Structure};
-use rustc_hash::FxHashMap;
+use nir::{Body, InstFlags, Module, Op, Structure, VariableId};
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use super::{Functions, Role};
@@ -59,11 +59,11 @@ pub struct Listing<'b> {
 type Anchor = Option<usize>;
 
 impl<'b> Listing<'b> {
-    pub fn of(module: &Module, functions: &Functions, body: &'b Body, interner: &mut Interner) -> Self {
+    pub fn of(globals: &Globals, functions: &Functions, body: &'b Body, interner: &mut Interner) -> Self {
         let mut listing = Self { body, items: Vec::new(), places: IdVec::default() };
         let counted = Counted::of(body);
         for value in body.values() {
-            let is_global = listing.is_global(module, functions, value);
+            let is_global = listing.is_global(globals, value);
             let token = interner.token(listing.describe(functions, &counted, value, is_global));
             let index = listing.items.len();
             listing.places.push(if is_global { Place::Global(token) } else { Place::Item(index) });
@@ -77,7 +77,7 @@ impl<'b> Listing<'b> {
                 }
             }
         }
-        listing.find_units(module, functions, &counted);
+        listing.find_units(globals, functions, &counted);
         listing
     }
 
@@ -89,14 +89,14 @@ impl<'b> Listing<'b> {
         if let Place::Item(index) = self.places[value] { Some(index) } else { None }
     }
 
-    fn is_global(&self, module: &Module, functions: &Functions, value: Value) -> bool {
+    fn is_global(&self, globals: &Globals, value: Value) -> bool {
         let operands = self.body.operands(value);
         let has_fixed_path = || operands.iter().all(|&index| self.body.as_constant(index).is_some());
         match self.body[value].op {
             Op::Constant(_) | Op::Undefined => true,
             Op::Shuffle(_) => operands.len() == 1 && self.global(operands[0]).is_some(),
             Op::Handle(_) => has_fixed_path(),
-            Op::Load(variable) => is_readable_anywhere(module, functions, variable) && has_fixed_path(),
+            Op::Load(variable) => globals.contains(variable) && has_fixed_path(),
             _ => false,
         }
     }
@@ -126,12 +126,12 @@ impl<'b> Listing<'b> {
         }
     }
 
-    fn anchor(&self, module: &Module, functions: &Functions, counted: &Counted, index: usize) -> Anchor {
+    fn anchor(&self, globals: &Globals, counted: &Counted, index: usize) -> Anchor {
         let value = self.items[index].value;
         let is_pure = match self.body[value].op {
             Op::Alu(_) | Op::Shuffle(_) | Op::Phi | Op::Derivative(_) | Op::Handle(_) => true,
             Op::Texture(texture) => !self.body[value].op.has_effect() && texture.kind != base::TextureKind::Load,
-            Op::Load(variable) => is_readable_anywhere(module, functions, variable),
+            Op::Load(variable) => globals.contains(variable),
             op => op.is_control() && op != Op::Discard,
         };
         // A counter stays with its loop's header, and an index that is made of counters with them.
@@ -141,7 +141,7 @@ impl<'b> Listing<'b> {
         (is_pure && !self.body[value].flags.contains(InstFlags::EXACT)).then_some(anchor)
     }
 
-    fn find_units(&mut self, module: &Module, functions: &Functions, counted: &Counted) {
+    fn find_units(&mut self, globals: &Globals, functions: &Functions, counted: &Counted) {
         let structure = Structure::of(self.body);
         // The constructs that are open, each with its start and the least anchor in it so far.
         let mut open: Vec<(usize, Anchor)> = Vec::new();
@@ -155,7 +155,7 @@ impl<'b> Listing<'b> {
             let mut anchor = match op {
                 _ if call_end.is_some() => Some(index),
                 Op::Break | Op::Continue => self.index_of(structure.partner(value)),
-                _ => (index..end).map(|part| self.anchor(module, functions, counted, part)).min().flatten(),
+                _ => (index..end).map(|part| self.anchor(globals, counted, part)).min().flatten(),
             };
             let mut start = (!op.is_control()).then_some(index);
             if matches!(op, Op::If | Op::Loop) {
@@ -182,9 +182,21 @@ impl<'b> Listing<'b> {
     }
 }
 
-/// Whether every function can name the variable, and would read the same from it at any time.
-fn is_readable_anywhere(module: &Module, functions: &Functions, id: nir::VariableId) -> bool {
-    let variable = &module.variables[id];
-    let is_constant = variable.storage.is_read_only() && !module.types.contains_opaque(variable.ty);
-    functions.role_of(id).is_none() && (is_constant || is_global_table(module, variable))
+/// The variables that every function can name, and would read the same from at any time.
+pub struct Globals(FxHashSet<VariableId>);
+
+impl Globals {
+    /// The module must not have parameters and results yet.
+    pub fn of(module: &Module) -> Self {
+        let is_global = |&id: &VariableId| {
+            let variable = &module.variables[id];
+            let is_constant = variable.storage.is_read_only() && !module.types.contains_opaque(variable.ty);
+            is_constant || is_global_table(module, variable)
+        };
+        Self(module.variables.ids().filter(is_global).collect())
+    }
+
+    fn contains(&self, variable: VariableId) -> bool {
+        self.0.contains(&variable)
+    }
 }

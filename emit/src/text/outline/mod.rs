@@ -15,7 +15,7 @@ use nir::{Body, Module, Variable, VariableId};
 use rustc_hash::FxHashMap;
 
 use extract::Signature;
-use listing::{Interner, Listing};
+use listing::{Globals, Interner, Listing};
 
 /// Each round can find the repeats inside the functions of the last.
 const MOST_ROUNDS: usize = 6;
@@ -91,9 +91,10 @@ pub fn outline(whole: &Module) -> Option<Outlined> {
     let mut bodies: IdVec<FunctionId, Body> = [std::mem::take(&mut module.body)].into_iter().collect();
     let mut functions = Functions::default();
     functions.all.add(Function::default());
+    let globals = Globals::of(whole);
     for _ in 0..MOST_ROUNDS {
         let mut interner = Interner::default();
-        let listings = bodies.iter().map(|body| Listing::of(&module, &functions, body, &mut interner)).collect();
+        let listings = bodies.iter().map(|body| Listing::of(&globals, &functions, body, &mut interner)).collect();
         let repeats = repeats::choose(&listings, MOST_FUNCTIONS + 1 - bodies.len());
         if repeats.is_empty() {
             break;
