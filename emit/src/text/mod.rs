@@ -71,6 +71,10 @@ impl Target {
         }
     }
 
+    fn is_glsl(self) -> bool {
+        matches!(self, Self::VulkanGlsl | Self::GlslEs(_))
+    }
+
     /// Without them, explicit 16-bit integers are computed at 32 bits and wrapped.
     pub fn has_16_bit_integers(self) -> bool {
         self.profile().has_16_bit_integers

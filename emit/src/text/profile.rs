@@ -1,6 +1,8 @@
 //! What the shared code needs to know of a target. Each target's folder has its row.
 
-use base::{Diagnostic, Language};
+use std::fmt::Display;
+
+use base::{Code, Diagnostic, Language, Span};
 
 use super::draft::Draft;
 use super::names::NameRules;
@@ -108,6 +110,11 @@ pub enum SharedMemory {
 }
 
 impl Profile {
+    /// The error for a construct that the target cannot express.
+    pub fn refusal(&self, span: Span, construct: &dyn Display) -> Diagnostic {
+        Diagnostic::error(Code::UnsupportedInTarget, span, format!("{} output cannot express {construct}", self.name))
+    }
+
     /// The commonest answers. A target's row lists where it departs from them.
     pub const fn usual(
         name: &'static str,

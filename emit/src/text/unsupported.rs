@@ -1,10 +1,12 @@
 //! What a target has no way to say at all. It is refused by name before any text is written.
 
 use base::{
-    BufferRules, Code, Diagnostic, Dimension, Extension, ImageFormat, MemoryAccess, OpaqueKind, Packing, Span, Stage,
+    BufferRules, Diagnostic, Dimension, Extension, ImageFormat, MemoryAccess, OpaqueKind, Packing, Span, Stage,
     Storage, StructId, SystemValue, TextureKind, TextureOperand, Type, Value,
 };
 use nir::{Module, Op, Variable};
+use rustc_hash::FxHashSet;
+use smallvec::SmallVec;
 
 use super::Target;
 
@@ -12,24 +14,27 @@ pub(super) fn check(module: &Module, target: Target) -> Result<(), Diagnostic> {
     let is_desktop_to_es = matches!(target, Target::GlslEs(_)) && !module.language.version.is_es();
     let language = is_desktop_to_es.then(|| (Span::NONE, "a source in desktop GLSL".into()));
     let mut used = module.variables.iter().filter(|variable| variable.is_used || !variable.name.starts_with("gl_"));
-    let variable = || used.find_map(|variable| Some((variable.span, of_variable(module, variable, target)?)));
+    let mut seen = FxHashSet::default();
+    let variable =
+        || used.find_map(|variable| Some((variable.span, of_variable(module, variable, target, &mut seen)?)));
     let instruction = || {
         module
             .body
             .values()
             .find_map(|value| Some((module.body.source(value).span, of_instruction(module, value, target)?)))
     };
-    language.or_else(variable).or_else(instruction).map_or(Ok(()), |(span, construct)| {
-        let message = format!("{} output cannot express {construct}", target.profile().name);
-        Err(Diagnostic::error(Code::UnsupportedInTarget, span, message))
-    })
+    language
+        .or_else(variable)
+        .or_else(instruction)
+        .map_or(Ok(()), |(span, construct)| Err(target.profile().refusal(span, &construct)))
 }
 
-fn of_variable(module: &Module, variable: &Variable, target: Target) -> Option<String> {
+/// `seen` has the structs that earlier variables hold, which need no second look.
+fn of_variable(module: &Module, variable: &Variable, target: Target, seen: &mut FxHashSet<StructId>) -> Option<String> {
     let (types, qualifiers) = (&module.types, &variable.qualifiers);
     let opaque = types.innermost(variable.ty).opaque();
     let is_image = opaque.is_some_and(|opaque| opaque.kind == OpaqueKind::Image);
-    let is_glsl = matches!(target, Target::VulkanGlsl | Target::GlslEs(_));
+    let is_glsl = target.is_glsl();
     let is_early = matches!(module.language.stage, Stage::Vertex | Stage::TessEvaluation);
     let is_optional_in_webgpu = |format: ImageFormat| format.is_extended() && format.channel_bits()[0] != 32;
     let packing = module.block_of(variable).and_then(|block| types[block].block);
@@ -59,7 +64,7 @@ fn of_variable(module: &Module, variable: &Variable, target: Target) -> Option<S
             "an image without a format that is not `writeonly`".into()
         }
         _ if qualifiers.reference_alignment(variable.storage).is_some() => "a buffer reference".into(),
-        _ if let Some(name) = unusual_integer(types, variable.ty) => name.into(),
+        _ if let Some(name) = unusual_integer(types, variable.ty, seen) => name.into(),
         _ if qualifiers.non_uniform => "`nonuniformEXT`".into(),
         _ if matches!(variable.ty, Type::Array(_)) && types.child_count(variable.ty).is_none() => {
             "an array of resources without a size".into()
@@ -84,9 +89,8 @@ fn has_relaxed_offset(module: &Module, variable: &Variable) -> bool {
 }
 
 /// What `ty` is or holds that no text output has.
-fn unusual_integer(types: &base::Types, ty: Type) -> Option<&'static str> {
-    let mut unvisited = smallvec::SmallVec::<[Type; 16]>::from_slice(&[ty]);
-    let mut seen = rustc_hash::FxHashSet::default();
+fn unusual_integer(types: &base::Types, ty: Type, seen: &mut FxHashSet<StructId>) -> Option<&'static str> {
+    let mut unvisited = SmallVec::<[Type; 16]>::from_slice(&[ty]);
     while let Some(ty) = unvisited.pop() {
         match types.innermost(ty) {
             ty if types.is_64_bit(ty) => return Some("a 64-bit integer or a buffer reference"),
@@ -99,7 +103,7 @@ fn unusual_integer(types: &base::Types, ty: Type) -> Option<&'static str> {
 }
 
 fn of_instruction(module: &Module, value: Value, target: Target) -> Option<String> {
-    let is_glsl = matches!(target, Target::VulkanGlsl | Target::GlslEs(_));
+    let is_glsl = target.is_glsl();
     let construct = match module.body[value].op {
         Op::Subgroup(_) => "a subgroup operation",
         Op::Barrier(barrier) if barrier.is_of_subgroup() => "a subgroup barrier",

@@ -13,7 +13,7 @@ mod types;
 use std::cell::Cell;
 use std::fmt::{Display, Write};
 
-use base::{Code, Diagnostic, IdVec, Name, Precision, Span, Type, VectorType};
+use base::{Diagnostic, IdVec, Name, Precision, Span, Type, VectorType};
 use nir::{Module, Variable, VariableId};
 use rustc_hash::FxHashMap;
 
@@ -132,8 +132,7 @@ impl<'m> Draft<'m> {
     /// Reports the first construct that the target cannot express.
     #[cold]
     pub fn refuse(&mut self, construct: impl Display) {
-        let message = format!("{} output cannot express {construct}", self.profile.name);
-        self.refusal.get_or_insert(Diagnostic::error(Code::UnsupportedInTarget, self.span, message));
+        self.refusal.get_or_insert(self.profile.refusal(self.span, &construct));
     }
 
     /// Fails if anything has been refused.

@@ -30,9 +30,6 @@ pub(super) fn type_name(
     if opaque.dimension == Dimension::Buffer || opaque.multisampled && opaque.arrayed {
         draft.refuse(format_args!("the type `{opaque}`"));
     }
-    if is_image && format.is_none() {
-        draft.refuse("an image without a format");
-    }
     let dimension = match (opaque.dimension, opaque.arrayed) {
         (Dimension::D3, _) => "3d",
         (Dimension::Cube, false) if !is_image => "cube",
