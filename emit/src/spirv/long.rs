@@ -63,13 +63,14 @@ impl Emitter<'_> {
         let variable = &self.module.variables[variable];
         self.out.require(Capability::PhysicalStorageBufferAddresses);
         let block = self.type_id(self.module.types.innermost(variable.ty), self.home(variable));
-        let pointer = self.out.unique_type(Spv::TypePointer, &[StorageClass::PhysicalStorageBuffer as u32, block]);
+        let declare = || self.out.new_type(Spv::TypePointer, &[StorageClass::PhysicalStorageBuffer as u32, block]);
+        let pointer = *self.types.addresses.entry(block).or_insert_with(declare);
         let address = self.id(address);
         self.out.emit(Spv::Bitcast, pointer, &[address])
     }
 
     /// What a load or store through an address must say of its alignment.
-    pub(super) fn alignment_operands(&self, variable: VariableId, path: &[Value]) -> Option<[u32; 2]> {
+    pub(super) fn alignment_operands(&mut self, variable: VariableId, path: &[Value]) -> Option<[u32; 2]> {
         let (types, variable) = (&self.module.types, &self.module.variables[variable]);
         // Every offset and stride on the way leaves its lowest bit here.
         let mut bits = variable.qualifiers.reference_alignment(variable.storage)?;
@@ -79,11 +80,11 @@ impl Emitter<'_> {
             let child = types.child(ty, index.unwrap_or(0))?;
             bits |= match ty {
                 Type::Struct(id) => {
-                    let placed = rules.members(types, id).nth(index? as usize)?;
-                    rules = placed.rules;
-                    placed.offset
+                    let offset = self.types.layouts.member_offset(types, rules, id, index?);
+                    rules = rules.inside(&types[id].members[index? as usize]);
+                    offset
                 }
-                Type::Array(_) => rules.array_stride(types, child).wrapping_mul(index.unwrap_or(1)),
+                Type::Array(_) => self.types.layouts.array_stride(types, rules, child).wrapping_mul(index.unwrap_or(1)),
                 _ => ty.shape()?.scalar.bits() / 8,
             };
             ty = child;

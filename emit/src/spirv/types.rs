@@ -10,6 +10,7 @@ use smallvec::SmallVec;
 use spirv::{Capability, Decoration, Dim, ImageFormat as Format, Op as Spv};
 
 use super::{Emitter, Id};
+use crate::layouts::Layouts;
 
 /// SPIR-V's universal limit.
 const MOST_MEMBERS: usize = 16_383;
@@ -30,12 +31,17 @@ pub(super) struct Cache {
     aggregates: FxHashMap<(Type, Home), Id>,
     /// By `constant_id`.
     spec_constants: FxHashMap<u32, (Id, Scalar)>,
+    /// The type of the address of each block that is reached by one.
+    pub addresses: FxHashMap<Id, Id>,
+    pub layouts: Layouts,
 }
 
 impl Cache {
     pub(super) fn clear(&mut self) {
         self.aggregates.clear();
         self.spec_constants.clear();
+        self.addresses.clear();
+        self.layouts.clear();
     }
 }
 

@@ -5,7 +5,6 @@ mod access;
 mod helpers;
 mod layout;
 mod literal;
-mod offsets;
 mod precision;
 mod size_formula;
 mod types;
@@ -26,9 +25,9 @@ use super::profile::Profile;
 use super::requirements::Requirements;
 use super::statement::{self, Statement};
 use super::usage::Usage;
+use crate::layouts::Layouts;
 pub use access::{Access, Address, ByteBuffer};
 pub use layout::{Cell as StorageCell, Field, Members, REGISTER};
-use offsets::Layouts;
 pub use types::Home;
 use types::Structs;
 

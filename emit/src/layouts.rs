@@ -11,6 +11,12 @@ pub struct Layouts {
 }
 
 impl Layouts {
+    pub fn clear(&mut self) {
+        self.offsets.clear();
+        self.strides.clear();
+        self.sizes.clear();
+    }
+
     pub fn member_offset(&mut self, types: &Types, rules: BufferRules, id: StructId, index: u32) -> u32 {
         let place_all = || rules.members(types, id).map(|placed| placed.offset).collect();
         self.offsets.entry((id, rules)).or_insert_with(place_all)[index as usize]
