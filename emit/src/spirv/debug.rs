@@ -1,4 +1,4 @@
-//! The source language, and line information.
+//! The source language, line information, and `debugPrintfEXT`.
 
 use base::Value;
 use rustc_hash::FxHashMap;
@@ -49,7 +49,7 @@ impl<'a> Emitter<'a> {
         }
     }
 
-    pub(super) fn print(&mut self, print: base::Value) {
+    pub(super) fn print(&mut self, print: Value) {
         const DEBUG_PRINTF: u32 = 1;
         let Some((format, values)) = self.body.print_format(print) else { return };
         let (string, void) = (self.out.fresh(), self.out.unique_type(Spv::TypeVoid, &[]));

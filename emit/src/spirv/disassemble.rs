@@ -13,7 +13,7 @@ const HEADER_WORDS: usize = 5;
 const INDENT: usize = 15;
 const LONGEST_NAME: usize = 64;
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy)]
 enum Kind {
     /// The id that the instruction defines.
     Defined,
@@ -30,8 +30,8 @@ enum Kind {
     Extended,
     /// A control mask, which the writer leaves empty.
     NoControl,
-    /// An enumerant, by its index in `ENUMS`.
-    Enum(usize),
+    /// An enumerant, with what spells it.
+    Enum(fn(u32) -> Option<String>),
 }
 
 fn spell(enumerant: Option<impl Debug>) -> Option<String> {
@@ -39,27 +39,27 @@ fn spell(enumerant: Option<impl Debug>) -> Option<String> {
 }
 
 macro_rules! enums {
-    ($($index:literal $constant:ident $name:ident,)*) => {
-        $(const $constant: Kind = Kind::Enum($index);)*
-        const ENUMS: &[fn(u32) -> Option<String>] = &[$(|word| spell(spirv::$name::from_u32(word)),)*];
+    ($($constant:ident $name:ident,)*) => {
+        $(const $constant: Kind = Kind::Enum(|word| spell(spirv::$name::from_u32(word)));)*
     };
 }
 
 enums! {
-    0 CAPABILITY Capability,
-    1 ADDRESSING AddressingModel,
-    2 MEMORY_MODEL MemoryModel,
-    3 EXECUTION_MODEL ExecutionModel,
-    4 EXECUTION_MODE ExecutionMode,
-    5 LANGUAGE SourceLanguage,
-    6 CLASS StorageClass,
-    7 DIM Dim,
-    8 FORMAT ImageFormat,
-    9 GLSL_STD GlslStd450Op,
-    10 BUILTIN BuiltIn,
-    11 OPCODE Op,
-    12 GROUP_OPERATION GroupOperation,
+    CAPABILITY Capability,
+    ADDRESSING AddressingModel,
+    MEMORY_MODEL MemoryModel,
+    EXECUTION_MODEL ExecutionModel,
+    EXECUTION_MODE ExecutionMode,
+    LANGUAGE SourceLanguage,
+    CLASS StorageClass,
+    FORMAT ImageFormat,
+    GLSL_STD GlslStd450Op,
+    BUILTIN BuiltIn,
+    OPCODE Op,
+    GROUP_OPERATION GroupOperation,
 }
+
+const DIM: Kind = Kind::Enum(|word| Some(spell(spirv::Dim::from_u32(word))?.replace("Dim", "")));
 
 /// The kinds of an instruction's words. The last kind serves all that remain.
 fn kinds(op: Op) -> &'static [Kind] {
@@ -206,11 +206,12 @@ impl Names {
         for &kind in kinds.iter().chain(std::iter::repeat(&kinds[kinds.len() - 1])) {
             let Some(&word) = words.get(at) else { break };
             at += 1;
-            let spelled = match match kind {
+            let kind = match kind {
                 _ if is_builtin => BUILTIN,
                 Kind::Extended if words[at - 2] == super::assembler::GLSL_STD => GLSL_STD,
                 _ => kind,
-            } {
+            };
+            let spelled = match kind {
                 Kind::Defined => {
                     defined = Some(word);
                     continue;
@@ -234,8 +235,7 @@ impl Names {
                     Some(present.map(|(_, &name)| name).collect::<Vec<_>>().join("|"))
                 }
                 Kind::NoControl => Some("None".into()),
-                Kind::Enum(index) if kind == DIM => ENUMS[index](word).map(|name| name.replace("Dim", "")),
-                Kind::Enum(index) => ENUMS[index](word),
+                Kind::Enum(name_of) => name_of(word),
             };
             line.push(' ');
             line += &spelled.unwrap_or_else(|| word.to_string());

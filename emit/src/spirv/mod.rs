@@ -11,6 +11,7 @@ mod idioms;
 mod long;
 mod memory;
 mod point_size;
+mod qualifiers;
 mod section;
 mod shuffle;
 mod size_formula;
