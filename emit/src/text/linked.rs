@@ -6,6 +6,7 @@ use base::{Scalar, Stage, Storage, SystemValue, Type};
 use nir::{Module, Variable};
 use rustc_hash::FxHashSet;
 
+use super::interface::set_and_binding;
 use super::usage::Usage;
 
 /// Direct3D has no more registers for varyings than this.
@@ -33,8 +34,8 @@ impl Linked {
             let usage = Usage::of(module);
             for (id, variable) in module.variables.entries() {
                 let uses = &usage.variables[id];
-                shared.written.extend(place(variable).filter(|_| uses.is_written));
-                shared.compared.extend(place(variable).filter(|_| uses.is_compared));
+                shared.written.extend(set_and_binding(variable).filter(|_| uses.is_written));
+                shared.compared.extend(set_and_binding(variable).filter(|_| uses.is_compared));
             }
             if module.language.stage == Stage::Vertex {
                 from_vertex_shader = Some(Varyings::of(module, Storage::Output));
@@ -48,16 +49,12 @@ impl Linked {
     }
 
     pub(super) fn write_to(&self, resource: &Variable) -> bool {
-        place(resource).is_some_and(|place| self.written.contains(&place))
+        set_and_binding(resource).is_some_and(|place| self.written.contains(&place))
     }
 
     pub(super) fn compare_with(&self, resource: &Variable) -> bool {
-        place(resource).is_some_and(|place| self.compared.contains(&place))
+        set_and_binding(resource).is_some_and(|place| self.compared.contains(&place))
     }
-}
-
-fn place(Variable { qualifiers, .. }: &Variable) -> Option<(u32, u32)> {
-    qualifiers.layout.set.zip(qualifiers.layout.binding)
 }
 
 /// One end of the link between the vertex and the fragment shader.

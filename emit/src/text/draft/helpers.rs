@@ -17,7 +17,7 @@ impl Draft<'_> {
         result: VectorType,
         arguments: &[Expr],
         precision: Precision,
-        formula: impl FnOnce(&mut Self, &[Expr]) -> String,
+        formula: &dyn Fn(&Self, &[Expr]) -> String,
     ) -> Expr {
         let precision = precision.max(Precision::Medium);
         // Not every target has overloading, so the name tells the types apart.
@@ -64,12 +64,12 @@ impl Draft<'_> {
         result: VectorType,
         arguments: &[Expr],
         precision: Precision,
-        operation: impl Fn(&[Expr]) -> Expr,
+        operation: &dyn Fn(&[Expr]) -> Expr,
     ) -> Expr {
         if result.lanes == 1 {
             return operation(arguments).typed(result);
         }
-        self.call_helper(name, result, arguments, precision, |this, parameters| {
+        self.call_helper(name, result, arguments, precision, &|this, parameters| {
             let lane = |lane| operation(&parameters.iter().map(|whole| whole.lane(lane)).collect::<Vec<_>>());
             Expr::call(this.type_name(result), &(0..result.lanes).map(lane).collect::<Vec<_>>(), result).text
         })
@@ -80,7 +80,7 @@ impl Draft<'_> {
     pub fn call_builtin(&mut self, name: &str, arguments: &[Expr], ty: VectorType, precision: Precision) -> Expr {
         if self.names.is_kept(name) {
             return self
-                .call_helper(name, ty, arguments, precision, |_, parameters| Expr::call(name, parameters, ty).text);
+                .call_helper(name, ty, arguments, precision, &|_, parameters| Expr::call(name, parameters, ty).text);
         }
         Expr::call(name, arguments, ty)
     }
@@ -111,7 +111,7 @@ impl Draft<'_> {
         let operand = self.convert(expr, taken);
         let ty = operand.ty.with_scalar(given);
         let lane = |lane: &[Expr]| Expr::atom(template.replace("$0", &lane[0].text), ty.with_lanes(1));
-        let result = self.call_by_lane(name, ty, &[operand], Precision::High, lane);
+        let result = self.call_by_lane(name, ty, &[operand], Precision::High, &lane);
         self.convert(result, to)
     }
 }

@@ -9,7 +9,7 @@ use crate::text::expr::{Expr, list};
 use crate::text::spelling::{self, Spelling};
 use crate::text::walker::{self, Call, CounterUse, Operations};
 
-/// The first three fields are where the versions of GLSL differ.
+/// All but the last field are where the versions of GLSL differ.
 pub(super) struct GlslOperations {
     pub sample_name: SampleName,
     /// Whether `mix` takes a vector of bools to choose between vectors of this scalar.

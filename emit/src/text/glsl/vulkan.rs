@@ -73,8 +73,8 @@ fn write(draft: &mut Draft) -> Result<String, Diagnostic> {
     let mut operations = GlslOperations {
         sample_name: overloaded_sample_name,
         can_mix: |_, _| true,
-        // Once laid out, the counters are in a storage buffer.
         clamps_integers: true,
+        // Once laid out, the counters are in a storage buffer.
         counter_barrier: "memoryBarrierBuffer()",
         has_samplerless_call: false,
     };

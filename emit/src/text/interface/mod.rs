@@ -6,6 +6,7 @@ pub mod resources;
 pub mod stage_io;
 
 use base::{Diagnostic, Span, Stage, Storage, VectorType};
+use nir::Variable;
 
 use super::draft::Draft;
 use super::walker::{self, Operations};
@@ -68,6 +69,11 @@ pub fn refuse_other_stages(draft: &mut Draft) -> Result<(), Diagnostic> {
 /// Whether these are the attributes or the colour outputs, which nothing interpolates.
 pub fn faces_the_application(stage: Stage, storage: Storage) -> bool {
     matches!((stage, storage), (Stage::Vertex, Storage::Input) | (Stage::Fragment, Storage::Output))
+}
+
+/// Where a resource is bound. Any other variable gives `None`.
+pub fn set_and_binding(Variable { qualifiers, .. }: &Variable) -> Option<(u32, u32)> {
+    qualifiers.layout.set.zip(qualifiers.layout.binding)
 }
 
 /// The three sides of the workgroup, with commas between them.

@@ -1,5 +1,5 @@
-//! Push constants, or a uniform block, whose layout no type of the target has. Each vector is a member of its own, at its offset, and
-//! the body reads a copy.
+//! Push constants, or a uniform block, whose layout no type of the target has. Each vector is a member of its own, at its
+//! offset, and the body reads a copy.
 
 use base::{BufferRules, Scalar, Type, VectorType};
 

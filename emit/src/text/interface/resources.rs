@@ -127,9 +127,10 @@ impl Views {
         Self(views)
     }
 
-    fn place(Variable { ty, storage, qualifiers, is_used, .. }: &Variable) -> Option<(u32, u32)> {
-        let can_share = *is_used && *storage == Storage::Buffer && matches!(ty, Type::Struct(_));
-        qualifiers.layout.set.zip(qualifiers.layout.binding).filter(|_| can_share)
+    fn place(variable: &Variable) -> Option<(u32, u32)> {
+        let can_share =
+            variable.is_used && variable.storage == Storage::Buffer && matches!(variable.ty, Type::Struct(_));
+        super::set_and_binding(variable).filter(|_| can_share)
     }
 
     /// All the blocks that describe this one's buffer. The first of them is the one to bind.

@@ -9,6 +9,7 @@ use crate::text::MetalArgument;
 use crate::text::draft::{Draft, Home};
 use crate::text::expr::Expr;
 use crate::text::interface::resources::{self, Binding, Block, Class, Handle, Views};
+use crate::text::interface::set_and_binding;
 
 /// One of Metal's argument tables.
 struct Table {
@@ -103,8 +104,7 @@ impl Arguments {
         let name = draft.names.claim(&format!("{}_bytes", draft.accesses[id].root));
         let kind = if draft.accesses[id].holds_pointers { '*' } else { '&' };
         let index = self.buffers.take(draft, 1);
-        let layout = draft.module.variables[id].qualifiers.layout;
-        let descriptor = layout.set.zip(layout.binding);
+        let descriptor = set_and_binding(&draft.module.variables[id]);
         draft.requirements.arguments.push(MetalArgument { kind: "buffer_size", index, count: 1, descriptor });
         self.parameters.push(format!("constant uint{kind} {name} [[buffer({index})]]"));
         draft.accesses[id].byte_count = Some(Expr::untyped(name));

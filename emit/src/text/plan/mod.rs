@@ -60,6 +60,13 @@ struct Demand {
     is_conditional: bool,
 }
 
+/// How many markers and how many effects come before a position.
+#[derive(Clone, Copy, Default)]
+struct Epoch {
+    markers: u32,
+    effects: u32,
+}
+
 /// What only the draft knows of a load.
 pub(super) struct Loads<'l> {
     /// The matrix from which it takes a column can be named.
@@ -167,12 +174,13 @@ impl Plan {
     fn choose_forms(&mut self, module: &Module, profile: &Profile, loads: &Loads<'_>) -> IdVec<Value, Demand> {
         let body = &module.body;
         let mut demands = self.count_uses(module);
-        // For each position, how many markers and how many effects come before it.
-        let (mut epochs, mut epoch) = (Vec::with_capacity(body.len()), (0u32, 0u32));
+        let mut epochs = Vec::with_capacity(body.len());
+        let mut epoch = Epoch::default();
         let mut weights = IdVec::<Value, u32>::filled(0, body.len());
         for (value, inst) in body.insts() {
             epochs.push(epoch);
-            epoch = (epoch.0 + u32::from(inst.op.is_control()), epoch.1 + u32::from(inst.op.has_effect()));
+            epoch.markers += u32::from(inst.op.is_control());
+            epoch.effects += u32::from(inst.op.has_effect());
             let demand = demands[value];
             let operands = if inst.op == Op::Phi { Operands::new() } else { self.operands(body, value) };
             let own = u32::from(!is_literal(inst.op));
@@ -197,8 +205,8 @@ impl Plan {
             let (demand, here) = (demands[value], epochs[value.0 as usize]);
             if self.forms[value] == Form::Nested && !is_free(module, value) {
                 let there = epochs[demand.position as usize];
-                let is_stale = here.1 != there.1 && reads_writable_memory(module, value);
-                if here.0 != there.0 || is_stale || demand.is_conditional && needs_neighbours(inst.op) {
+                let is_stale = here.effects != there.effects && reads_writable_memory(module, value);
+                if here.markers != there.markers || is_stale || demand.is_conditional && needs_neighbours(inst.op) {
                     self.forms[value] = Form::Held;
                 }
             }

@@ -85,10 +85,10 @@ impl Walker<'_, '_> {
             }
             Spelling::Template(template) => Expr::atom(draft.fill(template, ty, operands), ty),
             Spelling::Formula(formula) => {
-                draft.call_helper(op.name(), ty, operands, precision, |draft, _| draft.fill(formula, ty, &[]))
+                draft.call_helper(op.name(), ty, operands, precision, &|draft, _| draft.fill(formula, ty, &[]))
             }
             Spelling::ByLane(operator) => {
-                draft.call_by_lane(op.name(), ty, operands, precision, |lane| lane[0].infix(operator, &lane[1]))
+                draft.call_by_lane(op.name(), ty, operands, precision, &|lane| lane[0].infix(operator, &lane[1]))
             }
             Spelling::Custom(write) => write(draft, inst, operands),
             Spelling::Missing => {
@@ -153,7 +153,7 @@ impl Walker<'_, '_> {
         match self.target.select_function(self.draft, inst.ty) {
             Some(function) => self.draft.call_builtin(function, &operands, inst.ty, inst.precision),
             None => {
-                self.draft.call_by_lane("select", inst.ty, &operands, inst.precision, |x| x[2].choice(&x[1], &x[0]))
+                self.draft.call_by_lane("select", inst.ty, &operands, inst.precision, &|x| x[2].choice(&x[1], &x[0]))
             }
         }
     }

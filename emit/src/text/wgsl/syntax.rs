@@ -84,7 +84,7 @@ impl Syntax for WgslSyntax {
     /// A constant expression must be finite, and a call is not one.
     fn non_finite(&self, draft: &mut Draft, float: f32) -> Expr {
         let bits = [draft.literal(Scalar::U32, float.to_bits())];
-        draft.call_helper("from_bits", VectorType::F32, &bits, Precision::High, |_, _| "bitcast<f32>(a)".into())
+        draft.call_helper("from_bits", VectorType::F32, &bits, Precision::High, &|_, _| "bitcast<f32>(a)".into())
     }
 
     fn buffer_layout(&self) -> Option<&dyn BufferLayout> {
