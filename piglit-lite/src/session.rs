@@ -7,7 +7,9 @@ use base::{Scalar, Shape, Stage};
 use nir::interface::{BufferPlace, Resource, ResourceKind, StageVariable};
 use simulate::interpreter::{Attribute, Lanes, Level, Resources, Sampler, Slot, Texture};
 
-use crate::backend::{Backend, Draw, DrawState, Mode, Targets, captured, colour_scalar, colour_types, descriptors};
+use crate::backend::{
+    Backend, Draw, DrawState, Mode, Targets, captured, colour_scalar, colour_types, descriptors, slot_of,
+};
 use crate::case::{Stop, fail};
 use crate::compile::CompiledStage;
 use crate::orientation::Orientation;
@@ -90,8 +92,7 @@ impl<'s> Session<'s> {
                     self.resources.specialization.insert(constant.id, constant.scalar.lane_from_float(number));
                 }
                 (_, _, Some((resource, element)), &[unit]) => {
-                    self.chosen_units
-                        .insert(Slot { set: resource.set, binding: resource.binding, element }, unit as u32);
+                    self.chosen_units.insert(slot_of(resource, element), unit as u32);
                 }
                 _ => continue,
             }
@@ -105,7 +106,7 @@ impl<'s> Session<'s> {
         let Some(shape) = place.field.shape.filter(fits) else {
             return fail(format!("a {} cannot hold {} numbers", place.field.type_name, numbers.len()));
         };
-        let slot = Slot { set: place.resource.set, binding: place.resource.binding, element: place.descriptor };
+        let slot = slot_of(place.resource, place.descriptor);
         let bytes = self.bytes(place.resource, slot);
         let (rows, scalars) = (u32::from(shape.rows), shape.scalar_count() as u32);
         for (index, &number) in (0..).zip(numbers) {

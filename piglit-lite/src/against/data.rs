@@ -7,6 +7,7 @@ use fastrand::Rng;
 use nir::interface::{ArrayDimension, Field, Reflection, Resource, ResourceKind};
 use simulate::interpreter::{Level, Resources, Slot, Texture};
 
+use crate::backend::descriptors_of;
 use crate::case::{Stop, fail, skip};
 use crate::session::{read_scalar, write_scalar};
 
@@ -67,9 +68,7 @@ fn scalars(field: &Field) -> Vec<(u32, Scalar)> {
 }
 
 fn slots(reflection: &Reflection) -> impl Iterator<Item = (&Resource, Slot)> {
-    reflection.resources.iter().filter(|it| it.is_used).flat_map(|it| {
-        (0..it.count_to_bind()).map(move |element| (it, Slot { set: it.set, binding: it.binding, element }))
-    })
+    descriptors_of(reflection).filter(|(resource, _)| resource.is_used)
 }
 
 fn texture(ty: Opaque, random: &mut Rng) -> Texture {

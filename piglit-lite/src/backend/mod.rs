@@ -6,7 +6,7 @@ mod interpreter;
 mod vulkan;
 
 use base::{Scalar, Stage, VectorType};
-use nir::interface::{FeedbackPlace, Resource, StageVariable};
+use nir::interface::{FeedbackPlace, Reflection, Resource, StageVariable};
 use simulate::interpreter::{Attribute, Level, Resources, Slot};
 
 use self::blend::Blend;
@@ -100,12 +100,19 @@ pub trait Backend {
     fn dispatch(&mut self, stage: &CompiledStage, workgroups: [u32; 3], resources: &mut Resources) -> Result<(), Stop>;
 }
 
+/// Where one element of a resource is bound.
+pub fn slot_of(resource: &Resource, element: u32) -> Slot {
+    Slot { set: resource.set, binding: resource.binding, element }
+}
+
+/// Every descriptor of one stage.
+pub fn descriptors_of(reflection: &Reflection) -> impl Iterator<Item = (&Resource, Slot)> {
+    reflection.resources.iter().flat_map(|it| (0..it.count_to_bind()).map(move |element| (it, slot_of(it, element))))
+}
+
 /// Every descriptor of every stage. One that stages share comes once for each.
 pub fn descriptors(stages: &[CompiledStage]) -> impl Iterator<Item = (&Resource, Slot)> {
-    stages.iter().flat_map(|stage| &stage.reflection.resources).flat_map(|resource| {
-        (0..resource.count_to_bind())
-            .map(move |element| (resource, Slot { set: resource.set, binding: resource.binding, element }))
-    })
+    stages.iter().flat_map(|stage| descriptors_of(&stage.reflection))
 }
 
 /// The type of the fragment output at each location, at 32 bits. There is an entry for location 0 even if nothing is there.

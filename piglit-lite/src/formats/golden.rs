@@ -47,8 +47,8 @@ impl Test {
             (true, true) => self.bless_new()?,
             (false, true) => pinned.iter().try_for_each(|kind| self.bless(kind, &self.output(kind)?))?,
             (false, false) => {
-                let differences: Result<String, _> = pinned.iter().map(|kind| self.difference(kind)).collect();
-                if let Some(text) = Some(differences?).filter(|text| !text.is_empty()) {
+                let text: String = pinned.iter().map(|kind| self.difference(kind)).collect::<Result<_, _>>()?;
+                if !text.is_empty() {
                     return fail(format!("the output has changed; --bless accepts it\n{text}"));
                 }
             }

@@ -12,7 +12,7 @@ use base::{Scalar, Stage};
 use glsl_compile::reflect::opengl::{ProgramInterface, Variable};
 use simulate::interpreter::{Filter, Level, Sampler, Texture};
 
-use super::{Contents, File, Malformed, parse_shape, read_named, stage_of};
+use super::{Contents, File, Malformed, parse_shape, read_named, stage_of, uncommented};
 use crate::backend::Mode;
 use crate::case::{Case, Context, Outcome, Pass, Stop, fail, skip};
 use crate::compile::{Build, Source};
@@ -26,7 +26,7 @@ const MOST_PIXELS_OFF: usize = 3;
 
 pub fn read(file: &File<'_>) -> Result<Contents, Malformed> {
     let mut programs: BTreeMap<String, Vec<PathBuf>> = BTreeMap::new();
-    for line in file.text.lines().map(|line| line.split('#').next().unwrap_or("").trim()).filter(|it| !it.is_empty()) {
+    for line in file.text.lines().map(uncommented).filter(|it| !it.is_empty()) {
         let folder = file.path.with_file_name(line);
         for path in walkdir::WalkDir::new(&folder).into_iter().flatten().map(walkdir::DirEntry::into_path) {
             if stage_of(&path).is_some_and(|stage| stage != Stage::Compute) {

@@ -83,6 +83,11 @@ pub fn read_text(path: &Path) -> io::Result<String> {
     Ok(if text.contains('\n') { text } else { text.replace('\r', "\n") })
 }
 
+/// A line without its `#` comment, and without the space around it.
+fn uncommented(line: &str) -> &str {
+    line.split_once('#').map_or(line, |(before, _)| before).trim()
+}
+
 /// Reads a file that a test names. A device or a pipe might never end.
 fn read_named(path: &Path) -> io::Result<String> {
     if path.metadata()?.is_file() { read_text(path) } else { Err(io::Error::other("it is not a file")) }

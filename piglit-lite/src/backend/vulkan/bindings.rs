@@ -6,12 +6,12 @@ use std::sync::Arc;
 use ash::{Device, vk};
 use base::{Dimension, Opaque};
 use nir::interface::{Resource, ResourceKind};
-use simulate::interpreter::{Filter, Level, Resources, Sampler, Slot, Texture};
+use simulate::interpreter::{Filter, Level, Resources, Sampler, Slot, Texture, Wrap};
 
-use super::device::Scope;
 use super::formats::Format;
 use super::memory::{Buffer, Image};
 use super::pipeline::Pipeline;
+use super::scope::Scope;
 use crate::backend::descriptors;
 use crate::case::{Stop, skip};
 use crate::compile::CompiledStage;
@@ -173,7 +173,11 @@ fn sampler_info(sampler: &Sampler, ty: Opaque) -> vk::SamplerCreateInfo<'static>
     use vk::SamplerAddressMode as Mode;
     let is_linear = |filter| filter == Filter::Linear && ty.texel.is_float();
     let filter = |filter| if is_linear(filter) { vk::Filter::LINEAR } else { vk::Filter::NEAREST };
-    let [u, v, w] = sampler.wrap.map(|wrap| [Mode::CLAMP_TO_EDGE, Mode::REPEAT, Mode::MIRRORED_REPEAT][wrap as usize]);
+    let [u, v, w] = sampler.wrap.map(|wrap| match wrap {
+        Wrap::ClampToEdge => Mode::CLAMP_TO_EDGE,
+        Wrap::Repeat => Mode::REPEAT,
+        Wrap::MirroredRepeat => Mode::MIRRORED_REPEAT,
+    });
     let blends_levels = sampler.mipmap.is_some_and(is_linear);
     // The comparisons are numbered with one bit each for less, equal and greater.
     let compare = sampler.compare.iter().rfold(0, |bits, &passes| bits << 1 | i32::from(passes));

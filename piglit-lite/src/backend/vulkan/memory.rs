@@ -4,8 +4,8 @@ use ash::{Device, vk};
 use base::{Dimension, Opaque};
 use simulate::interpreter::Texture;
 
-use super::device::Scope;
 use super::formats::Format;
+use super::scope::Scope;
 use crate::case::{Stop, fail};
 
 /// Memory that the host can map.

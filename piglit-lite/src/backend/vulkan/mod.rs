@@ -11,6 +11,7 @@ mod device;
 mod formats;
 mod memory;
 mod pipeline;
+mod scope;
 mod validation;
 
 use std::ptr::null;
@@ -22,9 +23,10 @@ use base::{Opaque, OpaqueKind, Scalar, Stage};
 use simulate::interpreter::{Lanes, Level, Resources, Texture};
 
 use self::bindings::Bindings;
-use self::device::{Gpu, Scope};
+use self::device::Gpu;
 use self::formats::Format;
 use self::pipeline::{Key, Pipeline};
+use self::scope::Scope;
 use super::{Backend, Draw, DrawState, Mode, Targets, colour_scalar, colour_types};
 use crate::case::{Stop, skip};
 use crate::compile::CompiledStage;

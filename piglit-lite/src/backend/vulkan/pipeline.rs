@@ -9,8 +9,9 @@ use nir::interface::ResourceKind;
 use simulate::interpreter::{Resources, Slot};
 
 use super::bindings::descriptor_type;
-use super::device::{Gpu, Scope};
+use super::device::Gpu;
 use super::formats::Format;
+use super::scope::Scope;
 use crate::backend::{DrawState, Mode, colour_scalar, colour_types, descriptors};
 use crate::case::{Stop, fail, skip};
 use crate::compile::CompiledStage;

@@ -13,7 +13,7 @@ use base::{Scalar, Stage};
 use nir::interface::ResourceKind::StorageBlock;
 
 use self::program::{INVOCATIONS, Program};
-use super::{Contents, File, Malformed, malformed};
+use super::{Contents, File, Malformed, malformed, uncommented};
 use crate::case::{Case, Context, Outcome, Pass, Stop, fail};
 use crate::compile::{Build, Source};
 use crate::session::{Session, read_scalar};
@@ -22,8 +22,7 @@ const MOST_SEEDS: u64 = 1_000_000;
 
 pub fn read(file: &File<'_>) -> Result<Contents, Malformed> {
     let mut contents = Contents::default();
-    let uncommented = file.text.lines().map(|line| line.split('#').next().unwrap_or("").trim());
-    for (number, line) in (1..).zip(uncommented).filter(|(_, line)| !line.is_empty()) {
+    for (number, line) in (1..).zip(file.text.lines().map(uncommented)).filter(|(_, line)| !line.is_empty()) {
         let bounds = line.split_once("..").and_then(|(start, end)| start.parse().ok().zip(end.parse::<u64>().ok()));
         let room = MOST_SEEDS - contents.cases.len() as u64;
         let Some((start, end)) = bounds.filter(|&(start, end)| start < end && end - start <= room) else {

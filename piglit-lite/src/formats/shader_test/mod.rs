@@ -10,7 +10,7 @@ use base::{Stage, Version};
 use self::commands::Command;
 use self::words::Words;
 use super::requirements::{require_extension, require_limit, version_line, version_numbered};
-use super::{Contents, File, Malformed, malformed, read_named};
+use super::{Contents, File, Malformed, malformed, read_named, uncommented};
 use crate::case::{Case, Context, Outcome, Pass, Stop, fail, skip};
 use crate::compile::{Build, Source, Step};
 
@@ -65,7 +65,7 @@ pub fn read(file: &File<'_>) -> Result<Contents, Malformed> {
     let mut section = Section::Preamble;
     let mut is_foreign = false;
     for (number, line) in (1..).zip(file.text.lines()) {
-        let content = line.split('#').next().unwrap_or("").trim();
+        let content = uncommented(line);
         let read = match (section, test.shaders.last_mut()) {
             _ if line.starts_with('[') => test.start_section(content).map(|started| section = started),
             (Section::Shader, Some(shader)) => {
