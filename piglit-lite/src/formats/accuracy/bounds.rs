@@ -25,8 +25,13 @@ pub fn sqrt(x: Interval) -> Interval {
 }
 
 pub fn exponential(x: Interval, function: fn(f64) -> f64) -> Interval {
+    let at_zero = match x.format {
+        Format::High => 3.0,
+        Format::Medium => 2.0,
+        Format::Half => 1.0,
+    };
     // Far below the range the error would swamp a result that can only be zero.
-    within_ulps(x, function, |argument| x.format.pick([3.0, 2.0, 1.0]) + 2.0 * argument.abs().min(200.0))
+    within_ulps(x, function, |argument| at_zero + 2.0 * argument.abs().min(200.0))
 }
 
 pub fn exp(x: Interval) -> Interval {
@@ -35,8 +40,8 @@ pub fn exp(x: Interval) -> Interval {
 
 pub fn logarithm(x: Interval, function: fn(f64) -> f64) -> Interval {
     let error = |argument: f64, result: f64| match argument {
-        0.5..=2.0 => 2_f64.powi(x.format.pick([-21, -7, -7])),
-        _ => x.format.pick([3.0, 2.0, 3.0]) * x.format.ulp(result),
+        0.5..=2.0 => 2_f64.powi(if x.format == Format::High { -21 } else { -7 }),
+        _ => x.format.ulp(result) * if x.format == Format::Medium { 2.0 } else { 3.0 },
     };
     if x.low <= 0.0 { x.anything() } else { x.within(function, error) }
 }
@@ -48,14 +53,22 @@ pub fn log(x: Interval) -> Interval {
 /// `sin` or `cos` of an input, which is narrow enough to hold no turning point.
 pub fn wave(x: Interval, function: fn(f64) -> f64) -> Interval {
     x.within(function, |argument, result| {
-        let near_zero = x.format.pick([2_f64.powi(-11), 2.0 * x.format.ulp(result), 2_f64.powi(-7)]);
-        let far_out = argument.abs() * 2_f64.powi(x.format.pick([-12, -10, -10]));
+        let near_zero = match x.format {
+            Format::High => 2_f64.powi(-11),
+            Format::Medium => 2.0 * x.format.ulp(result),
+            Format::Half => 2_f64.powi(-7),
+        };
+        let far_out = argument.abs() * 2_f64.powi(if x.format == Format::High { -12 } else { -10 });
         if argument.abs() <= PI { near_zero } else { near_zero.max(far_out) }
     })
 }
 
 fn arc_tangent_ulps(format: Format) -> f64 {
-    format.pick([4096.0, 2.0, 5.0])
+    match format {
+        Format::High => 4096.0,
+        Format::Medium => 2.0,
+        Format::Half => 5.0,
+    }
 }
 
 pub fn atan(x: Interval) -> Interval {
@@ -76,7 +89,8 @@ pub fn atan2(y: Interval, x: Interval) -> Interval {
 pub fn asin(x: Interval) -> Interval {
     match x.format {
         Format::Half => atan2(x, sqrt(1.0 - x * x)),
-        format => x.within(f64::asin, |_, _| 2_f64.powi(format.pick([-11, -8, 0]))),
+        Format::High => x.within(f64::asin, |_, _| 2_f64.powi(-11)),
+        Format::Medium => x.within(f64::asin, |_, _| 2_f64.powi(-8)),
     }
 }
 

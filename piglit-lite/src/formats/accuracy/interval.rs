@@ -14,13 +14,20 @@ pub enum Format {
 }
 
 impl Format {
-    /// One of three values, for `High`, `Medium` and `Half`.
-    pub fn pick<T: Copy>(self, values: [T; 3]) -> T {
-        values[self as usize]
+    pub fn exponents(self) -> (i32, i32) {
+        match self {
+            Self::High => (-126, 127),
+            Self::Medium => (-13, 13),
+            Self::Half => (-14, 15),
+        }
     }
 
-    pub fn exponents(self) -> (i32, i32) {
-        self.pick([(-126, 127), (-13, 13), (-14, 15)])
+    fn fraction_bits(self) -> i32 {
+        match self {
+            Self::High => 23,
+            Self::Medium => 9,
+            Self::Half => 10,
+        }
     }
 
     pub fn smallest_normal(self) -> f64 {
@@ -34,7 +41,7 @@ impl Format {
     /// The gap between `x` and the next number away from zero.
     pub fn ulp(self, x: f64) -> f64 {
         let ((lowest, highest), exponent) = (self.exponents(), (x.abs().to_bits() >> 52) as i32 - 1023);
-        2_f64.powi(exponent.clamp(lowest, highest) - self.pick([23, 9, 10]))
+        2_f64.powi(exponent.clamp(lowest, highest) - self.fraction_bits())
     }
 
     /// The largest number of the format that is not above `x`.
