@@ -121,7 +121,10 @@ impl<'a> Translator<'_, '_, 'a> {
         self.at(expr);
         let ty = place.ty.as_vector().unwrap_or(VectorType::NONE);
         let whole = self.builder.instruction(Op::Interpolate(variable, at), ty, &operands);
-        Ok(one(self.pick(&place, whole)))
+        let picked = self.pick(&place, whole);
+        // The place of a scalar does not say how often a swizzle repeats it.
+        let lanes = expr.ty.as_vector().map_or(1, |ty| ty.lanes);
+        Ok(one(if self.builder.type_of(picked).lanes < lanes { self.builder.splat(picked, lanes) } else { picked }))
     }
 }
 

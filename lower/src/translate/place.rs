@@ -36,6 +36,11 @@ impl<'a> Place<'a> {
         Self { root, ty, column: None, lanes: SmallVec::new(), lane: None, is_exact: false }
     }
 
+    /// Whether it selects a scalar that is no fixed lane of a vector. A swizzle can only repeat that, as `x.xx` does.
+    fn is_lone_scalar(&self) -> bool {
+        self.lane.is_some() || self.ty.as_vector().is_some_and(|ty| ty.lanes == 1)
+    }
+
     fn pick_lanes(&mut self, picks: &[u8]) {
         let earlier = &self.lanes;
         self.lanes = picks.iter().map(|&pick| earlier.get(usize::from(pick)).copied().unwrap_or(pick)).collect();
@@ -94,7 +99,9 @@ impl<'a> Translator<'_, '_, 'a> {
                     matches!(base.ty, Type::Struct(id) if is_exact(&types[id].members[index as usize].qualifiers));
                 self.enter(place, index);
             }
-            ExprKind::Swizzle(_, picks) if place.lane.is_none() => {
+            ExprKind::Swizzle(..) if place.is_lone_scalar() => {}
+            ExprKind::Index(_, index) if place.is_lone_scalar() => _ = self.value(index)?,
+            ExprKind::Swizzle(_, picks) => {
                 place.pick_lanes(&picks[..selection.ty.shape().map_or(1, |shape| shape.rows.into())]);
             }
             ExprKind::Index(_, address) if address.ty == base::VectorType::LONG.into() => {
