@@ -53,6 +53,7 @@ fn narrowable_inputs_and_outputs(modules: &[Module]) -> Vec<Vec<VariableId>> {
         _ => Vec::new(),
     };
     let mut chosen: Vec<Vec<_>> = modules.iter().map(facing_the_application).collect();
+    let mut likeness = Likeness::default();
     for &[earlier, later] in in_pipeline_order(modules).array_windows() {
         let (producer, consumer) = (&modules[earlier], &modules[later]);
         // Vulkan interpolates on request only what is stored in 32 bits.
@@ -65,7 +66,7 @@ fn narrowable_inputs_and_outputs(modules: &[Module]) -> Vec<Vec<VariableId>> {
         for (output, input) in connections(producer, consumer) {
             let ends = [(producer, &producer.variables[output]), (consumer, &consumer.variables[input])];
             let is_captured = ends[0].1.qualifiers.layout.feedback_buffer.is_some();
-            if !is_interpolated[input] && !is_captured && are_relaxed_alike(ends) {
+            if !is_interpolated[input] && !is_captured && likeness.are_relaxed_alike(ends) {
                 chosen[earlier].push(output);
                 chosen[later].push(input);
             }
@@ -80,10 +81,12 @@ fn narrowable_uniforms(modules: &[Module]) -> Vec<Vec<VariableId>> {
         module.variables.entries().filter(|(_, variable)| variable.storage == Storage::Uniform)
     }
     let mut agreed = FxHashMap::default();
+    let mut likeness = Likeness::default();
     for module in modules {
         for (_, uniform) in uniforms(module) {
             let entry = agreed.entry(&uniform.name);
-            let entry = entry.and_modify(|(first, alike)| *alike &= are_relaxed_alike([*first, (module, uniform)]));
+            let entry =
+                entry.and_modify(|(first, alike)| *alike &= likeness.are_relaxed_alike([*first, (module, uniform)]));
             entry.or_insert(((module, uniform), true));
         }
     }
@@ -91,19 +94,33 @@ fn narrowable_uniforms(modules: &[Module]) -> Vec<Vec<VariableId>> {
     modules.iter().map(chosen).collect()
 }
 
-fn are_relaxed_alike(declarations: [(&Module, &Variable); 2]) -> bool {
-    fn alike(parts: [(&Types, Type, &Qualifiers); 2]) -> bool {
+/// Compares declarations. It remembers each pair of structs, since a type can hold one exponentially many times.
+#[derive(Default)]
+struct Likeness(FxHashMap<[*const StructType; 2], bool>);
+
+impl Likeness {
+    /// Whether 16 bits are allowed for the same parts of both.
+    fn are_relaxed_alike(&mut self, declarations: [(&Module, &Variable); 2]) -> bool {
+        self.are_parts_alike(declarations.map(|(module, variable)| (&module.types, variable.ty, &variable.qualifiers)))
+    }
+
+    fn are_parts_alike(&mut self, parts: [(&Types, Type, &Qualifiers); 2]) -> bool {
         match parts.map(|(types, ty, qualifiers)| (types, types.innermost(ty), qualifiers)) {
             [(ours, Type::Struct(a), _), (theirs, Type::Struct(b), _)] => {
+                let key = [&ours[a], &theirs[b]].map(std::ptr::from_ref);
+                if let Some(&known) = self.0.get(&key) {
+                    return known;
+                }
                 let (a, b) = (&ours[a].members, &theirs[b].members);
-                let pair_is_alike =
-                    |(a, b): (&Member, &Member)| alike([(ours, a.ty, &a.qualifiers), (theirs, b.ty, &b.qualifiers)]);
-                a.len() == b.len() && a.iter().zip(b).all(pair_is_alike)
+                let pair_is_alike = |(a, b): (&Member, &Member)| {
+                    self.are_parts_alike([(ours, a.ty, &a.qualifiers), (theirs, b.ty, &b.qualifiers)])
+                };
+                let are_alike = a.len() == b.len() && a.iter().zip(b).all(pair_is_alike);
+                *self.0.entry(key).or_insert(are_alike)
             }
             [(_, a, ours), (_, b, theirs)] => a == b && ours.may_narrow() == theirs.may_narrow(),
         }
     }
-    alike(declarations.map(|(module, variable)| (&module.types, variable.ty, &variable.qualifiers)))
 }
 
 struct Retyper<'t, F> {

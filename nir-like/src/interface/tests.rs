@@ -227,3 +227,16 @@ fn narrowing_converts_each_access_and_leaves_other_users_of_a_struct_alone() {
     "#]],
     );
 }
+
+#[test]
+fn uniforms_whose_structs_double_at_each_level_are_narrowed() {
+    let structs: String = (1..=23).map(|n| format!("struct $S{n} {{\na: $S{0}\nb: $S{0}\n}}\n", n - 1)).collect();
+    let uniforms: String = (0..1000).map(|n| format!("uniform @u{n}: $S23\n")).collect();
+    let stage = |stage| text::parse(&format!("shader {stage}\nstruct $S0 {{\nx: f32 mediump\n}}\n{structs}{uniforms}"));
+    let mut modules = ["vertex", "fragment"].map(|name| stage(name).unwrap());
+    narrow(&mut modules, Capabilities::UNIFORMS, &mut Workspace::default());
+    for Module { types, variables, .. } in &modules {
+        let first_leaf = std::iter::successors(Some(variables[VariableId(999)].ty), |&ty| types.child(ty, 0));
+        assert_eq!(first_leaf.filter_map(|ty| ty.shape()).map(|shape| shape.scalar).next(), Some(Scalar::F16));
+    }
+}
