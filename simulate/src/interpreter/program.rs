@@ -93,7 +93,7 @@ impl<'m> Program<'m> {
                 program.addresses[value] = Address::of(module, value, space).map(Box::new);
             }
         }
-        let discards = body.insts().any(|(_, inst)| inst.op == Op::Discard);
+        let discards = body.insts().any(|(_, inst)| matches!(inst.op, Op::Discard | Op::Demote));
         program.allows_early_tests =
             module.layout.early_fragment_tests || !discards && program.depth_output().is_none();
         Ok(program)

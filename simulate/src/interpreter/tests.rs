@@ -217,3 +217,10 @@ fn a_cube_is_filtered_across_its_edges() {
     // Halfway between the right column of +Z and the left column of +X.
     assert_eq!(sample(Dimension::Cube, &[[2, 2, 6]], LINEAR, [1.0, 0.5, 1.0], 0.0), 200.5);
 }
+
+#[test]
+fn the_depth_test_waits_for_a_shader_that_may_drop_its_fragment() {
+    let is_early = |source: &str| Program::new(&parse(source).unwrap()).unwrap().allows_early_tests;
+    assert_eq!(["", "discard", "demote"].map(is_early), [true, false, false]);
+    assert!(is_early("shader fragment early_fragment_tests\ndemote"));
+}
