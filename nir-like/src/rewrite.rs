@@ -71,11 +71,25 @@ enum Branch {
     Taken(usize),
 }
 
-struct Replace<F>(F);
+/// The pass of [`rewrite`] and [`prepend`]. Its closures are `dyn`, so that all their callers share one copy of the loop.
+struct Edit<'f> {
+    prologue: &'f mut dyn FnMut(&mut Builder),
+    replace: &'f mut dyn FnMut(&mut Rewriter<'_>, Value) -> Option<Value>,
+}
 
-impl<F: FnMut(&mut Rewriter<'_>, Value) -> Option<Value>> Pass for Replace<F> {
+impl Edit<'_> {
+    fn run(&mut self, module: &mut Module, workspace: &mut Workspace) {
+        run_pass(module, workspace, Rules::Exact, self);
+    }
+}
+
+impl Pass for Edit<'_> {
+    fn start(&mut self, builder: &mut Builder) {
+        (self.prologue)(builder);
+    }
+
     fn instruction(&mut self, rewriter: &mut Rewriter<'_>, value: Value) -> Value {
-        self.0(rewriter, value).unwrap_or_else(|| rewriter.copy(value))
+        (self.replace)(rewriter, value).unwrap_or_else(|| rewriter.copy(value))
     }
 }
 
@@ -86,26 +100,15 @@ impl<F: FnMut(&mut Rewriter<'_>, Value) -> Option<Value>> Pass for Replace<F> {
 pub fn rewrite(
     module: &mut Module,
     workspace: &mut Workspace,
-    replace: impl FnMut(&mut Rewriter<'_>, Value) -> Option<Value>,
+    mut replace: impl FnMut(&mut Rewriter<'_>, Value) -> Option<Value>,
 ) {
-    run_pass(module, workspace, Rules::Exact, &mut Replace(replace));
+    Edit { prologue: &mut |_| {}, replace: &mut replace }.run(module, workspace);
     crate::remove_dead_code(module, workspace);
 }
 
 /// Rebuilds the module's body, after what `prologue` builds.
-pub(crate) fn prepend(module: &mut Module, workspace: &mut Workspace, prologue: impl FnMut(&mut Builder)) {
-    struct Prepend<F>(F);
-
-    impl<F: FnMut(&mut Builder)> Pass for Prepend<F> {
-        fn start(&mut self, builder: &mut Builder) {
-            self.0(builder);
-        }
-
-        fn instruction(&mut self, rewriter: &mut Rewriter<'_>, value: Value) -> Value {
-            rewriter.copy(value)
-        }
-    }
-    run_pass(module, workspace, Rules::Exact, &mut Prepend(prologue));
+pub(crate) fn prepend(module: &mut Module, workspace: &mut Workspace, mut prologue: impl FnMut(&mut Builder)) {
+    Edit { prologue: &mut prologue, replace: &mut |_, _| None }.run(module, workspace);
 }
 
 pub(crate) fn run_pass(module: &mut Module, workspace: &mut Workspace, rules: Rules, pass: &mut impl Pass) {

@@ -17,7 +17,7 @@ pub fn narrow(modules: &mut [Module], capabilities: Capabilities, workspace: &mu
     if capabilities.contains(Capabilities::IO) {
         let chosen = narrowable_inputs_and_outputs(modules);
         for (module, chosen) in modules.iter_mut().zip(chosen) {
-            retype(module, &chosen, workspace, |scalar, qualifiers| {
+            retype(module, &chosen, workspace, &|scalar, qualifiers| {
                 let is_supported = if scalar.is_float() { floats } else { ints };
                 if is_supported && qualifiers.may_narrow() { scalar.narrow() } else { scalar }
             });
@@ -31,7 +31,7 @@ pub fn narrow(modules: &mut [Module], capabilities: Capabilities, workspace: &mu
             _ => Qualifiers::may_narrow,
         };
         for (module, chosen) in modules.iter_mut().zip(chosen) {
-            retype(module, &chosen, workspace, |scalar, qualifiers| {
+            retype(module, &chosen, workspace, &|scalar, qualifiers| {
                 if scalar.is_float() && may_narrow(qualifiers) { Scalar::F16 } else { scalar }
             });
         }
@@ -42,7 +42,7 @@ pub fn narrow(modules: &mut [Module], capabilities: Capabilities, workspace: &mu
 pub(super) fn widen_inputs_and_outputs(module: &mut Module, workspace: &mut Workspace) {
     let all = located(module, Storage::Input).chain(located(module, Storage::Output));
     let chosen: Vec<_> = all.map(|(id, _)| id).collect();
-    retype(module, &chosen, workspace, |scalar, _| scalar.wide());
+    retype(module, &chosen, workspace, &|scalar, _| scalar.wide());
 }
 
 /// A varying qualifies only if the stage at its other end is here too, and would narrow the same parts of it.
@@ -123,14 +123,14 @@ impl Likeness {
     }
 }
 
-struct Retyper<'t, F> {
+struct Retyper<'t> {
     types: &'t mut Types,
-    choose: F,
+    choose: &'t dyn Fn(Scalar, &Qualifiers) -> Scalar,
     /// A struct may also be the type of something that must not change, so each gets a copy.
     copies: FxHashMap<StructId, StructId>,
 }
 
-impl<F: Fn(Scalar, &Qualifiers) -> Scalar> Retyper<'_, F> {
+impl Retyper<'_> {
     fn retyped(&mut self, ty: Type, qualifiers: &Qualifiers) -> Type {
         match ty {
             Type::Numeric(shape) => Type::Numeric(shape.with_scalar((self.choose)(shape.scalar, qualifiers))),
@@ -154,7 +154,7 @@ fn retype(
     module: &mut Module,
     chosen: &[VariableId],
     workspace: &mut Workspace,
-    choose: impl Fn(Scalar, &Qualifiers) -> Scalar,
+    choose: &dyn Fn(Scalar, &Qualifiers) -> Scalar,
 ) {
     let mut retyper = Retyper { types: &mut module.types, choose, copies: FxHashMap::default() };
     let mut has_changed = false;
