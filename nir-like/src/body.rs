@@ -2,7 +2,7 @@
 
 use std::ops::{Index, IndexMut};
 
-use base::{Alu, IdVec, OriginId, Precision, Reason, Span, Value, Vector, VectorType, define_id};
+use base::{Alu, IdVec, Lane, OriginId, Precision, Reason, Span, Value, Vector, VectorType, define_id};
 
 use crate::{Attributes, Op};
 
@@ -126,6 +126,14 @@ impl Body {
             value = self.operands[first_operand as usize];
         }
         value
+    }
+
+    /// The instruction that computes a lane. It is one step away at most, since no shuffle reads another.
+    #[inline(always)]
+    pub(crate) fn trace(&self, (value, lane): Lane) -> Lane {
+        let Op::Shuffle(shuffle) = self[value].op else { return (value, lane) };
+        let (operand, lane) = shuffle.get(lane.into());
+        (self.operands(value)[operand], lane)
     }
 
     /// Whether it is a constant, perhaps rounded.

@@ -26,6 +26,13 @@ pub struct Variable {
     pub span: Span,
 }
 
+impl Variable {
+    /// One that the compiler adds for its own use. It has no initialiser.
+    pub fn new(name: &str, ty: Type, storage: Storage, qualifiers: Qualifiers, span: Span) -> Self {
+        Self { name: name.into(), ty, storage, qualifiers, initializer: None, is_used: true, span }
+    }
+}
+
 /// Where Vulkan finds the block that gathers the loose uniforms.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct DefaultBlock {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use base::{Precision, Stage, Storage, Type, Value};
+use base::{Precision, Stage, Storage, Value};
 use nir::interface::{Reflection, reflect};
 use nir::{Capabilities, Module, Op};
 
@@ -89,21 +89,7 @@ impl Device {
             Storage::Uniform if inst.ty.scalar.is_float() => Capabilities::UNIFORMS,
             _ => return false,
         };
-        self.stores_narrow.contains(needed) && declared_precision(module, value).is_some_and(Precision::is_relaxed)
+        let declared = module.qualifiers_of_access(value).and_then(|qualifiers| qualifiers.precision);
+        self.stores_narrow.contains(needed) && declared.is_some_and(Precision::is_relaxed)
     }
-}
-
-/// That of the variable or member that an access reaches.
-fn declared_precision(module: &Module, access: Value) -> Option<Precision> {
-    let variable = &module.variables[module.body[access].op.access()?.0];
-    let mut ty = variable.ty;
-    let mut precision = variable.qualifiers.precision;
-    for &step in module.body.path(access) {
-        let index = module.body.as_constant(step).map_or(0, |constant| constant.lanes[0]);
-        if let Type::Struct(id) = ty {
-            precision = module.types[id].members[index as usize].qualifiers.precision;
-        }
-        ty = module.types.child(ty, index)?;
-    }
-    precision
 }

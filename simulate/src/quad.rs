@@ -6,13 +6,12 @@ use base::Stage;
 use nir::interface::Reflection;
 
 use crate::inputs::{CORNERS, Feeder};
-use crate::interpreter::{Attribute, Fragment, Resources, Vertex};
+use crate::interpreter::{Attribute, Fragment, MOST_LOCATIONS, Resources, Vertex};
 use crate::raster::{Region, Topology, View};
 use crate::{Bound, Call, Drawing, Error, Mesh, Pipeline, Pixel, Site, Stopped, Vertices, Workers, try_map};
 
 /// The rows that a worker takes at a time.
 const BAND: u32 = 8;
-const MOST_LOCATIONS: u32 = 4096;
 
 /// A program with all that it needs.
 pub struct Quad<'m> {

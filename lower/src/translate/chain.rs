@@ -65,9 +65,4 @@ impl<'a> Translator<'_, '_, 'a> {
             })
         })
     }
-
-    fn set_flag(&mut self, flag: Local, truth: bool) {
-        let truth = self.builder.boolean(truth);
-        self.builder.set(flag, truth);
-    }
 }

@@ -60,8 +60,7 @@ impl<'a> Translator<'_, '_, 'a> {
             return Ok(());
         }
         self.branch(has_returned, self.span(), |this, truth| {
-            let known = this.builder.boolean(truth);
-            this.builder.set(returned, known);
+            this.set_flag(returned, truth);
             if truth { this.jump(Op::Break, this.span()) } else { Ok(()) }
         })
     }

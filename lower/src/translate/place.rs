@@ -167,15 +167,9 @@ impl<'a> Translator<'_, '_, 'a> {
     /// Puts an array that is only read in memory, where an index can reach it.
     fn spill(&mut self, place: &Place<'a>, array: &Expr<'a>) -> Outcome<nir::VariableId> {
         let named = array.root_variable().map(|id| &self.shader.variables[id]);
-        let mut variable = nir::Variable {
-            name: named.map_or("table", |variable| variable.name).into(),
-            ty: place.ty,
-            storage: Storage::Local,
-            qualifiers: Qualifiers { precision: array.precision.get().precision, ..Qualifiers::default() },
-            initializer: None,
-            is_used: true,
-            span: named.map_or(array.span, |variable| variable.span),
-        };
+        let (name, span) = named.map_or(("table", array.span), |variable| (variable.name, variable.span));
+        let qualifiers = Qualifiers { precision: array.precision.get().precision, ..Qualifiers::default() };
+        let mut variable = nir::Variable::new(name, place.ty, Storage::Local, qualifiers, span);
         if let Root::Constant(lanes) = place.root {
             let key = (std::ptr::from_ref(lanes), place.ty);
             if !self.tables.contains_key(&key) {

@@ -95,19 +95,9 @@ impl<'a> Translator<'_, '_, 'a> {
     fn load_builtin(&mut self, system: SystemValue, name: &str, ty: VectorType) -> Value {
         let declared = self.variables.ids().find(|&id| self.variables[id].qualifiers.system == Some(system));
         let id = declared.unwrap_or_else(|| {
-            self.add_variable(nir::Variable {
-                name: name.into(),
-                ty: ty.into(),
-                storage: Storage::Input,
-                qualifiers: Qualifiers {
-                    precision: Some(Precision::High),
-                    system: Some(system),
-                    ..Qualifiers::default()
-                },
-                initializer: None,
-                is_used: true,
-                span: Span::NONE,
-            })
+            let qualifiers =
+                Qualifiers { precision: Some(Precision::High), system: Some(system), ..Qualifiers::default() };
+            self.add_variable(nir::Variable::new(name, ty.into(), Storage::Input, qualifiers, Span::NONE))
         });
         self.at_span(Span::NONE, Inferred::NONE);
         self.builder.instruction(Op::Load(id), ty, &[])

@@ -109,6 +109,11 @@ impl<'a> Translator<'_, '_, 'a> {
         self.builder.new_local(unset)
     }
 
+    pub(super) fn set_flag(&mut self, flag: Local, truth: bool) {
+        let truth = self.builder.boolean(truth);
+        self.builder.set(flag, truth);
+    }
+
     pub(super) fn set_flags(&mut self, truth: bool) {
         let truth = self.builder.boolean(truth);
         self.exits.flags.iter().for_each(|&flag| self.builder.set(flag, truth));
@@ -156,8 +161,7 @@ impl<'a> Translator<'_, '_, 'a> {
             Stmt::Loop(repeat) => with_stack(|| self.repeat(repeat)),
             Stmt::Switch(switch) => with_stack(|| self.switch(switch)),
             Stmt::Break if self.exits.is_in_switch => {
-                let set = self.builder.boolean(true);
-                self.exits.flags.last().into_iter().for_each(|&flag| self.builder.set(flag, set));
+                self.set_flag(*self.exits.flags.last().expect("a switch has a flag"), true);
                 Ok(())
             }
             Stmt::Break => self.jump(Op::Break, self.span()),
@@ -184,8 +188,7 @@ impl<'a> Translator<'_, '_, 'a> {
             self.set_flags(true);
             return Ok(());
         }
-        let set = self.builder.boolean(true);
-        self.builder.set(returned, set);
+        self.set_flag(returned, true);
         self.jump(Op::Break, self.span())
     }
 }

@@ -56,15 +56,8 @@ impl Translator<'_, '_, '_> {
         if leaves.is_empty() {
             return Ok(());
         }
-        let output = self.add_variable(nir::Variable {
-            name: "".into(),
-            ty,
-            storage: Storage::Output,
-            qualifiers: Qualifiers { precision: Some(Precision::Low), ..Qualifiers::default() },
-            initializer: None,
-            is_used: true,
-            span,
-        });
+        let qualifiers = Qualifiers { precision: Some(Precision::Low), ..Qualifiers::default() };
+        let output = self.add_variable(nir::Variable::new("", ty, Storage::Output, qualifiers, span));
         self.store(&Place::new(Root::Memory(output, Operands::new()), ty), leaves)
     }
 }

@@ -163,15 +163,8 @@ impl<'a> Translator<'_, '_, 'a> {
 
     /// Reads a variable that nothing writes. There is one for each type.
     fn load_unset(&mut self, ty: VectorType) -> Value {
-        let unset = nir::Variable {
-            name: "unset".into(),
-            ty: ty.into(),
-            storage: Storage::Private,
-            qualifiers: Qualifiers { precision: Some(Precision::High), ..Qualifiers::default() },
-            initializer: None,
-            is_used: true,
-            span: Span::NONE,
-        };
+        let qualifiers = Qualifiers { precision: Some(Precision::High), ..Qualifiers::default() };
+        let unset = nir::Variable::new("unset", ty.into(), Storage::Private, qualifiers, Span::NONE);
         let known = self.variables.ids().find(|&id| self.variables[id] == unset);
         let id = known.unwrap_or_else(|| self.add_variable(unset));
         self.builder.instruction(nir::Op::Load(id), ty, &[])

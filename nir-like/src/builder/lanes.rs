@@ -20,13 +20,6 @@ fn is_exact_in_mediump(constant: &Vector) -> bool {
 }
 
 impl Builder {
-    #[inline(always)]
-    fn trace(&self, (value, lane): Lane) -> Lane {
-        let Op::Shuffle(shuffle) = self.body[value].op else { return (value, lane) };
-        let (operand, lane) = shuffle.get(lane.into());
-        (self.body.operands(value)[operand], lane)
-    }
-
     #[inline]
     fn constant_lane(&self, (value, lane): Lane) -> Option<u32> {
         self.body.as_constant(value).map(|constant| constant.lanes[usize::from(lane)])
@@ -66,7 +59,7 @@ impl Builder {
         let traced = &mut traced[..picks.len()];
         let (mut constants, mut undefined) = (0, 0);
         for (lane, &pick) in traced.iter_mut().zip(picks) {
-            *lane = self.trace(pick);
+            *lane = self.body.trace(pick);
             constants += usize::from(matches!(self.body[lane.0].op, Op::Constant(_)));
             undefined += usize::from(self.body[lane.0].op == Op::Undefined);
         }
@@ -100,7 +93,7 @@ impl Builder {
     pub fn widen_before_shuffling(&mut self, value: Value) -> Value {
         let ty = self.type_of(value).wide();
         let widened = |lane| {
-            let (source, lane) = self.trace((value, lane));
+            let (source, lane) = self.body.trace((value, lane));
             (self.convert(source, ty.scalar), lane)
         };
         let picks: SmallVec<[Lane; 4]> = (0..ty.lanes).map(widened).collect();
@@ -121,8 +114,9 @@ impl Builder {
         let mut groups: [SmallVec<[u8; 4]>; 2] = Default::default();
         let mut places = [(0, 0); 4];
         for lane in 0..ty.lanes {
-            let group = usize::from(vectors.iter().all(|&v| self.constant_lane(self.trace((v, lane))).is_some()));
-            let repeats = |&other: &u8| vectors.iter().all(|&v| same(self.trace((v, lane)), self.trace((v, other))));
+            let group = usize::from(vectors.iter().all(|&v| self.constant_lane(self.body.trace((v, lane))).is_some()));
+            let repeats =
+                |&other: &u8| vectors.iter().all(|&v| same(self.body.trace((v, lane)), self.body.trace((v, other))));
             let place = groups[group].iter().position(repeats).unwrap_or(groups[group].len());
             if place == groups[group].len() {
                 groups[group].push(lane);

@@ -49,13 +49,6 @@ fn locations(variable: &Variable) -> std::ops::Range<u32> {
 
 fn input_at(location: u32) -> Variable {
     let layout = Layout { location: Some(location), ..Layout::default() };
-    Variable {
-        name: format!("gl_Attribute{location}").into(),
-        ty: Type::from(VEC4),
-        storage: Storage::Input,
-        qualifiers: Qualifiers { precision: Some(Precision::High), layout, ..Qualifiers::default() },
-        initializer: None,
-        is_used: true,
-        span: Span::NONE,
-    }
+    let qualifiers = Qualifiers { precision: Some(Precision::High), layout, ..Qualifiers::default() };
+    Variable::new(&format!("gl_Attribute{location}"), Type::from(VEC4), Storage::Input, qualifiers, Span::NONE)
 }

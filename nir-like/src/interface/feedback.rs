@@ -107,16 +107,7 @@ pub fn capture(
 }
 
 fn add_output(module: &mut Module, name: &str, ty: Type, qualifiers: Qualifiers) -> VariableId {
-    let storage = Storage::Output;
-    module.variables.add(Variable {
-        name: name.into(),
-        ty,
-        storage,
-        qualifiers,
-        initializer: None,
-        is_used: true,
-        span: Span::NONE,
-    })
+    module.variables.add(Variable::new(name, ty, Storage::Output, qualifiers, Span::NONE))
 }
 
 /// A member of a block is named after the block if that has an instance name, and otherwise alone.

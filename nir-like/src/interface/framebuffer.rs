@@ -40,20 +40,13 @@ pub(super) fn fetch_from_subpass_inputs(module: &mut Module, workspace: &mut Wor
         for element in 0..count.unwrap_or(1) {
             let mut qualifiers = Qualifiers { precision, ..Qualifiers::default() };
             qualifiers.layout.input_attachment = Some(first + element);
-            let input = module.variables.add(Variable {
-                name: match first + element {
-                    _ if is_depth_or_stencil => {
-                        format!("gl_LastFrag{}", if colour.scalar.is_float() { "Depth" } else { "Stencil" }).into()
-                    }
-                    attachment => format!("gl_LastFragData_{attachment}").into(),
-                },
-                ty: Type::Opaque(Opaque { texel, ..Opaque::of(OpaqueKind::SubpassInput) }),
-                storage: Storage::Uniform,
-                qualifiers,
-                initializer: None,
-                is_used: true,
-                span,
-            });
+            let name = match is_depth_or_stencil {
+                true if colour.scalar.is_float() => "gl_LastFragDepth",
+                true => "gl_LastFragStencil",
+                false => &format!("gl_LastFragData_{}", first + element),
+            };
+            let subpass = Type::Opaque(Opaque { texel, ..Opaque::of(OpaqueKind::SubpassInput) });
+            let input = module.variables.add(Variable::new(name, subpass, Storage::Uniform, qualifiers, span));
             copies.push((input, texel, id, count.map(|_| element), colour));
         }
     }

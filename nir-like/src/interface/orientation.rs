@@ -36,15 +36,8 @@ impl Surface {
     /// Both are declared whether or not the code needs them, so that the layout never depends on the code.
     pub fn declare(module: &mut Module) -> Self {
         let mut add = |name: &str, ty: VectorType, precision| {
-            module.variables.add(Variable {
-                name: name.into(),
-                ty: Type::from(ty),
-                storage: Storage::Uniform,
-                qualifiers: Qualifiers { precision, ..Qualifiers::default() },
-                initializer: None,
-                is_used: true,
-                span: Span::NONE,
-            })
+            let qualifiers = Qualifiers { precision, ..Qualifiers::default() };
+            module.variables.add(Variable::new(name, Type::from(ty), Storage::Uniform, qualifiers, Span::NONE))
         };
         Self { orientation: add(ORIENTATION, BVEC3, None), size: add(SIZE, VEC2, Some(Precision::High)) }
     }

@@ -120,9 +120,8 @@ fn declare_word(module: &mut Module, word: u32, is_written: bool, span: base::Sp
         true => qualifiers.layout.location = Some(word + 1),
         false => qualifiers.system = Some(SystemValue::LastFragColor),
     }
-    let (name, storage) =
-        (format!("pixel_local_{word}").into(), if is_written { Storage::Output } else { Storage::Input });
-    module.variables.add(Variable { name, ty: Type::UINT, storage, qualifiers, initializer: None, is_used: true, span })
+    let storage = if is_written { Storage::Output } else { Storage::Input };
+    module.variables.add(Variable::new(&format!("pixel_local_{word}"), Type::UINT, storage, qualifiers, span))
 }
 
 pub fn keep_in_attachments(module: &mut Module, workspace: &mut Workspace) -> Result<(), Diagnostic> {

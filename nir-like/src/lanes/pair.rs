@@ -40,7 +40,7 @@ pub(super) fn pair(module: &mut Module, workspace: &mut Workspace) {
             return Some(rewriter.builder.lane(*pairs.get(&partner)?, 1));
         }
         // The later operation's operands may be moves that are still to come, so they are taken from their sources.
-        let mut lane = |operand: Value| match trace(old, operand) {
+        let mut lane = |operand: Value| match old.trace((operand, 0)) {
             (source, _) if source > value && old.as_constant(source).is_none() => {
                 (pairs[&partners[source].expect("it shares a register with an earlier value")], 1)
             }
@@ -55,13 +55,6 @@ pub(super) fn pair(module: &mut Module, workspace: &mut Workspace) {
     });
 }
 
-/// The instruction and lane that compute a scalar.
-fn trace(body: &Body, scalar: Value) -> (Value, u8) {
-    let Op::Shuffle(shuffle) = body[scalar].op else { return (scalar, 0) };
-    let (operand, lane) = shuffle.get(0);
-    (body.operands(scalar)[operand], lane)
-}
-
 fn find_partners(body: &Body) -> IdVec<Value, Option<Value>> {
     let mut partners: IdVec<Value, Option<Value>> = IdVec::filled(None, body.len());
     let (mut waiting, mut block) = (FxHashMap::default(), None);
@@ -69,7 +62,7 @@ fn find_partners(body: &Body) -> IdVec<Value, Option<Value>> {
         match inst.op {
             op if op.is_control() => block = Some(value),
             Op::Alu(op) if inst.ty.lanes == 1 && !op.is(AluFlags::ACROSS_LANES) && is_16_bit(body, value) => {
-                let register = |&operand: &Value| match trace(body, operand) {
+                let register = |&operand: &Value| match body.trace((operand, 0)) {
                     (source, _) if body.as_constant(source).is_some() => Register::Constant(body[source].ty.scalar),
                     (source, lane) => {
                         Register::Of(partners[source].map_or(source, |other| other.min(source)), lane / 2)

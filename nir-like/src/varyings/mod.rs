@@ -18,7 +18,7 @@ use base::{
 
 use self::class::{Class, leaves};
 use crate::interface::{connections, first_location, location_total};
-use crate::{Body, Module, Op, Options, Variable, VariableId, Workspace};
+use crate::{Module, Op, Options, Variable, VariableId, Workspace};
 
 /// No device passes more than this, so a larger varying is not worth taking apart.
 const MOST_SCALARS: u64 = 256;
@@ -187,17 +187,10 @@ impl Varying {
         let (body, mut stored) = (&producer.body, vec![Vec::new(); self.scalars]);
         for store in &self.stores {
             for (lane, scalar) in store.scalars() {
-                let source = source_of(body, (body.operands(store.access)[0], lane));
+                let source = body.trace((body.operands(store.access)[0], lane));
                 stored[scalar].extend((body[source.0].op != Op::Undefined).then_some((store.access, source)));
             }
         }
         stored
     }
-}
-
-/// The instruction that computes a lane.
-fn source_of(body: &Body, (value, lane): Lane) -> Lane {
-    let Op::Shuffle(shuffle) = body[value].op else { return (value, lane) };
-    let (operand, lane) = shuffle.get(lane.into());
-    (body.operands(value)[operand], lane)
 }

@@ -3,7 +3,6 @@
 use base::{Alu, AluFlags, Arithmetic, Lane, Precision, Vector, VectorType};
 use smallvec::SmallVec;
 
-use super::source_of;
 use crate::{Body, Builder, InstFlags, Op, Operands, Source, VariableId};
 
 /// What a later stage may spend on one scalar in place of interpolating it: three uniforms and five simple operations.
@@ -42,7 +41,7 @@ impl Recipe {
         lane: Lane,
         is_shared: &mut dyn FnMut(VariableId) -> bool,
     ) -> Option<Self> {
-        let (value, lane) = source_of(body, lane);
+        let (value, lane) = body.trace(lane);
         let (inst, operands) = (body[value], body.operands(value));
         if let Some(constant) = body.as_constant(value) {
             return Some(Self::Constant(Vector::from_lanes(inst.ty.scalar, &[constant.lanes[usize::from(lane)]])));

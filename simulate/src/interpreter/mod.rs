@@ -32,6 +32,7 @@ pub use fragments::{Fragment, Fragments};
 pub use program::Program;
 pub use resources::{Filter, Level, Resources, Sampler, Slot, Texture, Wrap};
 pub use rounding::Rounding;
+pub(crate) use stages::MOST_LOCATIONS;
 pub use stages::{Attribute, Vertex, VertexId};
 
 /// Four lanes in the form that [`base::Vector`] holds them: a texel, an attribute or a varying.

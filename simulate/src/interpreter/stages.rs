@@ -70,7 +70,7 @@ impl Vertex {
 }
 
 /// No device has this many locations; the cap keeps a wild one from taking all memory.
-const MOST_LOCATIONS: u32 = 4096;
+pub(crate) const MOST_LOCATIONS: u32 = 4096;
 
 /// The coordinates of the `index`th cell of a grid, with x varying fastest.
 fn cell(index: u64, size: [u32; 3]) -> [u32; 3] {

@@ -9,6 +9,7 @@ use nir::interface::{BufferPlace, Reflection, ResourceKind};
 use super::description::{Draw, Pass};
 use super::state::{Cull, Winding};
 use super::{Scene, mesh};
+use crate::inputs::write_scalar;
 use crate::interpreter::{Attribute, Level, Resources, Sampler, Slot, Texture};
 use crate::raster::View;
 use crate::{Bound, Call, Mesh, Pipeline, Vertices};
@@ -149,12 +150,8 @@ fn write_uniform(place: &BufferPlace<'_>, numbers: &[f64], bytes: &mut Vec<u8>) 
     let Some(shape) = place.field.shape else { return };
     let (rows, scalars) = (u32::from(shape.rows), shape.scalar_count() as u32);
     let room = place.array.iter().map(|it| it.length.unwrap_or(0)).fold(scalars, u32::saturating_mul);
-    let size = shape.scalar.bits() as usize / 8;
     for (index, &number) in (0..room).zip(numbers) {
         let Some(offset) = place.scalar_offset(index / scalars, index % scalars / rows, index % rows) else { return };
-        let end = offset as usize + size;
-        bytes.resize(bytes.len().max(end), 0);
-        let word = shape.scalar.lane_to_memory(shape.scalar.lane_from_float(number));
-        bytes[end - size..end].copy_from_slice(&word.to_le_bytes()[..size]);
+        write_scalar(shape.scalar, number, offset as usize, bytes);
     }
 }

@@ -36,6 +36,5 @@ fn step(body: &Body, select: Value) -> Option<(Value, Lane, Value)> {
 }
 
 fn as_lane(body: &Body, value: Value) -> Option<Lane> {
-    let Op::Shuffle(shuffle) = body[value].op else { return None };
-    (body[value].ty.lanes == 1).then(|| (body.operands(value)[0], shuffle.get(0).1))
+    (matches!(body[value].op, Op::Shuffle(_)) && body[value].ty.lanes == 1).then(|| body.trace((value, 0)))
 }
