@@ -115,8 +115,15 @@ impl<'a> Inference<'_, '_, 'a> {
                 self.upwards(base);
                 if let Type::Struct(owner) = base.ty { self.origins.member(owner, index) } else { Inferred::NONE }
             }
-            ExprKind::Index(base, index) => [self.upwards(base), self.upwards(index)][0],
-            ExprKind::Sequence(first, last) => [self.upwards(first), self.upwards(last)][1],
+            ExprKind::Index(base, index) => {
+                let element = self.upwards(base);
+                self.upwards(index);
+                element
+            }
+            ExprKind::Sequence(first, last) => {
+                self.upwards(first);
+                self.upwards(last)
+            }
             ExprKind::Assign { op, target, value } => {
                 let (target, value) = (self.upwards(target), self.upwards(value));
                 return (if op.is_some() { higher(target, value) } else { target }, Some(target));
@@ -131,9 +138,13 @@ impl<'a> Inference<'_, '_, 'a> {
                 arguments[0].precision.get()
             }
             ExprKind::Construct(_) if matches!(expr.ty, Type::Struct(_)) => {
-                [self.highest_child(expr), Inferred::NONE][1]
+                self.highest_child(expr);
+                Inferred::NONE
             }
-            ExprKind::Length(_) => [self.highest_child(expr), Inferred::NONE][1],
+            ExprKind::Length(_) => {
+                self.highest_child(expr);
+                Inferred::NONE
+            }
             _ => self.highest_child(expr),
         };
         (operation, None)

@@ -4,7 +4,7 @@ use base::{Alu, Vector};
 use glsl::tree::{BinaryOp, Expr, ExprKind, Inferred, Loop, VariableId};
 use nir::{Local, Op};
 
-use super::statement::Exits;
+use super::statement::{Callee, Exits};
 use super::variables::Binding;
 use super::{Outcome, Translator};
 use crate::usage::Usage;
@@ -32,7 +32,7 @@ impl<'a> Translator<'_, '_, 'a> {
             }
         }
         let function = self.exits.function.filter(|_| usage.body.returns);
-        let results: Vec<Local> = function.map_or_else(Vec::new, |(id, result, returned)| {
+        let results: Vec<Local> = function.map_or_else(Vec::new, |Callee { id, result, returned }| {
             self.local_range(result, self.shader.functions[id].result).chain([returned]).collect()
         });
 
@@ -49,7 +49,7 @@ impl<'a> Translator<'_, '_, 'a> {
         self.exits = outer;
         self.builder.end_loop();
         self.spend(0, repeat.span)?;
-        function.map_or(Ok(()), |(_, _, returned)| self.carry_return_outwards(returned))
+        function.map_or(Ok(()), |callee| self.carry_return_outwards(callee.returned))
     }
 
     /// A `return` has left only the loop so far.
@@ -102,8 +102,11 @@ impl<'a> Translator<'_, '_, 'a> {
         let (mut count, counter) = self.known_scalar(counter, body)?;
         let [(left, left_variable), (right, right_variable)] =
             [self.known_scalar(left, body)?, self.known_scalar(right, body)?];
-        let advance =
-            [(BinaryOp::Add, Alu::Add), (BinaryOp::Subtract, Alu::Sub)].into_iter().find(|row| row.0 == advance)?.1;
+        let advance = match advance {
+            BinaryOp::Add => Alu::Add,
+            BinaryOp::Subtract => Alu::Sub,
+            _ => return None,
+        };
         let steps_by_itself =
             matches!(repeat.step?.kind, ExprKind::Assign { value, .. } if value.root_variable() == counter);
         if amount.ty != count.ty || steps_by_itself {

@@ -3,14 +3,14 @@
 
 mod builtin;
 mod call;
-mod chain;
-mod chains;
+mod else_if;
 mod expression;
 mod long;
 mod loops;
 mod memory;
 mod opaque;
 mod place;
+mod products;
 mod robust;
 mod statement;
 mod switch;

@@ -5,16 +5,25 @@ use glsl::tree::{Expr, FunctionId, If, Inferred, Loop, Stmt};
 use nir::{Local, Op};
 use smallvec::SmallVec;
 
-use super::{Outcome, Translator, chain};
+use super::{Outcome, Translator, else_if};
 
 /// Past this depth, what follows an early exit is guarded by a flag and no longer nested, so depth stays bounded.
 pub(super) const MOST_FOLDED_DEPTH: usize = 32;
 
+/// A function that is being inlined.
+#[derive(Clone, Copy)]
+pub(super) struct Callee {
+    pub id: FunctionId,
+    /// The first of the locals that hold its result.
+    pub result: Local,
+    /// The flag that its `return` sets.
+    pub returned: Local,
+}
+
 /// What `break`, `continue` and `return` mean at this point of one function.
 #[derive(Clone, Default)]
 pub(super) struct Exits<'a> {
-    /// The function, the first local of its result, and its flag.
-    pub function: Option<(FunctionId, Local, Local)>,
+    pub function: Option<Callee>,
     /// The innermost loop that is not unrolled.
     pub repeat: Option<&'a Loop<'a>>,
     /// The flags of the constructs inside that loop, or of the function if there is no loop; innermost last.
@@ -25,7 +34,11 @@ pub(super) struct Exits<'a> {
 
 impl Exits<'_> {
     pub fn of_function(id: FunctionId, result: Local, returned: Local) -> Self {
-        Self { function: Some((id, result, returned)), flags: SmallVec::from_slice(&[returned]), ..Self::default() }
+        Self {
+            function: Some(Callee { id, result, returned }),
+            flags: SmallVec::from_slice(&[returned]),
+            ..Self::default()
+        }
     }
 }
 
@@ -55,7 +68,7 @@ impl<'a> Translator<'_, '_, 'a> {
                 }
             }
             match statement {
-                Stmt::If(branch) if chain::is_long(branch) => self.long_chain(branch)?,
+                Stmt::If(branch) if else_if::is_long(branch) => self.long_chain(branch)?,
                 Stmt::If(branch) if let Some(staying) = self.staying_arm(branch) => {
                     self.branch_with_rest(branch, staying, &statements[at + 1..])?;
                     break;
@@ -178,9 +191,9 @@ impl<'a> Translator<'_, '_, 'a> {
     }
 
     fn leave_function(&mut self, value: Option<&Expr<'a>>) -> Outcome<()> {
-        let Some((function, result, returned)) = self.exits.function else { return Ok(()) };
+        let Some(Callee { id, result, returned }) = self.exits.function else { return Ok(()) };
         if let Some(value) = value {
-            let (mut leaves, inferred) = (self.leaves(value)?, self.origins.result(function));
+            let (mut leaves, inferred) = (self.leaves(value)?, self.origins.result(id));
             self.adopt(&mut leaves, None, inferred, value.span);
             self.local_range(result, value.ty).zip(leaves).for_each(|(local, leaf)| self.builder.set(local, leaf));
         }

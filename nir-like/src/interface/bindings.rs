@@ -13,17 +13,18 @@ const KINDS: [&str; 5] = ["uniform block", "sampler", "image", "storage buffer",
 
 const UNIFORM_BLOCKS: u32 = 0;
 const SAMPLERS: u32 = 1;
+const IMAGES: u32 = 2;
+const STORAGE_BUFFERS: u32 = 3;
 
 /// WebGPU and Vulkan promise only four sets, so counters then join the storage buffers, with their bindings raised.
 const COUNTERS: u32 = 4;
-const STORAGE_BUFFERS: u32 = 3;
 const FIRST_COUNTER_BINDING: u32 = 16;
 
 fn numbered_as(kind: ResourceKind) -> Option<u32> {
     match kind {
         ResourceKind::DefaultBlock | ResourceKind::UniformBlock => Some(UNIFORM_BLOCKS),
         ResourceKind::CombinedSampler | ResourceKind::Texture | ResourceKind::Sampler => Some(SAMPLERS),
-        ResourceKind::Image | ResourceKind::SubpassInput => Some(2),
+        ResourceKind::Image | ResourceKind::SubpassInput => Some(IMAGES),
         ResourceKind::StorageBlock => Some(STORAGE_BUFFERS),
         ResourceKind::AtomicCounters => Some(COUNTERS),
         ResourceKind::PushConstants => None,
@@ -45,8 +46,17 @@ struct Declaration {
 
 type Declarations = SmallVec<[Declaration; 16]>;
 
-/// A set, an explicit binding in it, a kind, and the index of a declaration.
-type Claims = SmallVec<[(u32, u32, u32, usize); 16]>;
+/// An explicit binding.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Claim {
+    /// The set, and the binding in it.
+    place: (u32, u32),
+    kind: u32,
+    declaration: usize,
+}
+
+/// In order.
+type Claims = SmallVec<[Claim; 16]>;
 
 pub(super) fn assign(modules: &mut [Module], options: &Options, diagnostics: &mut [Diagnostics]) {
     let set_per_kind = options.set_per_kind;
@@ -99,8 +109,7 @@ pub(super) fn assign(modules: &mut [Module], options: &Options, diagnostics: &mu
             // All that another cursor has passed is taken.
             let is_passed =
                 |binding| cursors.iter().any(|&((known, start), end)| known == set && (start..end).contains(&binding));
-            let is_claimed =
-                |binding| claimed.binary_search_by_key(&(set, binding), |claim| (claim.0, claim.1)).is_ok();
+            let is_claimed = |binding| claimed.binary_search_by_key(&(set, binding), |claim| claim.place).is_ok();
             let free = (cursors[cursor].1..).find(|&binding| !is_claimed(binding) && !is_passed(binding)).unwrap_or(0);
             cursors[cursor].1 = free + 1;
             free
@@ -193,7 +202,14 @@ fn raise_counters(declarations: &mut Declarations) {
 fn declarations(modules: &[Module]) -> Declarations {
     let (order, mut all) = (in_pipeline_order(modules), Declarations::new());
     for &module in order.iter().filter(|&&module| modules[module].default_block.is_some()) {
-        all.push(Declaration { module, variable: None, kind: 0, set: None, binding: None, first: all.len() });
+        all.push(Declaration {
+            module,
+            variable: None,
+            kind: UNIFORM_BLOCKS,
+            set: None,
+            binding: None,
+            first: all.len(),
+        });
     }
     for module in order {
         for (id, variable) in modules[module].variables.entries() {
@@ -212,7 +228,7 @@ fn unite(declarations: &mut Declarations, modules: &[Module]) {
     for index in 0..declarations.len() {
         let later = declarations[index];
         let module = &modules[later.module];
-        let key = later.variable.map_or((0, DEFAULT_BLOCK_NAME, None, None), |id| {
+        let key = later.variable.map_or((UNIFORM_BLOCKS, DEFAULT_BLOCK_NAME, None, None), |id| {
             let variable = &module.variables[id];
             let count = module.types.child_count(variable.ty).filter(|_| matches!(variable.ty, Type::Array(_)));
             (later.kind, module.interface_name(variable), module.types.innermost(variable.ty).opaque(), count)
@@ -229,16 +245,19 @@ fn unite(declarations: &mut Declarations, modules: &[Module]) {
 
 fn claims(declarations: &Declarations, per_kind: bool) -> Claims {
     let firsts = declarations.iter().enumerate().filter(|&(index, declaration)| declaration.first == index);
-    let mut claims: Claims =
-        firsts.filter_map(|(index, d)| Some((set_of(d, per_kind), d.binding?, d.kind, index))).collect();
+    let mut claims: Claims = firsts
+        .filter_map(|(declaration, it)| {
+            Some(Claim { place: (set_of(it, per_kind), it.binding?), kind: it.kind, declaration })
+        })
+        .collect();
     claims.order();
     claims
 }
 
 /// Two declarations of different kinds with one set and binding. Those of one kind may share, as in OpenGL.
 fn collision(claims: &Claims) -> Option<[usize; 2]> {
-    let [a, b] = claims.array_windows().find(|[a, b]| (a.0, a.1) == (b.0, b.1) && a.2 != b.2)?;
-    Some([a.3.min(b.3), a.3.max(b.3)])
+    let [a, b] = claims.array_windows().find(|[a, b]| a.place == b.place && a.kind != b.kind)?;
+    Some([a.declaration.min(b.declaration), a.declaration.max(b.declaration)])
 }
 
 #[cold]
