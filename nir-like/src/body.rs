@@ -161,7 +161,7 @@ impl Body {
 
     /// Whether it is `x - floor(x)`.
     #[inline]
-    pub fn is_written_out_fract(&self, value: Value) -> bool {
+    pub(crate) fn is_written_out_fract(&self, value: Value) -> bool {
         let (Op::Alu(Alu::Sub), &[x, whole]) = (self[value].op, self.operands(value)) else { return false };
         let whole = self.unrelaxed(whole);
         matches!(self[whole].op, Op::Alu(Alu::Floor | Alu::Trunc))
@@ -170,7 +170,7 @@ impl Body {
 
     /// For a `mod` that is written out, as `x - m * floor(x / m)` or with a reciprocal: `x`, `m` and the `floor`.
     #[inline]
-    pub fn as_written_out_mod(&self, value: Value) -> Option<[Value; 3]> {
+    pub(crate) fn as_written_out_mod(&self, value: Value) -> Option<[Value; 3]> {
         let operands_of = |value: Value, op| (self[value].op == Op::Alu(op)).then(|| self.operands(value));
         let &[dividend, multiple] = operands_of(value, Alu::Sub)? else { return None };
         let &[a, b] = operands_of(multiple, Alu::Mul)? else { return None };

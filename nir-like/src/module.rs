@@ -65,7 +65,7 @@ pub struct Module {
 
 impl Module {
     /// Removes variables that nothing accesses. The others get new ids.
-    pub fn remove_variables(&mut self, is_removed: &IdVec<VariableId, bool>) {
+    pub(crate) fn remove_variables(&mut self, is_removed: &IdVec<VariableId, bool>) {
         if !is_removed.contains(&true) {
             return;
         }
@@ -96,7 +96,7 @@ impl Module {
     }
 
     /// The type of what a load, store or handle reaches.
-    pub fn type_of_access(&self, access: Value) -> Option<Type> {
+    pub(crate) fn type_of_access(&self, access: Value) -> Option<Type> {
         Some(self.follow_path(access)?.0)
     }
 

@@ -171,7 +171,7 @@ impl Op {
     }
 
     #[inline]
-    pub fn is_jump(self) -> bool {
+    pub(crate) fn is_jump(self) -> bool {
         matches!(self, Self::Break | Self::Continue | Self::Discard)
     }
 

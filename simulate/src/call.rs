@@ -116,14 +116,14 @@ impl<'m> Call<'m> {
     }
 
     /// Every row of the first instance, then of the next.
-    pub fn all_vertices(&self) -> Result<Vec<Vertex>, Stopped> {
+    pub(crate) fn all_vertices(&self) -> Result<Vec<Vertex>, Stopped> {
         let rows = 0..self.mesh.numbers.len() as u32;
         let of_instance = |instance| rows.clone().map(move |row| self.mesh.vertex(row, instance));
         self.run_vertices(&self.instances.clone().flat_map(of_instance).collect::<Vec<_>>(), None)
     }
 
     /// The primitives that are not culled, in order, given [`Self::all_vertices`].
-    pub fn shapes<'v>(&'v self, vertices: &'v [Vertex]) -> Vec<Shape<'v>> {
+    pub(crate) fn shapes<'v>(&'v self, vertices: &'v [Vertex]) -> Vec<Shape<'v>> {
         let mut shapes = Vec::new();
         for (instance, vertices) in self.instances.clone().zip(vertices.chunks(self.mesh.numbers.len().max(1))) {
             shapes.extend(self.mesh.primitives().filter_map(|index| {
@@ -135,7 +135,7 @@ impl<'m> Call<'m> {
     }
 
     /// Its fragment shader, ready for about so many `pixels`.
-    pub fn fragments(&self, pixels: usize) -> Result<Fragments<'_>, Stopped> {
+    pub(crate) fn fragments(&self, pixels: usize) -> Result<Fragments<'_>, Stopped> {
         let Bound { program, resources } = &self.fragment;
         Fragments::new(program, Cow::Borrowed(resources), pixels).map_err(Stopped::in_stage(Stage::Fragment))
     }

@@ -29,4 +29,4 @@ pub use error::{Error, Stopped};
 pub use picture::Picture;
 pub use pipeline::{Device, Pipeline, Shader, Stages};
 pub use quad::Quad;
-pub use workers::{Alone, Workers, try_map};
+pub use workers::{Workers, try_map};

@@ -321,7 +321,7 @@ impl<'v> Shape<'v> {
     }
 
     /// The quad around a pixel, whether or not the shape covers any of it.
-    pub fn quad_at(&self, [x, y]: [u32; 2]) -> PixelQuad {
+    pub(crate) fn quad_at(&self, [x, y]: [u32; 2]) -> PixelQuad {
         let mut quad = PixelQuad { pixels: [[0; 2]; 4], samples: [Sample::default(); 4] };
         for (at, [right, up]) in QUAD.into_iter().enumerate() {
             let [x, y] = [x & !1 | right, y & !1 | up];
@@ -356,7 +356,7 @@ impl<'v> Shape<'v> {
     }
 
     /// Visits each quad in which it covers a pixel of `region`, among those whose lower left pixel `is_wanted`.
-    pub fn for_each_quad<E>(
+    pub(crate) fn for_each_quad<E>(
         &self,
         region: &Region,
         is_wanted: impl Fn([u32; 2]) -> bool,

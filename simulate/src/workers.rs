@@ -11,17 +11,6 @@ pub trait Workers: Sync {
     fn advance(&self, steps: u64);
 }
 
-/// The calling thread, with nobody watching.
-pub struct Alone;
-
-impl Workers for Alone {
-    fn share(&self, _: usize, work: &(dyn Fn() + Sync)) {
-        work();
-    }
-
-    fn advance(&self, _: u64) {}
-}
-
 /// Maps `items` in parallel, and keeps their order. No item starts after an error, since each could take as long to
 /// fail. Items start in order, so the error is always that of the first to have one.
 pub fn try_map<T: Send, R: Send, E: Send>(

@@ -50,7 +50,7 @@ pub fn for_each_leaf<E>(
 
 impl Leaf<'_> {
     /// Whether it is in the first element of every array around it.
-    pub fn is_first(&self) -> bool {
+    pub(crate) fn is_first(&self) -> bool {
         self.path.matches('[').count() == self.path.matches("[0]").count()
     }
 

@@ -158,11 +158,11 @@ impl Format {
         self.number == Number::Srgb
     }
 
-    pub fn is_depth(self) -> bool {
+    pub(crate) fn is_depth(self) -> bool {
         self.fields == Fields::Depth
     }
 
-    pub fn is_stencil(self) -> bool {
+    pub(crate) fn is_stencil(self) -> bool {
         self.fields == Fields::Stencil
     }
 
