@@ -25,6 +25,7 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     };
     for module in program.modules() {
         module.reflect();
+        _ = compiler.text(module);
         if let Ok(words) = compiler.spirv(module)
             && std::env::var_os("FUZZ_SPIRV_VAL").is_some()
         {

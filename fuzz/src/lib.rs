@@ -2,7 +2,7 @@
 
 mod mutate;
 
-use glsl_compile::{Dialect, LowerPrecision, Options, Source, Stage};
+use glsl_compile::{Dialect, LowerPrecision, Options, OutputLanguage, Source, Stage, WebGl};
 pub use mutate::mutate;
 
 /// Parts the stages of a program.
@@ -24,7 +24,7 @@ pub fn read_input(data: &[u8]) -> (Vec<Source<'_>>, Options) {
 }
 
 /// The words that [`apply`] knows.
-const OPTION_WORDS: [&str; 15] = [
+const OPTION_WORDS: [&str; 24] = [
     "gles",
     "vulkan",
     "permissive",
@@ -40,6 +40,15 @@ const OPTION_WORDS: [&str; 15] = [
     "pack",
     "debug",
     "convert",
+    "robust",
+    "minify",
+    "webgl",
+    "emulate",
+    "glsl",
+    "glsl-es",
+    "hlsl",
+    "msl",
+    "wgsl",
 ];
 
 fn apply(word: &str, options: &mut Options) {
@@ -60,6 +69,10 @@ fn apply(word: &str, options: &mut Options) {
         "pack" => target.pack_pairs = true,
         "debug" => (options.debug_info, options.warnings.all) = (true, true),
         "convert" => (target.invert_y, target.depth_zero_to_one, target.set_per_kind) = (true, true, true),
-        _ => {}
+        "robust" => options.robust = true,
+        "minify" => options.minify = true,
+        "webgl" => (options.webgl, target.language) = (Some(WebGl::ALL[0]), OutputLanguage::GlslEs),
+        "emulate" => (target.emulate_mediump, target.language) = (true, OutputLanguage::GlslEs),
+        _ => target.language = OutputLanguage::from_name(word).unwrap_or(target.language),
     }
 }
