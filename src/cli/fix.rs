@@ -67,17 +67,5 @@ fn report(fixed: &Fixed) -> String {
         text +=
             &format!("note: any other stage that is linked with these must declare {} highp too\n", quoted(uniforms));
     }
-    let mut guarded_in = BTreeMap::<&str, BTreeSet<&str>>::new();
-    for declaration in &fixed.guarded {
-        guarded_in.entry(&declaration.place.file).or_default().insert(&declaration.name);
-    }
-    for (file, names) in guarded_in {
-        text += &format!(
-            "note: {}: did not make {} highp, since the shader tests `GL_FRAGMENT_PRECISION_HIGH` and so must compile \
-             without it; write `highp` under that test\n",
-            printable(file),
-            quoted(names)
-        );
-    }
     text
 }

@@ -1,7 +1,7 @@
 //! Turns the cure of a diagnostic into edits.
 
 use base::{DeclarationId, Order, SourceMap, Stage};
-use glsl::edit::{NotRaised, Raised, Together};
+use glsl::edit::{Raised, Together};
 
 use super::Edit;
 use crate::Options;
@@ -35,12 +35,8 @@ impl Cures {
         let index_of =
             |stage| stages.iter().position(|it| it.tree.as_ref().is_some_and(|it| it.language.stage == stage));
         let wanted: Option<Vec<_>> = cure.raised.iter().map(|&(stage, id)| Some((index_of(stage)?, id))).collect();
-        match self.0.as_ref()?.raise(wanted?) {
-            Ok(raised) => merge(stages.iter().map(|stage| &stage.sources), &raised, cure.other_edits.iter()),
-            // The message keeps such a cure, so that `Compiler::fix` can name what it leaves.
-            Err(NotRaised::Guarded(..)) => Some(Vec::new()),
-            Err(NotRaised::Stuck) => None,
-        }
+        let raised = self.0.as_ref()?.raise(wanted?)?;
+        merge(stages.iter().map(|stage| &stage.sources), &raised, cure.other_edits.iter())
     }
 }
 

@@ -57,9 +57,6 @@ pub struct NoEdit {
     /// Others that share their text, such as those of another use of the same macro, or of one `for`. Asking for the
     /// same change to these too may succeed.
     pub tied: Vec<DeclarationId>,
-    /// Whether the cause is that a 1.00 fragment shader tests `GL_FRAGMENT_PRECISION_HIGH`. With a new `highp`, it would
-    /// no longer compile on a device that lacks that precision.
-    pub is_guarded: bool,
 }
 
 impl Compiler {
@@ -106,10 +103,10 @@ impl Declarations {
     pub fn edits(&self, precisions: &[(DeclarationId, Precision)]) -> Result<Vec<Edit>, NoEdit> {
         let unknown = precisions.iter().map(|&(id, _)| id).filter(|id| id.0 as usize >= self.list.len());
         if unknown.clone().next().is_some() {
-            return Err(NoEdit { stuck: unknown.collect(), tied: Vec::new(), is_guarded: false });
+            return Err(NoEdit { stuck: unknown.collect(), tied: Vec::new() });
         }
         let edits = self.editor.edits(&precisions.iter().copied().collect());
-        let edits = edits.map_err(|Refusal { stuck, tied, is_guarded }| NoEdit { stuck, tied, is_guarded })?;
+        let edits = edits.map_err(|Refusal { stuck, tied }| NoEdit { stuck, tied })?;
         Ok(edits.iter().filter_map(|edit| Edit::of(&self.sources, edit)).collect())
     }
 }
@@ -123,7 +120,6 @@ impl fmt::Debug for Declarations {
 impl fmt::Display for NoEdit {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self.tied.is_empty() {
-            _ if self.is_guarded => "a new `highp` would bypass the shader's test of `GL_FRAGMENT_PRECISION_HIGH`",
             true => "no edit of the files can change these declarations",
             false => "these declarations share their text with others, and cannot change alone",
         })

@@ -1,8 +1,6 @@
 //! Makes the cures of all warnings, round after round, until none is left.
 
-use std::collections::BTreeSet;
-
-use glsl::edit::{NotRaised, Together};
+use glsl::edit::Together;
 
 use super::cures::merge;
 use super::{Declaration, DeclarationId, Declarations, Draft, Edit, Rewrite};
@@ -19,9 +17,6 @@ pub struct Fixed {
     pub files: Vec<Rewrite>,
     /// The declarations that became highp, as they were before.
     pub raised: Vec<Declaration>,
-    /// Those that a cure needs highp, but that stay as they are because their 1.00 fragment shader tests
-    /// `GL_FRAGMENT_PRECISION_HIGH`, and so must compile without `highp`.
-    pub guarded: Vec<Declaration>,
 }
 
 /// The cure of one warning. A shader is known by its index among those of all programs.
@@ -37,8 +32,6 @@ struct Fixer<'f> {
     options: Options,
     /// Whether each program linked before any edit.
     did_link: Vec<bool>,
-    /// [`Fixed::guarded`], as of the latest round.
-    guarded: Vec<Declaration>,
 }
 
 /// The shaders at the start of a round, and the cures that it has taken on.
@@ -68,7 +61,7 @@ impl Compiler {
     pub fn fix(&mut self, programs: &[&[Source<'_>]], options: &Options) -> Result<Fixed, Log> {
         let mut options = options.clone();
         options.warnings.as_errors = false;
-        let mut fixer = Fixer { compiler: self, programs, options, did_link: Vec::new(), guarded: Vec::new() };
+        let mut fixer = Fixer { compiler: self, programs, options, did_link: Vec::new() };
         let (mut draft, mut raised) = (Draft::default(), Vec::new());
         for _ in 0..MOST_ROUNDS {
             let cures = fixer.cures(&draft)?;
@@ -76,7 +69,7 @@ impl Compiler {
             draft = next;
             raised.extend(more);
         }
-        Ok(Fixed { files: draft.rewrites(), raised, guarded: fixer.guarded })
+        Ok(Fixed { files: draft.rewrites(), raised })
     }
 }
 
@@ -111,7 +104,6 @@ impl Fixer<'_> {
 
     /// Makes as many of the cures as go together. `None` if that changes nothing.
     fn round(&mut self, start: &Draft, cures: &[Cure]) -> Result<Option<(Draft, Vec<Declaration>)>, Log> {
-        self.guarded.clear();
         if cures.is_empty() {
             return Ok(None);
         }
@@ -127,16 +119,8 @@ impl Fixer<'_> {
             })?;
         }
         let together = Together::new(editors, self.options.separable);
-        let (mut possible, mut guarded) = (Vec::new(), BTreeSet::new());
-        for cure in cures {
-            match together.raise(cure.raised.iter().copied()) {
-                Err(NotRaised::Guarded(shader, ids)) => guarded.extend(ids.into_iter().map(|id| (shader, id))),
-                _ => possible.push(cure.clone()),
-            }
-        }
-        self.guarded.extend(guarded.into_iter().map(|(shader, id)| shaders[shader].list()[id.0 as usize].clone()));
         let mut round = Round { start, shaders, together, taken: Vec::new(), outcome: None };
-        self.take_on(&mut round, &possible);
+        self.take_on(&mut round, cures);
         Ok(round.outcome)
     }
 
@@ -171,7 +155,7 @@ impl Fixer<'_> {
 
 impl Round<'_> {
     fn try_cures(&self) -> Option<(Draft, Vec<Declaration>)> {
-        let raised = self.together.raise(self.taken.iter().flat_map(|cure| cure.raised.iter().copied())).ok()?;
+        let raised = self.together.raise(self.taken.iter().flat_map(|cure| cure.raised.iter().copied()))?;
         let other_edits = self.taken.iter().flat_map(|cure| &cure.other_edits);
         let edits = merge(self.shaders.iter().map(|shader| &shader.sources), &raised, other_edits)?;
         let draft = self.start.with_edits(&edits).ok().filter(|_| !edits.is_empty())?;

@@ -137,19 +137,6 @@ fn what_shares_its_text_is_refused_with_its_ties() {
 }
 
 #[test]
-fn only_a_1_00_fragment_shader_that_tests_for_highp_is_refused_it() {
-    let text = "#if defined(GL_FRAGMENT_PRECISION_HIGH)\n#endif\nmediump float a;";
-    let refusal = |stage, text: &str, precision| {
-        let found = Compiler::new().declarations(&Source::new("main", stage, text), &options()).unwrap();
-        found.edits(&[(ids(&found, "a")[0], precision)]).err().map(|it| (it.is_guarded, it.stuck))
-    };
-    assert_eq!(refusal(Stage::Fragment, text, Precision::High), Some((true, vec![DeclarationId(0)])));
-    assert_eq!(refusal(Stage::Fragment, text, Precision::Low), None);
-    assert_eq!(refusal(Stage::Vertex, text, Precision::High), None);
-    assert_eq!(refusal(Stage::Fragment, &format!("{HEADER}{text}"), Precision::High), None);
-}
-
-#[test]
 fn offsets_are_right_through_line_directives_and_continuations() {
     check(&[
         ("#line 900 \"other\"\nfloat a;", "a", "#line 900 \"other\"\nhighp float a;"),

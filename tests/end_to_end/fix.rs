@@ -152,14 +152,21 @@ fn an_included_file_is_edited_once_through_a_link_too() {
 }
 
 #[test]
-fn a_fragment_shader_that_tests_for_highp_gets_no_bare_one() {
+fn a_fragment_shader_that_tests_for_highp_still_compiles_without_it() {
     let guard = "#ifdef GL_FRAGMENT_PRECISION_HIGH\nprecision highp float;\n#else\nprecision mediump float;\n#endif\n";
-    let guarded = format!("{guard}{OVERFLOWS}");
-    let files = [("a.vert", VERTEX), ("a.frag", &guarded), ("b.frag", OVERFLOWS)];
-    let folder = Folder::with(&files);
-    let (status, report) = folder.outcome("--fix a.vert a.frag b.frag");
-    assert!(status == 0 && report.contains("warning[half-overflow]"), "{report}");
-    assert!(report.contains("a.frag: did not make `x` highp, since the shader tests `GL_FRAGMENT_"), "{report}");
-    assert_eq!(files.map(|it| text(&folder.read(it.0))), [VERTEX.into(), guarded.clone(), raised(OVERFLOWS)]);
-    assert_eq!(folder.outcome("--check -w --fragment-highp false --link a.vert a.frag"), (0, String::new()));
+    let fallback = "#ifndef GL_FRAGMENT_PRECISION_HIGH\n#define highp mediump\n#endif\n";
+    let fixed = format!("{fallback}{guard}{}", raised(OVERFLOWS));
+    let crlf = |text: &str| text.replace('\n', "\r\n");
+    let cases = [
+        (format!("{guard}{OVERFLOWS}"), fixed.clone()),
+        (crlf(guard) + OVERFLOWS, crlf(fallback) + &crlf(guard) + &raised(OVERFLOWS)),
+        (format!("{fallback}{guard}{OVERFLOWS}"), fixed),
+        (format!("{OVERFLOWS}\n{guard}"), format!("{OVERFLOWS}\n{guard}")),
+    ];
+    for (source, expected) in cases {
+        let folder = Folder::with(&[("a.frag", &source)]);
+        assert_eq!(folder.outcome("--fix a.frag").0, 0);
+        assert_eq!(text(&folder.read("a.frag")), expected);
+        assert_eq!(folder.outcome("--check -w --fragment-highp false a.frag"), (0, String::new()));
+    }
 }

@@ -8,7 +8,7 @@ use syntax::Preprocessed;
 use syntax::ast::Site;
 use syntax::edit::Sites;
 
-pub use self::together::{NotRaised, Raised, Together};
+pub use self::together::{Raised, Together};
 use self::together::{SharedName, shared_names};
 use crate::declarations::{Changes, DeclarationKind, Mention};
 use crate::tree::Shader;
@@ -24,7 +24,6 @@ pub struct Editor {
     shared_names: Vec<(SharedName, DeclarationId)>,
     /// The parameters and results that must go on agreeing with text that an `#if` left out.
     pinned: FxHashSet<DeclarationId>,
-    guards_highp: bool,
 }
 
 /// Why no edit gives the precisions that were asked for.
@@ -34,8 +33,6 @@ pub struct Refusal {
     pub stuck: Vec<DeclarationId>,
     /// Others that share their text, and so could only change with them.
     pub tied: Vec<DeclarationId>,
-    /// Whether the cause is that the shader tests `GL_FRAGMENT_PRECISION_HIGH`, which a new `highp` would bypass.
-    pub is_guarded: bool,
 }
 
 impl Editor {
@@ -53,7 +50,6 @@ impl Editor {
             declaration_at: sites.collect(),
             shared_names: shared_names(tree, sources),
             pinned: pinned(tree, &tokens.skipped_functions(sources)),
-            guards_highp: tokens.guards_highp(),
             declarations,
         }
     }
@@ -86,34 +82,26 @@ impl Editor {
             let wanted = changes.get(&id).copied().unwrap_or(unedited(&mentions[0]));
             qualifiers.extend(mentions.iter().filter(|it| unedited(it) != wanted).map(|it| (it.site, wanted)));
         }
-        if self.guards_highp {
-            let stuck = self.declarations_at(qualifiers.iter().filter(|it| !it.1.is_relaxed()).map(|it| *it.0));
-            if !stuck.is_empty() {
-                return Err(Refusal { stuck, is_guarded: true, ..Refusal::default() });
-            }
-        }
         let is_edited =
             |&id: &DeclarationId| self.declarations[id].1.iter().any(|it| qualifiers.contains_key(&it.site));
         let mut stuck: Vec<_> = self.pinned.iter().copied().filter(is_edited).collect();
         if !stuck.is_empty() {
             stuck.order();
-            return Err(Refusal { stuck, ..Refusal::default() });
+            return Err(Refusal { stuck, tied: Vec::new() });
         }
         self.sites.edits(&qualifiers).map_err(|obstacles| {
+            let ids = |sites: Vec<&Site>| {
+                let mut ids: Vec<_> = sites.iter().filter_map(|site| self.declaration_at.get(site).copied()).collect();
+                ids.order();
+                ids.dedup();
+                ids
+            };
             let stuck = obstacles.iter().flat_map(|it| &it.sites).filter(|site| qualifiers.contains_key(site));
-            let stuck = self.declarations_at(stuck.copied());
-            let mut tied = self.declarations_at(obstacles.iter().flat_map(|it| &it.tied).copied());
+            let stuck = ids(stuck.collect());
+            let mut tied = ids(obstacles.iter().flat_map(|it| &it.tied).collect());
             tied.retain(|id| stuck.binary_search(id).is_err());
-            Refusal { stuck, tied, is_guarded: false }
+            Refusal { stuck, tied }
         })
-    }
-
-    /// In order, and each once.
-    fn declarations_at(&self, sites: impl Iterator<Item = Site>) -> Vec<DeclarationId> {
-        let mut ids: Vec<_> = sites.filter_map(|site| self.declaration_at.get(&site).copied()).collect();
-        ids.order();
-        ids.dedup();
-        ids
     }
 }
 

@@ -77,14 +77,6 @@ pub struct Raised {
     pub edits: Vec<Replacement>,
 }
 
-/// Why no edit raises what was asked for.
-#[derive(Clone, Debug)]
-pub enum NotRaised {
-    /// These declarations are in the shader with this index, which tests `GL_FRAGMENT_PRECISION_HIGH`.
-    Guarded(usize, Vec<DeclarationId>),
-    Stuck,
-}
-
 impl Together {
     /// Each round takes in all that is tied so far, so only a contrived shader needs more than two.
     const MOST_ROUNDS: usize = 16;
@@ -103,8 +95,8 @@ impl Together {
     }
 
     /// Makes these declarations highp, and with them: the same uniform in other stages, the output that feeds an input,
-    /// and whatever shares their text. Gives the result for each shader.
-    pub fn raise(&self, wanted: impl IntoIterator<Item = (usize, DeclarationId)>) -> Result<Vec<Raised>, NotRaised> {
+    /// and whatever shares their text. Gives the result for each shader, or `None` if no edit can do it.
+    pub fn raise(&self, wanted: impl IntoIterator<Item = (usize, DeclarationId)>) -> Option<Vec<Raised>> {
         let mut pending: Vec<Key> = wanted.into_iter().collect();
         let mut raised = vec![Raised::default(); self.editors.len()];
         for _ in 0..Self::MOST_ROUNDS {
@@ -118,22 +110,21 @@ impl Together {
             {
                 match self.editors[index].edits(changes) {
                     Ok(found) => *edits = found,
-                    Err(refusal) if refusal.is_guarded => return Err(NotRaised::Guarded(index, refusal.stuck)),
                     Err(refusal) => {
                         let known = pending.len();
                         let tied = refusal.tied.into_iter().filter(|id| !changes.contains_key(id));
                         pending.extend(tied.map(|id| (index, id)).filter(|&key| self.is_relaxed(key)));
                         if pending.len() == known {
-                            return Err(NotRaised::Stuck);
+                            return None;
                         }
                     }
                 }
             }
             if pending.is_empty() {
-                return Ok(raised);
+                return Some(raised);
             }
         }
-        Err(NotRaised::Stuck)
+        None
     }
 
     /// The declarations of other shaders that must have the same precision as this one, whichever that is.

@@ -5,6 +5,7 @@
 //! text that it came from (`spots`). That text may have made other tokens too. It is edited only if they all want the
 //! same edit.
 
+mod guard;
 mod lists;
 mod offsets;
 mod spots;
@@ -14,6 +15,7 @@ use std::collections::BTreeMap;
 use base::{Order, Precision, Replacement, SourceMap, Span};
 use rustc_hash::FxHashMap;
 
+use self::guard::Guard;
 use self::lists::List;
 use self::offsets::Offsets;
 use self::spots::{Anchor, Spot, Tracer};
@@ -28,6 +30,7 @@ pub struct Sites {
     offsets: Offsets,
     /// The qualifiers that the shader defines as macros, so that writing one would not have its effect.
     redefined: Vec<Precision>,
+    guard: Option<Guard>,
 }
 
 /// Why some declarations cannot change as asked.
@@ -55,6 +58,7 @@ impl Sites {
         Self {
             list_of: list_of.collect(),
             redefined: Precision::ALL.iter().copied().filter(is_macro).collect(),
+            guard: Guard::find(input, sources, &offsets),
             lists,
             offsets,
         }
@@ -82,15 +86,23 @@ impl Sites {
         let mut changed: Vec<usize> = changes.keys().filter_map(|site| self.list_of.get(site).copied()).collect();
         changed.order();
         changed.dedup();
-        let (mut requests, mut obstacles) = (Vec::new(), Vec::new());
+        let (mut requests, mut obstacles, mut fallback) = (Vec::new(), Vec::new(), None);
         for list in changed.into_iter().map(|index| &self.lists[index]) {
-            if list.sites().any(|site| changes.get(&site).is_some_and(|it| self.redefined.contains(it))) {
+            let mut written = list.sites().filter_map(|site| changes.get(&site));
+            let guard = self.guard.as_ref().filter(|_| written.any(|it| !it.is_relaxed()));
+            let guarding = guard.map(|it| it.fallback_for(list.qualifier.nearest()?, &self.offsets));
+            fallback = fallback.or(guarding.flatten());
+            if matches!(guarding, Some(None))
+                || list.sites().any(|site| changes.get(&site).is_some_and(|it| self.redefined.contains(it)))
+            {
                 obstacles.push(Obstacle { sites: list.sites().collect(), tied: Vec::new() });
             } else if request_changes(list, changes, &mut requests).is_none() {
                 obstacles.push(Obstacle { sites: list.sites().collect(), tied: list.sites().collect() });
             }
         }
-        let edits = self.choose_spots(&requests, &mut obstacles);
+        let mut edits = self.choose_spots(&requests, &mut obstacles);
+        edits.extend(fallback.cloned());
+        edits.order_by_key(|edit| edit.span);
         if obstacles.is_empty() { Ok(edits) } else { Err(obstacles) }
     }
 

@@ -7,7 +7,7 @@ use base::{Code, Diagnostic, Dialect, Extension, Language, Span, Version};
 use rustc_hash::FxHashMap;
 
 use super::{COMMAND_LINE, Preprocessor};
-use crate::device::is_up_to_device;
+use crate::device::{FRAGMENT_HIGHP, is_up_to_device};
 use crate::lexer::Kind;
 use crate::token::Token;
 
@@ -66,7 +66,7 @@ pub fn predefined(name: &str, language: &Language) -> Option<Macro<'static>> {
         "__VERSION__" => Replacement::Number(language.version.number()),
         "GL_ES" if language.version.is_es() => Replacement::Number(1),
         "GL_core_profile" if language.version >= Version::Core150 => Replacement::Number(1),
-        "GL_FRAGMENT_PRECISION_HIGH" => Replacement::Number(1),
+        FRAGMENT_HIGHP => Replacement::Number(1),
         "VULKAN" if language.dialect == Dialect::Vulkan => Replacement::Number(100),
         _ if Extension::from_name(name)?.exists_in(language.version) => Replacement::Number(1),
         _ => return None,
@@ -144,6 +144,9 @@ impl<'a> Preprocessor<'a, '_> {
 
     /// The macro that a condition names. Asking for `VULKAN` may be what defines it.
     pub(super) fn tested_macro(&mut self, name: Token) -> Option<&'a Macro<'a>> {
+        if self.text(name) == FRAGMENT_HIGHP {
+            self.highp_test.get_or_insert((name.span, self.output.len()));
+        }
         if self.macros[name.index()].is_none()
             && self.options.may_ask_for_vulkan
             && self.language.dialect != Dialect::Vulkan

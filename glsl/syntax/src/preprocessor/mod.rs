@@ -46,7 +46,9 @@ pub struct Preprocessed<'a> {
     /// The operands of each `##`.
     pub(crate) pasted: &'a [Token],
     /// The text that conditionals leave out.
-    skipped: &'a [Span],
+    pub(crate) skipped: &'a [Span],
+    /// Where a condition first names `GL_FRAGMENT_PRECISION_HIGH`, and the number of tokens before that.
+    pub(crate) highp_test: Option<(Span, usize)>,
 }
 
 #[derive(Clone, Copy)]
@@ -97,6 +99,7 @@ struct Preprocessor<'a, 'p> {
     definitions: ArenaVec<'a, Definition<'a>>,
     pasted: ArenaVec<'a, Token>,
     skipped: ArenaVec<'a, Span>,
+    highp_test: Option<(Span, usize)>,
 }
 
 /// `None` means that errors were reported, after which the tokens would mislead.
@@ -143,6 +146,7 @@ pub fn preprocess<'a>(
         definitions: ArenaVec::new_in(arena),
         pasted: ArenaVec::new_in(arena),
         skipped: ArenaVec::new_in(arena),
+        highp_test: None,
     };
     preprocessor.open_main_file(name, text);
     preprocessor.run();
@@ -157,6 +161,7 @@ pub fn preprocess<'a>(
         definitions,
         pasted,
         skipped,
+        highp_test,
         harmless_errors,
         ..
     } = preprocessor;
@@ -177,6 +182,7 @@ pub fn preprocess<'a>(
         definitions: definitions.into_bump_slice(),
         pasted: pasted.into_bump_slice(),
         skipped: skipped.into_bump_slice(),
+        highp_test,
     })?;
     options.webgl.into_iter().for_each(|webgl| crate::webgl::check_words(&preprocessed, webgl, diagnostics));
     Some(preprocessed)

@@ -1,10 +1,9 @@
 //! What a tool that edits or annotates a source must know of its tokens, and of the text that was left out.
 
-use base::{SourceMap, Span, Stage, Version};
+use base::{SourceMap, Span};
 use logos::Logos;
 
 use super::Preprocessed;
-use crate::FRAGMENT_HIGHP;
 use crate::lexer::Kind;
 
 /// Words after which another word is no declarator of a float type.
@@ -52,13 +51,6 @@ impl<'a> Preprocessed<'a> {
     /// The text of each token, and its place. A token from a macro is where the macro is used.
     pub fn words(&self) -> impl Iterator<Item = (&'a str, Span)> {
         self.tokens.iter().map(|token| (token.text(&self.names), token.span))
-    }
-
-    /// Whether it is a 1.00 fragment shader that asks if the device has `highp`, and so is meant for one without it too.
-    pub fn guards_highp(&self) -> bool {
-        self.language.stage == Stage::Fragment
-            && self.language.version == Version::Es100
-            && self.names.contains(&FRAGMENT_HIGHP)
     }
 
     /// Whether text that an `#if` left out might declare a float without a precision qualifier. In doubt it says so.
