@@ -65,6 +65,9 @@ fn a_scene_gives_the_same_results_with_every_field() {
     let new: Value = serde_json::from_slice(&folder.stdout("compare stored.scene -w --json -")).unwrap();
     let old = serde_json::from_str(&stored("compare.json")).unwrap();
     for (pointer, value) in leaves(&old, String::new()).into_iter().filter(|(pointer, _)| !pointer.ends_with("/text")) {
-        assert_eq!(new.pointer(&pointer), Some(value), "{pointer}");
+        let now = new.pointer(&pointer);
+        // The last digit of a sum depends on the order of its terms.
+        let is_near = now.and_then(Value::as_f64).zip(value.as_f64()).is_some_and(|(a, b)| (a - b).abs() < 1e-12);
+        assert!(is_near || now == Some(value), "{pointer} is {now:?}, and was {value}");
     }
 }
