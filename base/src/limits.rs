@@ -26,6 +26,8 @@ pub const CONTROL_FLOW_DEPTH: usize = 1023;
 pub const SCALARS_IN_A_TYPE: u64 = 1 << 24;
 /// Scalars in all the constant arrays and structs that one shader makes or compares.
 pub const CONSTANT_SCALARS: u64 = 1 << 24;
+/// Members in the interface of one shader, with every nested struct written out, as reflection has them.
+pub const INTERFACE_MEMBERS: u64 = 1_000_000;
 /// Functions with one name.
 pub const OVERLOADS: u32 = 1024;
 /// Levels of arrays and structs in one type.

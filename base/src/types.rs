@@ -136,6 +136,7 @@ pub struct StructType {
 struct Contents {
     scalars: u64,
     leaves: u64,
+    members: u64,
     depth: u32,
     opaque: bool,
 }
@@ -182,7 +183,7 @@ impl Types {
             scalars: inner.scalars.saturating_mul(count.into()),
             leaves: inner.leaves.saturating_mul(count.into()),
             depth: inner.depth + 1,
-            opaque: inner.opaque,
+            ..inner
         };
         Type::Array(*self.array_ids.entry(array).or_insert_with(|| self.arrays.add((array, contents))))
     }
@@ -194,6 +195,7 @@ impl Types {
             starts.push(Start { leaves: contents.leaves as u32, scalars: contents.scalars as u32 });
             contents.scalars = contents.scalars.saturating_add(inner.scalars);
             contents.leaves = contents.leaves.saturating_add(inner.leaves);
+            contents.members = contents.members.saturating_add(inner.members).saturating_add(1);
             contents.depth = contents.depth.max(inner.depth + 1);
             contents.opaque |= inner.opaque;
         }
@@ -234,9 +236,9 @@ impl Types {
         match ty {
             Type::Void | Type::Error => Contents::default(),
             Type::Numeric(shape) => {
-                Contents { scalars: shape.scalar_count() as u64, leaves: shape.columns.into(), depth: 0, opaque: false }
+                Contents { scalars: shape.scalar_count() as u64, leaves: shape.columns.into(), ..Contents::default() }
             }
-            Type::Opaque(_) => Contents { scalars: 1, leaves: 1, depth: 0, opaque: true },
+            Type::Opaque(_) => Contents { scalars: 1, leaves: 1, opaque: true, ..Contents::default() },
             Type::Array(id) => self.arrays[id].1,
             Type::Struct(id) => self.structs[id].1,
         }
@@ -252,6 +254,11 @@ impl Types {
     #[inline]
     pub fn leaf_count(&self, ty: Type) -> u64 {
         self.contents(ty).leaves
+    }
+
+    /// The members of its structs at every depth. An array counts those of one element.
+    pub fn member_count(&self, ty: Type) -> u64 {
+        self.contents(ty).members
     }
 
     /// How many leaves come before member, element or column `index`.

@@ -124,3 +124,14 @@ fn a_long_sum_of_constant_vectors_of_64_bit_integers() {
 fn a_line_of_escaped_quotes() {
     assert!(build("", &"\\\"".repeat(300_000)).unwrap_err().contains("GLSL has no use for `\\\"`"));
 }
+
+#[test]
+fn an_interface_whose_structs_double_is_refused_past_a_million_members() {
+    let uniforms = |count: usize| {
+        let structs: String = (1..=17).map(|n| format!("struct S{n} {{ S{0} a, b; }};", n - 1)).collect();
+        let uniforms: String = (0..count).map(|n| format!("uniform S17 u{n};")).collect();
+        build(&format!("struct S0 {{ float x; }}; {structs} {uniforms}"), "")
+    };
+    assert!(uniforms(2).is_ok());
+    assert_refused(uniforms(3), "1000000 members");
+}

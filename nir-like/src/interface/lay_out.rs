@@ -1,5 +1,6 @@
 //! Gives everything in the interface of a stage, or of a linked program, its place.
 
+use base::limits::INTERFACE_MEMBERS;
 use base::{BufferRules, Code, Diagnostic, Diagnostics, Name, Order, Stage};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -65,7 +66,7 @@ pub fn lay_out(modules: &mut [Module], options: &Options, workspace: &mut Worksp
     let feeds_rasteriser = |stage: &Stage| matches!(stage, Stage::Vertex | Stage::TessEvaluation | Stage::Geometry);
     let last_before_rasteriser = modules.iter().map(|module| module.language.stage).filter(feeds_rasteriser).max();
     for (module, diagnostics) in modules.iter_mut().zip(&mut *diagnostics) {
-        if let Err(error) = flatten::flatten_resources(module, workspace) {
+        if let Err(error) = check_size(module).and_then(|()| flatten::flatten_resources(module, workspace)) {
             return diagnostics.push(error);
         }
         counters::gather_counters(module, workspace);
@@ -102,6 +103,21 @@ pub fn lay_out(modules: &mut [Module], options: &Options, workspace: &mut Worksp
         diagnostics[index].push(error);
     }
     bindings::assign(modules, options, diagnostics);
+}
+
+/// A struct that holds the one before it twice doubles with each line of the source.
+fn check_size(module: &Module) -> Result<(), Diagnostic> {
+    let mut members = 0_u64;
+    for variable in module.variables.iter().filter(|variable| !variable.storage.is_private()) {
+        members = members.saturating_add(module.types.member_count(variable.ty));
+        if members > INTERFACE_MEMBERS {
+            let message = format!(
+                "with nested structs written out, the interface passes the limit of {INTERFACE_MEMBERS} members"
+            );
+            return Err(Diagnostic::error(Code::Limit, variable.span, message));
+        }
+    }
+    Ok(())
 }
 
 /// The indices of the modules in pipeline order, so that no result depends on the order of the inputs.

@@ -23,7 +23,11 @@ impl Free {
     fn reserve(&mut self, first: u32, count: u32) {
         let end = first.saturating_add(count);
         let around = |free: &Range<u32>| [free.start..free.end.min(first), free.start.max(end)..free.end];
-        self.0 = self.0.iter().flat_map(around).filter(|free| !free.is_empty()).collect();
+        let from = self.0.partition_point(|free| free.end <= first);
+        let to = from + self.0[from..].partition_point(|free| free.start < end);
+        let left: SmallVec<[_; 2]> = self.0[from..to].iter().flat_map(around).filter(|free| !free.is_empty()).collect();
+        self.0.drain(from..to);
+        self.0.insert_many(from, left);
     }
 
     fn take(&mut self, count: u32) -> u32 {
