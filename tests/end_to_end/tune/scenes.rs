@@ -29,16 +29,21 @@ fn tune(scene: &Builder) -> Tuned {
     tune_as(scene, false)
 }
 
+/// Gives the scene three frames of one draw, with these uniforms.
+fn play(scene: &mut Builder, program: usize, uniforms: [Value; 3]) {
+    let frames = uniforms.map(|uniforms| {
+        let draw = gradient(scene, program, json!({ "uniforms": uniforms }));
+        json!({"picture": 0, "steps": [{"pass": {"colors": [{"texture": 0}], "commands": [draw]}}]})
+    });
+    scene.description["frames"] = frames.into();
+}
+
 /// Three frames, in which `t` has these values.
 pub fn animation(precision: &str, moments: [f64; 3]) -> Builder {
     let mut scene = Builder::new(16, 16);
     let body = format!("vec4 a = smoothly; vec4 b = smoothly.wzyx; color = {BLEND} * (0.6 + 0.4 * sin(a * 0.5 + t));");
     let program = scene.program(&format!("uniform {precision} float t;"), &body);
-    let frames = moments.map(|t| {
-        let draw = gradient(&mut scene, program, json!({"uniforms": {"t": [t]}}));
-        json!({"picture": 0, "steps": [{"pass": {"colors": [{"texture": 0}], "commands": [draw]}}]})
-    });
-    scene.description["frames"] = frames.into();
+    play(&mut scene, program, moments.map(|t| json!({"t": [t]})));
     scene
 }
 
@@ -81,11 +86,8 @@ fn a_highlight_that_is_in_no_frame_is_found() {
         float cosine = dot(halfway, normal);
         color = vec4(vec3(0.05 + pow(cosine, 400.0) * 0.8), 1.0);";
     let program = scene.program("uniform vec3 lamp; uniform vec3 normal;", body);
-    let frames = [[3.1, 0.1, 2.5], [0.1, 3.1, 2.5], [3.1, 3.1, 2.5]].map(|lamp| {
-        let draw = gradient(&mut scene, program, json!({"uniforms": {"lamp": lamp, "normal": [0, 0, 1]}}));
-        json!({"picture": 0, "steps": [{"pass": {"colors": [{"texture": 0}], "commands": [draw]}}]})
-    });
-    scene.description["frames"] = frames.into();
+    let lamps = [[3.1, 0.1, 2.5], [0.1, 3.1, 2.5], [3.1, 3.1, 2.5]];
+    play(&mut scene, program, lamps.map(|lamp| json!({"lamp": lamp, "normal": [0, 0, 1]})));
     let program = tune_as(&scene, true).programs.remove(0);
     assert!(matches!(reason(&program, "cosine"), Some(Reason::Error(_))), "{:?}", program.kept);
 }
@@ -176,11 +178,7 @@ fn a_clock_reaches_the_fragments_through_a_vertex_shader_that_it_also_moves() {
                 in vec4 position; in vec4 value; uniform {ty} t; out vec4 smoothly; flat out vec4 flatly;
                 void main() {{ smoothly = flatly = value + {clock}; gl_Position = position; gl_Position.x += 0.1 * sin({clock}); }}"
             )));
-            let frames = moments.map(|t| {
-                let draw = gradient(&mut scene, program, json!({"uniforms": {"t": uniform(t)}}));
-                json!({"picture": 0, "steps": [{"pass": {"colors": [{"texture": 0}], "commands": [draw]}}]})
-            });
-            scene.description["frames"] = frames.into();
+            play(&mut scene, program, moments.map(|t| json!({"t": uniform(t)})));
             reason(&tune_as(&scene, true).programs[0], "a").is_some()
         };
         assert!(is_held([0.1, 0.2, 0.3]) && !is_held([0.2, 0.3, 0.1]), "{ty}");
@@ -200,4 +198,16 @@ fn a_script_keeps_a_sound_fragment_shader_whose_vertex_shader_is_cured() {
     scene.pass(0, &[draw]);
     let program = tune_as(&scene, true).programs.remove(0);
     assert_eq!((program.is_rewritten, change(&program, "position")), (false, Some(Precision::High)));
+}
+
+#[test]
+fn a_zoom_is_taken_to_go_on() {
+    let is_held = |scales: [f64; 3]| {
+        let mut scene = Builder::new(16, 16);
+        let body = format!("vec4 b = 0.3 + smoothly * scale; vec4 a = (b - 0.3) / scale; color = {BLEND};");
+        let program = scene.program("uniform float scale;", &body);
+        play(&mut scene, program, scales.map(|scale| json!({"scale": [scale]})));
+        reason(&tune_as(&scene, true).programs[0], "b").is_some()
+    };
+    assert!(is_held([0.7, 0.65, 0.6]) && !is_held([0.65, 0.7, 0.6]));
 }

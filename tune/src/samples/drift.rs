@@ -9,7 +9,7 @@ use simulate::interpreter::{Resources, Slot};
 
 use super::dice::Dice;
 
-/// What grows steadily may go on for this many times the recording, and for at least an hour of seconds.
+/// What changes steadily may go on for this many times the recording, and for at least an hour of seconds.
 const LONGER: f64 = 1000.0;
 const HOUR: f64 = 3600.0;
 /// How far a setting is varied, so that no choice rests on its rounding well.
@@ -31,8 +31,16 @@ struct Lane {
 pub struct Drift {
     /// Those of scalars and vectors.
     settings: Vec<Lane>,
-    /// Those that grow, each with how much it has in the recording. A matrix may have some, as one that scrolls a texture does.
-    clocks: Vec<(Lane, f64)>,
+    /// Those that change steadily. A matrix may have some, as one that scrolls a texture does.
+    clocks: Vec<(Lane, Trend)>,
+}
+
+#[derive(Clone, Copy)]
+enum Trend {
+    /// It moves away from zero, by this much in the whole recording.
+    Grows(f64),
+    /// It nears zero, as the scale of a zoom does.
+    Shrinks,
 }
 
 fn read(resources: &Resources, slot: Slot, offset: usize, scalar: Scalar) -> Option<f64> {
@@ -40,10 +48,25 @@ fn read(resources: &Resources, slot: Slot, offset: usize, scalar: Scalar) -> Opt
     Some(scalar.lane_to_float(u32::from_le_bytes(*bytes)))
 }
 
-/// The whole change of numbers that move away from zero in every frame.
-fn steady_growth(history: &[f64]) -> Option<f64> {
-    let grows = history.array_windows().all(|[earlier, later]| later.abs() > earlier.abs());
-    Some(history.last()? - history.first()?).filter(|_| grows && history.len() > 1)
+impl Trend {
+    /// What a number does in every frame.
+    fn of(history: &[f64]) -> Option<Self> {
+        let [first, .., last] = history else { return None };
+        let always = |holds: fn(f64, f64) -> bool| history.array_windows().all(|&[before, now]| holds(before, now));
+        match () {
+            _ if always(|before, now| now.abs() > before.abs()) => Some(Self::Grows(last - first)),
+            _ if always(|before, now| (0.0..1.0).contains(&(now / before))) => Some(Self::Shrinks),
+            _ => None,
+        }
+    }
+
+    /// `share` says how far on, from 0 to 1.
+    fn continued(self, number: f64, share: f64) -> f64 {
+        match self {
+            Self::Grows(growth) => number + growth * libm::pow(LONGER.max(HOUR / growth.abs()), share),
+            Self::Shrinks => number / libm::pow(LONGER, share),
+        }
+    }
 }
 
 impl Drift {
@@ -60,10 +83,10 @@ impl Drift {
                     let scalar = leaf.shape.scalar;
                     if scalar.bits() == 32 && scalar != Scalar::Bool {
                         let offsets: Vec<usize> = leaf.offsets().collect();
-                        let growths = growths(recordings, slot, &offsets, scalar);
-                        for (lane, (&offset, growth)) in offsets.iter().zip(growths).enumerate() {
+                        let trends = trends(recordings, slot, &offsets, scalar);
+                        for (lane, (&offset, trend)) in offsets.iter().zip(trends).enumerate() {
                             let with = |history| Lane { slot, offset, scalar, history, is_first: lane == 0 };
-                            clocks.extend(growth.map(|growth| (with(Vec::new()), growth)));
+                            clocks.extend(trend.map(|trend| (with(Vec::new()), trend)));
                             if !leaf.shape.is_matrix() {
                                 settings.push(with(history(recordings, slot, offset, scalar)));
                             }
@@ -87,10 +110,9 @@ impl Drift {
 
     /// Moves every clock forwards.
     pub fn age(&self, resources: &mut Resources, dice: &mut Dice) {
-        let share = dice.rng.f64();
-        for (lane, growth) in &self.clocks {
-            let furthest = LONGER.max(HOUR / growth.abs());
-            lane.change(resources, &mut |_, number| Some(number + growth * libm::pow(furthest, share.sqrt())));
+        let share = dice.rng.f64().sqrt();
+        for (lane, trend) in &self.clocks {
+            lane.change(resources, &mut |_, number| Some(trend.continued(number, share)));
         }
     }
 
@@ -162,18 +184,15 @@ fn history(recordings: &[Vec<&Resources>], slot: Slot, offset: usize, scalar: Sc
 }
 
 /// For each lane of one vector or matrix. Where more than two change, it is a place, a direction or a turn, and no clock.
-fn growths(recordings: &[Vec<&Resources>], slot: Slot, offsets: &[usize], scalar: Scalar) -> Vec<Option<f64>> {
-    let mut growths = vec![None; offsets.len()];
+fn trends(recordings: &[Vec<&Resources>], slot: Slot, offsets: &[usize], scalar: Scalar) -> Vec<Option<Trend>> {
+    let mut trends = vec![None; offsets.len()];
     for frames in recordings {
         let history = |&offset: &usize| frames.iter().filter_map(|it| read(it, slot, offset, scalar)).collect();
         let histories: Vec<Vec<f64>> = offsets.iter().map(history).collect();
         let changing = histories.iter().filter(|history| history.iter().any(|number| *number != history[0]));
-        if changing.clone().count() <= 2 && changing.clone().all(|history| steady_growth(history).is_some()) {
-            growths
-                .iter_mut()
-                .zip(&histories)
-                .for_each(|(growth, history)| *growth = growth.or(steady_growth(history)));
+        if changing.clone().count() <= 2 && changing.clone().all(|history| Trend::of(history).is_some()) {
+            trends.iter_mut().zip(&histories).for_each(|(trend, history)| *trend = trend.or(Trend::of(history)));
         }
     }
-    growths
+    trends
 }
