@@ -1,4 +1,4 @@
-//! What each output language asks of the pipeline. Nothing else in this crate tests which language it is.
+//! What each output language asks of the pipeline. The phases read this table, and do not test which language it is.
 
 use emit::text::Target as TextWriter;
 use nir::Polyfills;

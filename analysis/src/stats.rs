@@ -68,14 +68,6 @@ pub(crate) fn work_of(body: &Body, value: Value) -> Option<Work> {
     Some(Work::Arithmetic { scalar, operations: u64::from(cost) * u64::from(lanes) })
 }
 
-/// Whether all that a conversion or shuffle takes comes straight from memory or a texture.
-fn is_loaded(body: &Body, value: Value, is_move: fn(Op) -> bool) -> bool {
-    body.operands(value).iter().all(|&operand| match body[operand].op {
-        op if is_move(op) => is_loaded(body, operand, is_move),
-        op => matches!(op, Op::Load(_) | Op::Interpolate(..) | Op::Texture(_) | Op::Constant(_)),
-    })
-}
-
 /// Says of a conversion whether it is part of a load, a sample or a store.
 fn free_conversions(body: &Body, is_move: fn(Op) -> bool) -> impl Fn(Value) -> bool {
     let mut is_computed_with = IdVec::<Value, bool>::filled(false, body.len());
@@ -83,7 +75,14 @@ fn free_conversions(body: &Body, is_move: fn(Op) -> bool) -> impl Fn(Value) -> b
         let only_stores = matches!(inst.op, Op::Store(_)) || is_move(inst.op) && !is_computed_with[user];
         body.operands(user).iter().for_each(|&operand| is_computed_with[operand] |= !only_stores);
     }
-    move |value| is_loaded(body, value, is_move) || !is_computed_with[value]
+    let mut is_loaded = IdVec::<Value, bool>::with_capacity(body.len());
+    for (value, inst) in body.insts() {
+        let moves_loaded = is_move(inst.op) && body.operands(value).iter().all(|&operand| is_loaded[operand]);
+        is_loaded.push(
+            moves_loaded || matches!(inst.op, Op::Load(_) | Op::Interpolate(..) | Op::Texture(_) | Op::Constant(_)),
+        );
+    }
+    move |value| body.operands(value).iter().all(|&operand| is_loaded[operand]) || !is_computed_with[value]
 }
 
 /// The float work of a shader: 2 for a 32-bit operation, and 1 for a 16-bit one or a conversion between operations.
@@ -183,7 +182,7 @@ fn peak_half_registers(module: &Module) -> u64 {
             Op::Shuffle(_) => continue,
             _ => {}
         }
-        let is_loop_phi = inst.op == Op::Phi && body.operands(user).iter().any(|&operand| operand >= user);
+        let is_loop_phi = body.is_loop_phi(user);
         for (position, &operand) in body.operands(user).iter().enumerate() {
             for lane in 0..body[operand].ty.lanes.into() {
                 let (source, lane) = match body[operand].op {
