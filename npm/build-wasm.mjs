@@ -2,6 +2,7 @@
 
 import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
+import os from 'node:os';
 import path from 'node:path';
 import process from 'node:process';
 import { gzipSync } from 'node:zlib';
@@ -49,6 +50,9 @@ if (!(hasTarget() || usePrefix() || getFromRustup() || ['micromamba', 'conda'].s
     + `Install Rust 1.95 or later and run \`rustup target add ${TARGET}\`, or put micromamba on the path.`);
 }
 const flags = ['--locked', '--package', 'glsl-compile-wasm', '--profile', 'wasm', '--target', TARGET, '--target-dir', FOLDER];
+// A panic names its source file, which would publish the builder's own folders.
+const remapped = [process.env.CARGO_HOME ?? path.join(os.homedir(), '.cargo'), FOLDER].map(folder => `--remap-path-prefix=${folder}=.`);
+flags.push('--config', `target.${TARGET}.rustflags = ${JSON.stringify(remapped)}`);
 if (spawnSync('cargo', ['build', ...flags], { cwd: '..', stdio: 'inherit' }).status !== 0) fail('`cargo build` failed.');
 
 const module = fs.readFileSync(path.join(FOLDER, TARGET, 'wasm', 'glsl_compile_wasm.wasm'));

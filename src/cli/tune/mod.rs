@@ -167,7 +167,7 @@ fn tune(args: &Args, setup: &Setup<'_>) -> Result<Result<Tuned, Error>, String> 
         let (path, bytes) = files::find_include(request, &args.source.include_dirs)?;
         match system().canonical(&path).is_ok_and(|path| written.contains(&path)) {
             true => Err("it is also an output, and would be overwritten".into()),
-            false => Ok(Include::new(names.of(&path), bytes)),
+            false => Ok(Include::new(names.of_include(&path, &bytes), bytes)),
         }
     };
     let sources: Vec<_> =
