@@ -123,6 +123,12 @@ pub enum Reason {
     NoResults,
     /// It is tested for equality with another computed float.
     Equality,
+    /// It is likely to break an effect whose weight is zero in the samples.
+    Faded,
+    /// It feeds a function that wraps or steps, and may be larger at a moment that was not recorded.
+    Phase,
+    /// It is one of two places whose difference is taken, or that difference.
+    Offset,
     /// The program spoils the frames of a scene however tight its own bound is, or builds on its earlier frames.
     Frames,
     /// Mediump would save too little.
@@ -149,6 +155,9 @@ impl Reason {
             Obstacle::Doubt(Doubt::Invariant) => Self::Invariant,
             Obstacle::Doubt(Doubt::NoResults) => Self::NoResults,
             Obstacle::Doubt(Doubt::Equality) => Self::Equality,
+            Obstacle::Doubt(Doubt::Faded) => Self::Faded,
+            Obstacle::Doubt(Doubt::Phase) => Self::Phase,
+            Obstacle::Doubt(Doubt::Offset) => Self::Offset,
             Obstacle::Doubt(Doubt::Frames) => Self::Frames,
             Obstacle::NoSaving => Self::NoSaving,
         }
@@ -174,6 +183,9 @@ impl Reason {
             Self::Invariant => ("invariant", "it feeds an invariant or precise result"),
             Self::NoResults => ("no-results", "hardly any sample has a result to judge by"),
             Self::Equality => ("equality", "it is tested for equality with another computed float"),
+            Self::Faded => ("faded", "it may break an effect that is faded out in the samples"),
+            Self::Phase => ("phase", "it feeds a function that wraps or steps"),
+            Self::Offset => ("offset", "a difference of two places needs all their bits"),
             Self::Frames => ("frames", "any error would spoil a frame, or add up over many"),
             Self::NoSaving => ("no-saving", "mediump would save too little"),
             Self::NoEdit => ("no-edit", "no edit can change it alone"),

@@ -210,7 +210,11 @@ impl<'s> Session<'s> {
             has_room && outcomes[program].is_some() && tuned[program].is_narrow()
         };
         let suspects = Vec::from_iter(BTreeSet::from_iter(indices.iter().copied().filter(can_change)));
-        let likeliest: Vec<usize> = self.last_culprits.iter().copied().filter(|it| suspects.contains(it)).collect();
+        let mut likeliest: Vec<usize> = self.last_culprits.iter().copied().filter(|it| suspects.contains(it)).collect();
+        if likeliest.is_empty() {
+            let nearness = |&program: &usize| outcomes[program].as_ref().map_or(0, |it| it.report.figures.over_bound);
+            likeliest.extend(suspects.iter().copied().filter(|it| nearness(it) > 0).max_by_key(nearness));
+        }
         let with_only = |chosen: &[usize]| {
             let pipeline = |&it: &usize| if chosen.contains(&it) { &tuned[it] } else { &self.reference[it] };
             self.draw([scene, frame], &indices.iter().map(pipeline).collect::<Vec<_>>())
@@ -231,10 +235,14 @@ impl<'s> Session<'s> {
         if informed.is_empty() { self.tighten(culprits) } else { informed }
     }
 
-    /// Gives those that could be tightened.
+    /// Gives those that could be tightened. Where each try takes long, it makes fewer.
     fn tighten(&mut self, mut programs: Vec<usize>) -> Vec<usize> {
         programs.retain(|&program| self.objections[program].tightenings < TIGHTENINGS.len());
-        programs.iter().for_each(|&program| self.objections[program].tightenings += 1);
+        let step = if self.frames.iter().any(Frames::are_very_slow) { 2 } else { 1 };
+        for &program in &programs {
+            let tightenings = &mut self.objections[program].tightenings;
+            *tightenings = TIGHTENINGS.len().min(*tightenings + step);
+        }
         programs
     }
 

@@ -97,6 +97,10 @@ impl<'s> Frames<'s> {
         self.scene
     }
 
+    pub fn are_very_slow(&self) -> bool {
+        self.fragments > 4 * MANY_FRAGMENTS
+    }
+
     /// The frames that a phone is to draw.
     pub fn for_phone(&self, phone: usize) -> Range<usize> {
         if self.fragments > MANY_FRAGMENTS && !PHONES[phone].towards_zero { 0..1 } else { 0..self.expected.len() }

@@ -16,6 +16,8 @@ const EXACT: f64 = 1e-6;
 const DEPTH_STEP: f64 = 1.0 / 65536.0;
 /// With this much added, the square root starts as steeply as sRGB's curve.
 const BLACK: f64 = 0.0015;
+/// A colour that is this far out of its target's range is not meant.
+const BURNT_OUT: f64 = 2.0;
 /// A coordinate that jumps at a seam is no worse for jumping far: the colour shows whether that matters.
 const WORST_COORDINATE: f32 = 2.0;
 
@@ -171,6 +173,15 @@ impl Scales {
             distance.lookups = distance.lookups.max(error.unwrap_or(0.0).min(WORST_COORDINATE));
         }
         distance
+    }
+
+    /// Whether a colour lies far outside what its target can hold.
+    pub fn is_burnt_out(&self, record: &Record) -> bool {
+        record.results.iter().any(|reading| {
+            let Role::Colour { location } = reading.role else { return false };
+            let Some(&Target::Clamped([low, high])) = self.targets.get(location as usize) else { return false };
+            reading.value.floats().any(|it| it < f64::from(low) - BURNT_OUT || it > f64::from(high) + BURNT_OUT)
+        })
     }
 
     /// `None` if nothing keeps the result.

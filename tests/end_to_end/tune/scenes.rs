@@ -49,10 +49,16 @@ pub fn animation(precision: &str, moments: [f64; 3]) -> Builder {
 
 #[test]
 fn what_grows_from_frame_to_frame_is_taken_to_go_on() {
-    let [clock, setting] =
-        [[0.1, 0.2, 0.3], [0.2, 0.3, 0.1]].map(|moments| tune(&animation("highp", moments)).programs.remove(0));
-    assert!(reason(&clock, "t").is_some() && clock.work.tuned < 0.9, "{:?}", clock.work);
-    assert_eq!(reason(&setting, "t"), None);
+    let is_held = |moments: [f64; 3]| {
+        let mut scene = Builder::new(16, 16);
+        let body = format!("vec4 age = smoothly * 0.5 + t; vec4 a = abs(age) - t; vec4 b = a.wzyx; color = {BLEND};");
+        let program = scene.program("uniform float t;", &body);
+        play(&mut scene, program, moments.map(|t| json!({"t": [t]})));
+        let program = tune(&scene).programs.remove(0);
+        assert!(program.work.tuned < 0.9, "{:?}", program.work);
+        reason(&program, "age").is_some()
+    };
+    assert!(is_held([0.1, 0.2, 0.3]) && !is_held([0.2, 0.3, 0.1]));
 }
 
 #[test]
@@ -171,12 +177,15 @@ fn a_clock_reaches_the_fragments_through_a_vertex_shader_that_it_also_moves() {
     for (ty, clock, uniform) in [("float", "t", as_number), ("mat3", "(t * vec3(0, 0, 1)).x", as_shift)] {
         let is_held = |moments: [f64; 3]| {
             let mut scene = Builder::new(16, 16);
-            let body = format!("vec4 a = 0.5 + 0.4 * sin(smoothly * 1.5); vec4 b = a.wzyx; color = {BLEND};");
+            let body = format!("vec4 a = smoothly * 0.75 - flatly; vec4 b = a.wzyx; color = {BLEND};");
             let program = scene.program("", &body);
             scene.description["programs"][program]["vertex"] = json!(scene.file(format!(
                 "#version 300 es
                 in vec4 position; in vec4 value; uniform {ty} t; out vec4 smoothly; flat out vec4 flatly;
-                void main() {{ smoothly = flatly = value + {clock}; gl_Position = position; gl_Position.x += 0.1 * sin({clock}); }}"
+                void main() {{
+                    smoothly = value + {clock}; flatly = vec4(0.75 * {clock});
+                    gl_Position = position; gl_Position.x += 0.1 * sin({clock});
+                }}"
             )));
             play(&mut scene, program, moments.map(|t| json!({"t": uniform(t)})));
             reason(&tune_as(&scene, true).programs[0], "a").is_some()
@@ -210,4 +219,38 @@ fn a_zoom_is_taken_to_go_on() {
         reason(&tune_as(&scene, true).programs[0], "b").is_some()
     };
     assert!(is_held([0.7, 0.65, 0.6]) && !is_held([0.65, 0.7, 0.6]));
+}
+
+#[test]
+fn a_phase_that_may_grow_stays_wide_although_it_is_small_in_every_frame() {
+    let reason_of = |phase: &str| {
+        let mut scene = Builder::new(16, 16);
+        let body = format!("vec4 turn = {phase}; vec4 a = 0.5 + 0.4 * sin(turn); vec4 b = a.wzyx; color = {BLEND};");
+        let program = scene.program("uniform float t;", &body);
+        play(&mut scene, program, [0.2; 3].map(|t| json!({"t": [t]})));
+        reason(&tune_as(&scene, true).programs[0], "turn").cloned()
+    };
+    assert_eq!(reason_of("smoothly * 0.5 + t"), Some(Reason::Phase));
+    assert_ne!(reason_of("clamp(smoothly + t, 0.0, 1.0) * 0.5"), Some(Reason::Phase));
+}
+
+#[test]
+fn two_places_stay_wide_although_they_were_recorded_near_the_origin() {
+    let mut scene = Builder::new(16, 16);
+    let body = format!("vec3 way = eye - smoothly.xyz; vec4 a = way.xyzx * 0.5; vec4 b = a.wzyx; color = {BLEND};");
+    let program = scene.program("uniform vec3 eye;", &body);
+    play(&mut scene, program, [(); 3].map(|()| json!({"eye": [1, 1, 1]})));
+    let program = tune_as(&scene, true).programs.remove(0);
+    assert_eq!(reason(&program, "way"), Some(&Reason::Offset));
+    assert!(program.work.tuned < 0.8, "{:?}", program.work);
+}
+
+#[test]
+fn an_effect_that_is_faded_out_is_cured_before_it_shows() {
+    let mut scene = Builder::new(16, 16);
+    let body = "mediump float seed = dot(smoothly.xy, vec2(12.9898, 78.233));
+        color = mix(smoothly, vec4(fract(sin(seed) * 43758.5453)), strength);";
+    let program = scene.program("uniform float strength;", body);
+    play(&mut scene, program, [(); 3].map(|()| json!({"strength": [0]})));
+    assert_eq!(change(&tune(&scene).programs[0], "seed"), Some(Precision::High));
 }

@@ -35,7 +35,7 @@ fn each_call_of_a_function_gets_its_own_widths() {
     let scene = scene(16, &declarations, body, json!({"far": [60.5]}));
     let (program, _) = rewritten(&scene);
     assert!(program.work.tuned < 0.7 && tune_as(&scene, false).programs[0].work.tuned > 0.9, "{:?}", program.work);
-    assert!(matches!(reason(&program, "stripe"), Some(Reason::Error(_))), "{:?}", program.kept);
+    assert_eq!(reason(&program, "stripe"), Some(&Reason::Phase));
 }
 
 #[test]

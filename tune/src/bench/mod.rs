@@ -194,6 +194,7 @@ impl<'m> Bench<'m> {
             for batch in indices.collect::<Vec<_>>().chunks(FEWEST_TRIALS) {
                 for prepared in map(workers, batch.to_vec(), &prepare) {
                     match prepared {
+                        Ok((_, entry)) if entry.is_absurd() && !bench.entries.is_empty() => {}
                         Ok((survey, entry)) => {
                             bench.survey.add(survey, entry.trial.is_guess);
                             bench.entries.push(entry);
@@ -301,6 +302,12 @@ impl<'m> Bench<'m> {
 }
 
 impl Entry<'_> {
+    /// Whether a guess has gone where the application never will, as when a fade from 0 to 1 is taken for a clock.
+    fn is_absurd(&self) -> bool {
+        let burnt_out = self.expected.iter().filter(|record| self.trial.scales.is_burnt_out(record));
+        self.trial.is_guess && 2 * burnt_out.count() > self.expected.len()
+    }
+
     /// How far off each sample is.
     fn run(&self, programs: &Programs<'_>, bound: f32) -> Result<Vec<Distance>, Stopped> {
         let actual = self.trial.records(&programs[self.phone])?;

@@ -38,8 +38,9 @@ pub fn unreached_regions(body: &Body, seen: &IdVec<Value, Seen>, enough: u32) ->
     most_runs.into_iter().filter(|&(_, runs)| runs < enough).map(|(region, _)| region).collect()
 }
 
-/// The expressions of a short branch that has become a select, if that hardly ever takes them.
-pub fn unchosen_expressions(body: &Body, seen: &IdVec<Value, Seen>, enough: u32) -> FxHashSet<Span> {
+/// The expressions of a short branch that has become a select, if that hardly ever takes them. With `weighs`, also
+/// those whose weight in a product or a mix is nearly always zero.
+pub fn unchosen_expressions(body: &Body, seen: &IdVec<Value, Seen>, enough: u32, weighs: bool) -> FxHashSet<Span> {
     let mut matters = IdVec::<Value, bool>::filled(false, body.len());
     for phi in body.values().filter(|&value| body.is_loop_phi(value)) {
         body.operands(phi).iter().for_each(|&operand| matters[operand] = true);
@@ -47,10 +48,17 @@ pub fn unchosen_expressions(body: &Body, seen: &IdVec<Value, Seen>, enough: u32)
     for (user, inst) in body.insts().rev() {
         matters[user] |= inst.op.has_effect() || inst.op.is_control();
         for (position, &operand) in body.operands(user).iter().enumerate() {
-            let condition = seen[body.operands(user)[0]];
+            let of_operand = |position: usize| seen[body.operands(user)[position]];
             let is_taken = match (inst.op, position) {
-                (Op::Alu(Alu::Select), 1) => condition.others >= enough,
-                (Op::Alu(Alu::Select), 2) => condition.zeros >= enough,
+                (Op::Alu(Alu::Select), 1) => of_operand(0).others >= enough,
+                (Op::Alu(Alu::Select), 2) => of_operand(0).zeros >= enough,
+                _ if !weighs => true,
+                (Op::Alu(Alu::Mul), _) if !body.is_constant(body.operands(user)[position ^ 1]) => {
+                    of_operand(position ^ 1).others >= enough || of_operand(position).others < enough
+                }
+                (Op::Alu(Alu::Mix), 0 | 1) if body.is_constant(body.operands(user)[2]) => true,
+                (Op::Alu(Alu::Mix), 0) => of_operand(2).not_ones >= enough,
+                (Op::Alu(Alu::Mix), 1) => of_operand(2).others >= enough,
                 _ => true,
             };
             matters[operand] |= matters[user] && is_taken;

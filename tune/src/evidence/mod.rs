@@ -1,15 +1,15 @@
 //! What the samples cannot vouch for. A choice may keep such code as narrow as the source has it, but not narrow it.
 
 mod coverage;
-mod equalities;
 mod flow;
+mod fragile;
 mod survey;
 
 use std::collections::BTreeSet;
 
 use analysis::hazards;
 use base::{Alu, IdVec, Span, Storage, SystemValue, Type, Value, Vector};
-use nir::error::{Analysis, Cause, Fault, Risk};
+use nir::error::{Analysis, Cause, Confidence, Fault, Risk};
 use nir::{InstFlags, Module, Op};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -45,6 +45,12 @@ pub enum Doubt {
     Place,
     /// It is tested for equality with another computed float.
     Equality,
+    /// The static analysis finds that it is likely to break, in an effect whose weight is zero in the samples.
+    Faded,
+    /// It feeds a function that wraps or steps, and may be larger at a moment that was not recorded.
+    Phase,
+    /// It is one of two places whose difference is taken, or that difference.
+    Offset,
     /// The program spoils the frames of a scene however tight its own bound is, or builds on its earlier frames.
     Frames,
 }
@@ -52,7 +58,7 @@ pub enum Doubt {
 impl Doubt {
     /// Whether it also holds for what the source has narrow.
     pub(crate) fn overrules_source(self) -> bool {
-        matches!(self, Self::Place | Self::Frames)
+        matches!(self, Self::Place | Self::Faded | Self::Frames)
     }
 }
 
@@ -77,6 +83,8 @@ pub(crate) struct Claim {
 #[derive(Default)]
 struct OfStage {
     unreached: FxHashSet<Region>,
+    /// The expressions that run, but count for nothing.
+    faded: FxHashSet<Span>,
     doubts: FxHashMap<Span, Doubt>,
     /// The expressions whose result is small, although a sum inside them is large.
     large_inside: FxHashSet<Span>,
@@ -103,10 +111,11 @@ impl Evidence {
             let (inside, large): (Vec<_>, Vec<_>) =
                 coverage::large_expressions(body, seen, knowledge.headroom).partition(|it| it.1);
             let large = large.into_iter().map(|(span, _)| (span, Doubt::Large));
-            let unchosen = coverage::unchosen_expressions(body, seen, enough).into_iter();
+            let unchosen = coverage::unchosen_expressions(body, seen, enough, false).into_iter();
             let doubts = large.chain(unchosen.map(|span| (span, Doubt::Unreached)));
             OfStage {
                 large_inside: inside.into_iter().map(|(span, _)| span).collect(),
+                faded: coverage::unchosen_expressions(body, seen, enough, true),
                 unreached: coverage::unreached_regions(body, seen, enough),
                 doubts: doubts.filter(|(span, _)| !span.is_none()).collect(),
             }
@@ -117,23 +126,47 @@ impl Evidence {
             has_results: bench.telling_share() >= LEAST_TELLING,
             allows_error: bench.allows_error(),
         };
-        evidence.add_magnified(widest);
+        let mut analyses = Vec::new();
+        Analysis::of_stages(widest, &|stage, value| hazards::hint(&widest[stage], None, value), &mut analyses);
+        evidence.add_magnified(widest, &analyses);
+        if knowledge.is_recorded {
+            evidence.add_unrecorded_moments(widest, &analyses);
+        }
         evidence
     }
 
     /// A run cannot show what unknown numbers do to the error of a known one, so that is left to the static analysis.
-    fn add_magnified(&mut self, modules: &[Module]) {
-        let (doubts, mut analyses) = (self.doubts(modules), Vec::new());
-        Analysis::of_stages(modules, &|stage, value| hazards::hint(&modules[stage], None, value), &mut analyses);
-        for (((stage, module), analysis), doubts) in self.stages.iter_mut().zip(modules).zip(&analyses).zip(&doubts) {
+    fn add_magnified(&mut self, modules: &[Module], analyses: &[Analysis]) {
+        let doubts = self.doubts(modules);
+        for (((stage, module), analysis), doubts) in self.stages.iter_mut().zip(modules).zip(analyses).zip(&doubts) {
             for (value, risk) in analysis.risks().entries() {
                 let Some(risk) = risk.filter(is_magnified) else { continue };
                 let span = module.body.source(value).span;
                 let is_unseen =
                     matches!(doubts.get(risk.consumer.at.0 as usize), Some(Some(Doubt::Unknown(_) | Doubt::Unreached)));
-                if is_unseen && doubts[value].is_none() && !span.is_none() {
-                    stage.doubts.entry(span).or_insert(Doubt::Magnified);
+                let is_faded = !is_unseen && stage.faded.contains(&module.body.source(risk.consumer.at).span);
+                match () {
+                    _ if span.is_none() => {}
+                    _ if is_faded && risk.confidence >= Confidence::Likely => {
+                        _ = stage.doubts.insert(span, Doubt::Faded)
+                    }
+                    _ if (is_unseen || is_faded) && doubts[value].is_none() => {
+                        stage.doubts.entry(span).or_insert(Doubt::Magnified);
+                    }
+                    _ => {}
                 }
+            }
+        }
+    }
+
+    /// A range that a user gives holds for good, but a recording shows a few moments.
+    fn add_unrecorded_moments(&mut self, modules: &[Module], analyses: &[Analysis]) {
+        for ((stage, Module { body, .. }), analysis) in self.stages.iter_mut().zip(modules).zip(analyses) {
+            for (doubt, marks) in
+                [(Doubt::Phase, fragile::phases(body, analysis)), (Doubt::Offset, fragile::offsets(body))]
+            {
+                let spans = body.values().filter(|&value| marks[value]).map(|value| body.source(value).span);
+                spans.filter(|span| !span.is_none()).for_each(|span| _ = stage.doubts.entry(span).or_insert(doubt));
             }
         }
     }
@@ -158,7 +191,7 @@ impl Evidence {
         let unseen = flow.backwards(unseen);
         let of_stage = |(stage, module): (usize, &Module)| {
             let (body, found) = (&module.body, &self.stages[stage]);
-            let is_compared = equalities::compared_exactly(body);
+            let is_compared = fragile::compared_exactly(body);
             let doubt = |(value, region): (Value, Option<Region>)| {
                 let node = flow.node(stage, value);
                 let is_unreached = region.is_some_and(|region| found.unreached.contains(&region));

@@ -14,6 +14,8 @@ pub struct Seen {
     pub runs: u32,
     pub zeros: u32,
     pub others: u32,
+    /// Those in which some lane was not one.
+    pub not_ones: u32,
     /// The magnitude of its largest finite lane.
     pub largest: f32,
 }
@@ -37,7 +39,8 @@ impl Survey {
             let seen: &mut Seen = &mut survey.seen[stage][value];
             seen.runs += 1;
             seen.zeros += u32::from(result.as_slice().contains(&0));
-            seen.others += u32::from(result.as_slice().iter().any(|&lane| lane != 0));
+            seen.others += u32::from(result.floats().any(|lane| lane != 0.0));
+            seen.not_ones += u32::from(result.floats().any(|lane| lane != 1.0));
             let magnitudes = result.floats().filter(|it| it.is_finite()).map(|it| it.abs() as f32);
             seen.largest = magnitudes.fold(seen.largest, f32::max);
             survey.invocations[stage] = survey.invocations[stage].max(invocation as u32 + 1);
@@ -58,6 +61,7 @@ impl Survey {
             total.runs = total.runs.saturating_add(weight * seen.runs);
             total.zeros = total.zeros.saturating_add(weight * seen.zeros);
             total.others = total.others.saturating_add(weight * seen.others);
+            total.not_ones = total.not_ones.saturating_add(weight * seen.not_ones);
             total.largest = total.largest.max(seen.largest);
         }
         self.invocations.iter_mut().zip(other.invocations).for_each(|(total, count)| *total += weight * count);

@@ -12,6 +12,8 @@ use super::dice::Dice;
 /// What changes steadily may go on for this many times the recording, and for at least an hour of seconds.
 const LONGER: f64 = 1000.0;
 const HOUR: f64 = 3600.0;
+/// A clock may pause or start again in one of so many frames.
+const STEPS_TO_AN_EXCEPTION: usize = 4;
 /// How far a setting is varied, so that no choice rests on its rounding well.
 const JITTER: f64 = 0.1;
 /// In another view, a place or a direction may be so many times as far from its mean as the frames have it.
@@ -49,12 +51,16 @@ fn read(resources: &Resources, slot: Slot, offset: usize, scalar: Scalar) -> Opt
 }
 
 impl Trend {
-    /// What a number does in every frame.
+    /// What a number does in nearly every frame.
     fn of(history: &[f64]) -> Option<Self> {
-        let [first, .., last] = history else { return None };
-        let always = |holds: fn(f64, f64) -> bool| history.array_windows().all(|&[before, now]| holds(before, now));
+        let [first, later @ ..] = history else { return None };
+        let farthest = later.iter().max_by(|a, b| a.abs().total_cmp(&b.abs()))?;
+        let always = |holds: fn(f64, f64) -> bool| {
+            let exceptions = history.array_windows().filter(|&&[before, now]| !holds(before, now)).count();
+            exceptions <= (history.len() - 1) / STEPS_TO_AN_EXCEPTION
+        };
         match () {
-            _ if always(|before, now| now.abs() > before.abs()) => Some(Self::Grows(last - first)),
+            _ if always(|before, now| now.abs() > before.abs()) => Some(Self::Grows(farthest - first)),
             _ if always(|before, now| (0.0..1.0).contains(&(now / before))) => Some(Self::Shrinks),
             _ => None,
         }

@@ -112,6 +112,7 @@ impl<'m> GivenSamples<'m> {
                 sizes: sweeps.pictured.iter().filter_map(size_of).collect(),
             }),
             knowledge: Knowledge {
+                is_recorded: false,
                 known: Some(&paths(true) - &paths(false)),
                 headroom: HEADROOM,
                 most_far_off: MOST_FAR_OFF,

@@ -32,6 +32,8 @@ pub trait Samples<'m>: Sync {
 pub struct Knowledge {
     /// The paths of the inputs that they describe, without indices; `None` for all.
     known: Option<BTreeSet<String>>,
+    /// Whether they are moments of an application, and not ranges that hold for all of them.
+    pub(crate) is_recorded: bool,
     /// By how many times a value may outgrow its largest sample.
     pub(crate) headroom: f32,
     /// The share of them that may be far off.

@@ -34,6 +34,8 @@ struct Draw<'m> {
     call: Call<'m>,
     sites: &'m [Site],
     scales: Arc<Scales>,
+    /// How many draws of the program come before it in its frame.
+    rank: usize,
     /// The sum of the weights up to and with this one.
     reach: f64,
 }
@@ -42,7 +44,8 @@ pub struct RecordedSamples<'m> {
     draws: Vec<Draw<'m>>,
     /// The fragments in which a frame has had a new NaN or infinity. Each of these is a trial on each phone.
     suspects: Vec<Draw<'m>>,
-    drift: Drift,
+    /// By the rank of a draw, since each object may have its own clock.
+    drifts: Vec<Drift>,
     knowledge: Knowledge,
 }
 
@@ -97,27 +100,31 @@ impl<'m> RecordedSamples<'m> {
     /// Each scene comes with its draws of the program, in order. `None` if there are none at all.
     pub fn new(reference: &Pipeline<'m>, scenes: &[(&Scene, &'m [SampledDraw<'m>])]) -> Option<Self> {
         let (mut draws, mut reach) = (Vec::new(), 0.0);
-        let mut firsts_of_frames = Vec::new();
-        for &(scene, sampled) in scenes {
-            let (follows_screen, mut firsts) = (screen_textures(scene), Vec::new());
-            for (index, draw) in sampled.iter().enumerate() {
-                firsts.extend((index == 0 || sampled[index - 1].frame != draw.frame).then_some(draws.len()));
+        // For each rank and each scene.
+        let mut alike: Vec<Vec<Vec<usize>>> = Vec::new();
+        for (number, &(scene, sampled)) in scenes.iter().enumerate() {
+            let follows_screen = screen_textures(scene);
+            for (rank, draw) in sampled.chunk_by(|a, b| a.frame == b.frame).flat_map(|frame| frame.iter().enumerate()) {
+                alike.resize(alike.len().max(rank + 1), vec![Vec::new(); scenes.len()]);
+                alike[rank][number].push(draws.len());
                 // What is small now may fill the screen in another view.
                 reach += (draw.fragments as f64).sqrt();
                 let call = draw.snapshot.call(reference);
                 let scales = Arc::new(scales(draw, &call.fragment.resources, &follows_screen));
-                draws.push(Draw { call, sites: &draw.sites, scales, reach });
+                draws.push(Draw { call, sites: &draw.sites, scales, rank, reach });
             }
-            firsts_of_frames.push(firsts);
         }
-        let resources = |firsts: &Vec<usize>| firsts.iter().map(|&it| &*draws[it].call.fragment.resources).collect();
-        let recordings: Vec<_> = firsts_of_frames.iter().map(resources).collect();
-        let drift = Drift::of(reference.shaders().map(|shader| &shader.interface), &recordings);
+        let resources = |indices: &Vec<usize>| indices.iter().map(|&it| &*draws[it].call.fragment.resources).collect();
+        let drift = |scenes: &Vec<Vec<usize>>| {
+            let recordings: Vec<_> = scenes.iter().map(resources).collect();
+            Drift::of(reference.shaders().map(|shader| &shader.interface), &recordings)
+        };
+        let drifts = alike.iter().map(drift).collect();
         (!draws.is_empty()).then_some(Self {
             draws,
             suspects: Vec::new(),
-            drift,
-            knowledge: Knowledge { known: None, headroom: HEADROOM, most_far_off: MOST_FAR_OFF },
+            drifts,
+            knowledge: Knowledge { known: None, is_recorded: true, headroom: HEADROOM, most_far_off: MOST_FAR_OFF },
         })
     }
 
@@ -126,7 +133,7 @@ impl<'m> RecordedSamples<'m> {
         for draw in sampled {
             let targets = draw.formats.iter().map(|&format| target(format, draw.is_read_later)).collect();
             let (call, scales) = (draw.snapshot.call(reference), Arc::new(Scales { targets, ..Scales::default() }));
-            let trial = |sites| Draw { call: call.clone(), sites, scales: scales.clone(), reach: 0.0 };
+            let trial = |sites| Draw { call: call.clone(), sites, scales: scales.clone(), rank: 0, reach: 0.0 };
             self.suspects.extend(draw.not_finite.chunks(SITES).map(trial));
         }
         // The latest are those that no tuning has been held to yet.
@@ -151,11 +158,9 @@ fn vary(call: &mut Call<'_>, sites: &[Site], change: &mut dyn FnMut(&mut Resourc
 
 /// A clock may reach the fragment shader through a varying, so both shaders get it. The primitives stay where they were.
 fn age(call: &mut Call<'_>, drift: &Drift, dice: &mut Dice) {
-    if drift.has_clock() {
-        drift.age(Arc::make_mut(&mut call.fragment.resources), dice);
-        let aged = call.fragment.resources.clone();
-        call.placing = call.shader_mut(Stage::Vertex).map(|shader| std::mem::replace(&mut shader.resources, aged));
-    }
+    drift.age(Arc::make_mut(&mut call.fragment.resources), dice);
+    let aged = call.fragment.resources.clone();
+    call.placing = call.shader_mut(Stage::Vertex).map(|shader| std::mem::replace(&mut shader.resources, aged));
 }
 
 /// The site with the largest colour, and that colour's sum.
@@ -211,19 +216,20 @@ impl<'m> Samples<'m> for RecordedSamples<'m> {
         let dice = &mut Dice::new(index as u64);
         let wanted = (index as f64 * GOLDEN_SHARE).fract() * self.draws[self.draws.len() - 1].reach;
         let draw = &self.draws[self.draws.partition_point(|draw| draw.reach < wanted)];
-        let mut call = draw.call.clone();
+        let (mut call, drift) = (draw.call.clone(), &self.drifts[draw.rank]);
         let mut sites = choose(draw.sites, dice);
         let kind = index / PHONES.len() % 4;
         let seeks_highlight = index / PHONES.len() % TRIALS_TO_A_HIGHLIGHT == 7;
         match kind {
-            _ if seeks_highlight => (call, sites) = draw.highlight(&self.drift, dice).unwrap_or((call, sites)),
+            _ if seeks_highlight => (call, sites) = draw.highlight(drift, dice).unwrap_or((call, sites)),
             0 => {}
             1 => enlarge(&mut call, &mut sites),
-            2 => vary(&mut call, &sites, &mut |resources| self.drift.jitter(resources, dice)),
-            _ => {
-                vary(&mut call, &sites, &mut |resources| self.drift.wander(resources, dice));
-                age(&mut call, &self.drift, dice);
-            }
+            2 => vary(&mut call, &sites, &mut |resources| {
+                drift.wander(resources, dice);
+                drift.jitter(resources, dice);
+            }),
+            _ if drift.has_clock() => age(&mut call, drift, dice),
+            _ => vary(&mut call, &sites, &mut |resources| drift.wander(resources, dice)),
         }
         Trial { run: Run::Draw(call, sites), scales: draw.scales.clone(), is_guess: kind >= 2, is_as_given: false }
     }
