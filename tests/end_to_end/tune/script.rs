@@ -39,6 +39,33 @@ fn each_call_of_a_function_gets_its_own_widths() {
 }
 
 #[test]
+fn every_step_of_a_hash_that_is_faded_out_is_highp() {
+    let body = format!(
+        "mediump vec2 seed = a.xy * 9.0; mediump float wave = sin(dot(seed, vec2(12.9898, 78.233)));
+        color = {BLEND} + (fract(wave * 43758.5453) - 0.5) * strength;"
+    );
+    let (_, fragment) = rewritten(&scene(16, "uniform float strength;", &body, json!({"strength": [0]})));
+    for wide in ["highp vec2 seed = smoothly.xy", "highp float wave = sin(dot(seed, ", "fract(wave * 43758"] {
+        assert!(fragment.contains(wide), "{fragment}");
+    }
+}
+
+#[test]
+fn a_step_in_an_effect_that_is_faded_out_is_not_narrowed() {
+    let reason_of = |effect: &str| {
+        let body = format!(
+            "vec4 sum = a;
+            for (float i = 0.0; i < turns; i++) {{ vec4 gap = 0.5 - sum * b; sum = 0.5 * (sum + {effect}); }}
+            color = {BLEND} + sum * strength;"
+        );
+        let (program, _) =
+            rewritten(&scene(16, "uniform float strength, turns;", &body, json!({"strength": [0], "turns": [2.5]})));
+        reason(&program, "gap").cloned()
+    };
+    assert_eq!((reason_of("step(0.0, gap)"), reason_of("gap * gap")), (Some(Reason::Magnified), None));
+}
+
+#[test]
 fn the_new_text_keeps_the_interface_and_raises_what_breaks() {
     let (program, fragment) = rewritten(&animation("mediump", [0.1, 0.2, 0.3]));
     assert_eq!((change(&program, "t"), program.changes.len()), (Some(Precision::High), 1));

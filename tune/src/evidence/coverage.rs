@@ -42,14 +42,15 @@ pub fn unreached_regions(body: &Body, seen: &IdVec<Value, Seen>, enough: u32) ->
 /// those whose weight in a product or a mix is nearly always zero.
 pub fn unchosen_expressions(body: &Body, seen: &IdVec<Value, Seen>, enough: u32, weighs: bool) -> FxHashSet<Span> {
     let mut matters = IdVec::<Value, bool>::filled(false, body.len());
-    for phi in body.values().filter(|&value| body.is_loop_phi(value)) {
-        body.operands(phi).iter().for_each(|&operand| matters[operand] = true);
-    }
-    for (user, inst) in body.insts().rev() {
-        matters[user] |= inst.op.has_effect() || inst.op.is_control();
+    let mut pending: Vec<Value> =
+        body.values().filter(|&it| body[it].op.has_effect() || body[it].op.is_control()).collect();
+    while let Some(user) = pending.pop() {
+        if std::mem::replace(&mut matters[user], true) {
+            continue;
+        }
         for (position, &operand) in body.operands(user).iter().enumerate() {
             let of_operand = |position: usize| seen[body.operands(user)[position]];
-            let is_taken = match (inst.op, position) {
+            let is_taken = match (body[user].op, position) {
                 (Op::Alu(Alu::Select), 1) => of_operand(0).others >= enough,
                 (Op::Alu(Alu::Select), 2) => of_operand(0).zeros >= enough,
                 _ if !weighs => true,
@@ -61,7 +62,7 @@ pub fn unchosen_expressions(body: &Body, seen: &IdVec<Value, Seen>, enough: u32,
                 (Op::Alu(Alu::Mix), 1) => of_operand(2).others >= enough,
                 _ => true,
             };
-            matters[operand] |= matters[user] && is_taken;
+            pending.extend(is_taken.then_some(operand));
         }
     }
     let spans = |wanted: bool| {

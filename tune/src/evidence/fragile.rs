@@ -12,7 +12,7 @@ fn is_computed_float(body: &Body, value: Value) -> bool {
 }
 
 /// Marks the `ends`, and the floats on the way to them from the inputs, the texels and the values that `is_start`.
-fn on_the_way_to(body: &Body, mut ends: Vec<Value>, is_start: &dyn Fn(Value) -> bool) -> IdVec<Value, bool> {
+pub fn on_the_way_to(body: &Body, mut ends: Vec<Value>, is_start: &dyn Fn(Value) -> bool) -> IdVec<Value, bool> {
     let mut is_marked = IdVec::filled(false, body.len());
     let mut is_followed = is_marked.clone();
     while let Some(value) = ends.pop() {
@@ -40,17 +40,26 @@ pub fn compared_exactly(body: &Body) -> IdVec<Value, bool> {
     on_the_way_to(body, body.values().filter(is_test).collect(), &|_| false)
 }
 
+fn wraps(op: Op) -> bool {
+    use Alu::{Ceil, Cos, Floor, Fract, Mod, RoundEven, Sin, Tan, Trunc};
+    matches!(op, Op::Alu(Fract | Floor | Ceil | Trunc | RoundEven | Mod | Sin | Cos | Tan))
+}
+
+/// Each function that wraps or steps in code that `is_faded`, with what goes into it.
+///
+/// Only samples can tell how often a rounding lands on the wrong side of a step, and here they show nothing.
+pub fn faded_steps(body: &Body, is_faded: &dyn Fn(Value) -> bool) -> IdVec<Value, bool> {
+    let steps = |op: Op| wraps(op) || matches!(op, Op::Alu(Alu::Step | Alu::Sign));
+    on_the_way_to(body, body.values().filter(|&value| steps(body[value].op) && is_faded(value)).collect(), &|_| false)
+}
+
 /// Each function that wraps or steps, with what goes into it, if that may be large.
 ///
 /// Hashes, stripes and waves are made so. An effect may be faded out while it is recorded, and its phase may grow later.
 pub fn phases(body: &Body, analysis: &Analysis) -> IdVec<Value, bool> {
-    use Alu::{Ceil, Cos, Floor, Fract, Mod, RoundEven, Sin, Tan, Trunc};
     let is_small = |value: Value| analysis.estimate(value).proven.magnitude() <= SMALL_PHASE;
-    let wraps = |&value: &Value| {
-        matches!(body[value].op, Op::Alu(Fract | Floor | Ceil | Trunc | RoundEven | Mod | Sin | Cos | Tan))
-            && !is_small(body.operands(value)[0])
-    };
-    on_the_way_to(body, body.values().filter(wraps).collect(), &is_small)
+    let ends = body.values().filter(|&value| wraps(body[value].op) && !is_small(body.operands(value)[0]));
+    on_the_way_to(body, ends.collect(), &is_small)
 }
 
 /// Each difference of two inputs with three lanes, and those inputs. They may be places, which move far from the origin.

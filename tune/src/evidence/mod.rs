@@ -10,7 +10,7 @@ use std::collections::BTreeSet;
 use analysis::hazards;
 use base::{Alu, IdVec, Span, Storage, SystemValue, Type, Value, Vector};
 use nir::error::{Analysis, Cause, Confidence, Fault, Risk};
-use nir::{InstFlags, Module, Op};
+use nir::{Body, InstFlags, Module, Op};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::coverage::Region;
@@ -139,23 +139,23 @@ impl Evidence {
     fn add_magnified(&mut self, modules: &[Module], analyses: &[Analysis]) {
         let doubts = self.doubts(modules);
         for (((stage, module), analysis), doubts) in self.stages.iter_mut().zip(modules).zip(analyses).zip(&doubts) {
+            let (body, mut breaking) = (&module.body, Vec::new());
             for (value, risk) in analysis.risks().entries() {
                 let Some(risk) = risk.filter(is_magnified) else { continue };
-                let span = module.body.source(value).span;
-                let is_unseen =
-                    matches!(doubts.get(risk.consumer.at.0 as usize), Some(Some(Doubt::Unknown(_) | Doubt::Unreached)));
-                let is_faded = !is_unseen && stage.faded.contains(&module.body.source(risk.consumer.at).span);
-                match () {
-                    _ if span.is_none() => {}
-                    _ if is_faded && risk.confidence >= Confidence::Likely => {
-                        _ = stage.doubts.insert(span, Doubt::Faded)
-                    }
-                    _ if (is_unseen || is_faded) && doubts[value].is_none() => {
-                        stage.doubts.entry(span).or_insert(Doubt::Magnified);
-                    }
-                    _ => {}
+                let (span, consumer) = (body.source(value).span, risk.consumer.at);
+                let is_unseen = matches!(doubts[consumer], Some(Doubt::Unknown(_) | Doubt::Unreached));
+                let is_faded = !is_unseen && stage.faded.contains(&body.source(consumer).span);
+                if is_faded && risk.confidence >= Confidence::Likely {
+                    breaking.push(consumer);
+                } else if (is_unseen || is_faded) && doubts[value].is_none() && !span.is_none() {
+                    stage.doubts.entry(span).or_insert(Doubt::Magnified);
                 }
             }
+            let steps = fragile::faded_steps(body, &|value| stage.faded.contains(&body.source(value).span));
+            marked_spans(body, &steps).for_each(|span| _ = stage.doubts.entry(span).or_insert(Doubt::Magnified));
+            // One narrow step anywhere on the way spoils the whole, and no sample would show it.
+            let marks = fragile::on_the_way_to(body, breaking, &|_| false);
+            stage.doubts.extend(marked_spans(body, &marks).map(|span| (span, Doubt::Faded)));
         }
     }
 
@@ -165,8 +165,7 @@ impl Evidence {
             for (doubt, marks) in
                 [(Doubt::Phase, fragile::phases(body, analysis)), (Doubt::Offset, fragile::offsets(body))]
             {
-                let spans = body.values().filter(|&value| marks[value]).map(|value| body.source(value).span);
-                spans.filter(|span| !span.is_none()).for_each(|span| _ = stage.doubts.entry(span).or_insert(doubt));
+                marked_spans(body, &marks).for_each(|span| _ = stage.doubts.entry(span).or_insert(doubt));
             }
         }
     }
@@ -223,6 +222,10 @@ impl Evidence {
         }
         claims
     }
+}
+
+fn marked_spans(body: &Body, marks: &IdVec<Value, bool>) -> impl Iterator<Item = Span> {
+    body.values().filter(|&value| marks[value]).map(|value| body.source(value).span).filter(|span| !span.is_none())
 }
 
 /// The samples have already shown how large a value gets, and what its rounding does to a colour or a sum.
